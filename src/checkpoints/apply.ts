@@ -1,27 +1,25 @@
 import fs from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { statEntry } from '../workspace/paths.ts';
-import { saveFile } from '../workspace/save.ts';
-import { type Blobs, digest } from './blobs.ts';
+import type { Blobs } from './blobs.ts';
 import { Pace } from './pace.ts';
-import { type Change, hashOf, type Version } from './version.ts';
-
-/** A file is written under this name and then renamed, so that being killed leaves no half of one. */
-const SCRATCH_NAME = '.cairn-undo.tmp';
-
-export function removeScratch(changes: readonly Change[]): void {
-  for (const folder of new Set(changes.map(({ path }) => dirname(path)))) {
-    const scratch = join(folder, SCRATCH_NAME);
-    if (fs.existsSync(scratch)) fs.rmSync(scratch, { force: true });
-  }
-}
+import { databasesIn } from './sqlite/members.ts';
+import { swapDatabase } from './sqlite/swap.ts';
+import type { Change } from './version.ts';
+import { checkUnchanged, writeVersion } from './write-version.ts';
 
 /** Carries out a plan's changes, which are sorted with folders before their contents. */
 export async function applyChanges(changes: readonly Change[], blobs: Blobs): Promise<void> {
   const pace = new Pace();
   const modes = unlockFolders(changes);
+  const databases = [...databasesIn(changes).values()];
+  const members = new Set(databases.flat());
+  const others = changes.filter((change) => !members.has(change));
+  const exists = (database: Change[]): boolean => database.some(({ before }) => before);
   try {
-    await pace.each(changes.toReversed(), ({ path, before, after }) => {
+    // One that exists goes before its folder can be removed, and one that does not, after its folder has been made.
+    for (const database of databases.filter(exists)) await swapDatabase(database, blobs);
+    await pace.each(others.toReversed(), ({ path, before, after }) => {
       if (!before || (after && (before.kind === 'folder') === (after.kind === 'folder'))) return;
       if (before.kind === 'folder') fs.rmdirSync(path);
       else {
@@ -30,35 +28,20 @@ export async function applyChanges(changes: readonly Change[], blobs: Blobs): Pr
       }
       modes.delete(path);
     });
-    await pace.each(changes, (change) => {
+    await pace.each(others, (change) => {
       const { path, before, after } = change;
-      if (after && after.kind !== 'folder') checkUnchanged(path, before);
-      if (after?.kind === 'file') writeFile(change, after.mode, blobs.get(after.hash, path));
-      else if (after?.kind === 'link') replace(path, (scratch) => fs.symlinkSync(after.target, scratch));
-      else if (after?.kind === 'folder') {
+      if (after && after.kind !== 'folder') {
+        checkUnchanged(path, before);
+        writeVersion(change, blobs);
+      } else if (after) {
         if (before?.kind !== 'folder') fs.mkdirSync(path, after.mode | 0o700);
         modes.set(path, after.mode);
       }
     });
+    for (const database of databases.filter((each) => !exists(each))) await swapDatabase(database, blobs);
   } finally {
     for (const [folder, mode] of [...modes].sort(([a], [b]) => b.length - a.length)) fs.chmodSync(folder, mode);
   }
-}
-
-/**
- * A long undo leaves time to save a file after the plan has copied it. One with other hard links is not judged, since
- * this undo may have written it under another name, and neither is one that cannot be read.
- */
-function checkUnchanged(path: string, planned: Version | undefined): void {
-  const stats = statEntry(path);
-  if (!stats?.isFile() || stats.nlink > 1) return;
-  let bytes: Buffer;
-  try {
-    bytes = fs.readFileSync(path);
-  } catch {
-    return;
-  }
-  if (digest(bytes) !== hashOf(planned)) throw new Error(`${path} has just been changed by another program`);
 }
 
 /** Makes read-only folders writable for the while, and returns the modes to put back. */
@@ -72,34 +55,4 @@ function unlockFolders(changes: readonly Change[]): Map<string, number> {
     modes.set(folder, stats.mode & 0o7777);
   }
   return modes;
-}
-
-function replace(path: string, create: (scratch: string) => void): void {
-  const scratch = join(dirname(path), SCRATCH_NAME);
-  try {
-    create(scratch);
-    fs.renameSync(scratch, path);
-  } catch (error) {
-    fs.rmSync(scratch, { force: true });
-    throw error;
-  }
-}
-
-function writeFile({ path, before, after, relinked }: Change, mode: number, bytes: Buffer): void {
-  const stats = before?.kind === 'file' ? statEntry(path) : undefined;
-  const sameBytes = hashOf(before) === hashOf(after);
-  // Renaming a copy over a file would lose its hard links and its owner.
-  const inPlace = stats && !relinked && (sameBytes || stats.nlink > 1 || stats.uid !== process.getuid?.());
-  if (!inPlace) {
-    replace(path, (scratch) => {
-      fs.writeFileSync(scratch, bytes, { flag: 'wx', mode: 0o600 });
-      fs.chmodSync(scratch, mode);
-    });
-    return;
-  }
-  if (!sameBytes) {
-    if ((stats.mode & 0o600) !== 0o600) fs.chmodSync(path, stats.mode | 0o600);
-    saveFile(path, fs.readFileSync(path), bytes);
-  }
-  if ((fs.lstatSync(path).mode & 0o7777) !== mode) fs.chmodSync(path, mode);
 }

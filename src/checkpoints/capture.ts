@@ -4,6 +4,8 @@ import { codeOf } from '../protocol/errors.ts';
 import type { Blobs } from './blobs.ts';
 import type { Pace } from './pace.ts';
 import { type Entry, isUnsettled, type Snapshot } from './snapshot.ts';
+import { candidatesFor, hasMark, isDatabaseNow } from './sqlite/members.ts';
+import { discardIfTorn } from './sqlite/record.ts';
 import type { Walked } from './walk.ts';
 
 const SMALL_BYTES = 512 * 1024;
@@ -36,10 +38,13 @@ export async function capture(
   pace: Pace,
 ): Promise<Snapshot> {
   const { snapshot, unread } = walked;
+  const databases = new Set<string>();
   for (const [file, stats] of unread) {
     if (pace.due) await pace.rest();
     const entry = snapshot.get(file);
     if (!entry) continue;
+    const [stem = file] = candidatesFor(file);
+    if (stem !== file && isDatabaseNow(stem)) databases.add(stem);
     const mode = stats.mode & 0o7777;
     const unsettled = isUnsettled(entry.ctime);
     let bytes: Buffer;
@@ -50,10 +55,12 @@ export async function capture(
       else snapshot.set(file, unreadable(entry, known?.get(file), mode));
       continue;
     }
+    if (hasMark(file, file, bytes)) databases.add(file);
     // Filled in rather than copied: entries of one shape keep the next walk fast.
     entry.version = { kind: 'file', mode, hash: await blobs.put(bytes) };
     if (unsettled) entry.unsettled = true;
   }
+  await pace.each(databases, (database) => discardIfTorn(database, snapshot));
   blobs.flush();
   return snapshot;
 }

@@ -4,6 +4,9 @@ import type { Blobs } from './blobs.ts';
 import { merge } from './merge.ts';
 import type { Pace } from './pace.ts';
 import type { Present } from './present.ts';
+import { candidatesFor, isDatabaseNow, membersOf } from './sqlite/members.ts';
+import { type DatabasePlan, type LeftDatabase, planDatabases } from './sqlite/plan.ts';
+import type { Reversal } from './timeline.ts';
 import { type Change, chainsOf, type Gap, gapOf, same, type Version } from './version.ts';
 
 const CONFLICT = 'conflict';
@@ -18,6 +21,7 @@ export interface Plan {
   merged: string[];
   /** Left as they are, because no copy of them was or can be saved. */
   left: Gap[];
+  leftDatabases: LeftDatabase[];
 }
 
 function pick<Value>(before: Value, after: Value, now: Value): Value | undefined {
@@ -47,10 +51,13 @@ export async function takeOut(
   return merged ? { kind: 'file', mode, hash: await blobs.put(merged) } : CONFLICT;
 }
 
-/** Works out how to reverse changes, given oldest first, around whatever has happened since. It changes nothing. */
-export async function planReversal(changes: Change[], present: Present, blobs: Blobs, pace: Pace): Promise<Plan> {
+/** Works out how to reverse changes around whatever has happened since. It changes nothing. */
+export async function planReversal(reversal: Reversal, present: Present, blobs: Blobs, pace: Pace): Promise<Plan> {
   const planner = new Planner(present, blobs);
-  for (const [path, chain] of chainsOf(changes)) {
+  const databases = await planDatabases(reversal, present, blobs, pace);
+  for (const database of databases) planner.addDatabase(database);
+  const members = new Set(databases.flatMap(({ path }) => membersOf(path)));
+  for (const [path, chain] of chainsOf(reversal.changes.filter((change) => !members.has(change.path)))) {
     await planner.reverse(path, chain);
     if (pace.due) await pace.rest();
   }
@@ -64,12 +71,21 @@ class Planner {
   private readonly blobs: Blobs;
   private readonly wanted = new Map<string, Change>();
   private readonly conflicts = new Set<string>();
+  private readonly databases: string[] = [];
   private readonly merged: string[] = [];
   private readonly left = new Map<string, Gap>();
+  private readonly leftDatabases = new Map<string, LeftDatabase>();
 
   constructor(present: Present, blobs: Blobs) {
     this.present = present;
     this.blobs = blobs;
+  }
+
+  addDatabase({ path, changes, conflict, left }: DatabasePlan): void {
+    for (const change of changes) this.wanted.set(change.path, change);
+    if (changes.length > 0) this.databases.push(path);
+    if (conflict) this.conflicts.add(path);
+    if (left) this.leftDatabases.set(path, left);
   }
 
   async reverse(path: string, chain: Change[]): Promise<void> {
@@ -96,8 +112,16 @@ class Planner {
     for (const change of this.sorted().reverse()) await this.vacate(change);
     for (const { path, after } of this.sorted())
       if (after && !(await this.provideFolder(dirname(path)))) this.wanted.delete(path);
+    this.dropPartsOfDatabases();
     const conflicts = [...this.conflicts].sort();
-    return { changes: this.sorted(), conflicts, merged: this.merged, left: [...this.left.values()] };
+    const [left, leftDatabases] = [[...this.left.values()], [...this.leftDatabases.values()]];
+    return { changes: this.sorted(), conflicts, merged: this.merged, left, leftDatabases };
+  }
+
+  /** A database that can have no folder is not brought back, so its absent members need no listing either. */
+  private dropPartsOfDatabases(): void {
+    for (const members of this.databases.map(membersOf))
+      if (!members.every((path) => this.wanted.has(path))) for (const path of members) this.wanted.delete(path);
   }
 
   private sorted(): Change[] {
@@ -128,10 +152,15 @@ class Planner {
     }
   }
 
-  /** Plans to empty a folder. False if it holds something that cannot be saved. */
+  /** Plans to empty a folder. False if it holds a database, or something that cannot be saved. */
   private async clear(folder: string): Promise<boolean> {
     const staying = this.staying(folder);
     if (!staying) this.leave(folder, { kind: 'unsaved', why: 'unreadable', folder: true });
+    const database = staying?.flatMap(candidatesFor).find(isDatabaseNow);
+    if (database) {
+      if (!this.leftDatabases.has(database)) this.leftDatabases.set(database, { path: database, reason: 'in-the-way' });
+      return false;
+    }
     for (const path of staying ?? []) {
       const now = await this.present.at(path);
       if (now?.kind === 'unsaved') this.leave(path, now);

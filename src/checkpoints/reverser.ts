@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { FileDiff } from '../protocol/display.ts';
 import { CairnError, messageOf } from '../protocol/errors.ts';
 import { someOf } from '../protocol/wording.ts';
+import { isWithin } from '../workspace/paths.ts';
 import { applyChanges } from './apply.ts';
 import { diffsOf, noteworthy } from './diffs.ts';
 import { branchOf } from './git-view.ts';
@@ -10,6 +11,8 @@ import { Pace } from './pace.ts';
 import { type Plan, planReversal } from './plan.ts';
 import { Present } from './present.ts';
 import type { Setting, TurnMark } from './setting.ts';
+import { membersOf } from './sqlite/members.ts';
+import { describeLeft } from './sqlite/wording.ts';
 import type { Reversal } from './timeline.ts';
 import type { Vault } from './vault.ts';
 import type { Change } from './version.ts';
@@ -28,9 +31,18 @@ export interface Proposal {
   warnings: string[];
   /** What is not covered, in sentences that are worth saying afterwards too. */
   leftovers: string[];
+  /** The files of the databases that are open. Their changes still stand afterwards, for another try. */
+  postponed: string[];
 }
 
 export class ConflictError extends CairnError {}
+
+/** The files of the open databases, and the new folders that stay because of them. */
+function postponedBy({ changes }: Reversal, { leftDatabases }: Plan): string[] {
+  const open = leftDatabases.filter(({ reason }) => reason === 'open').map(({ path }) => path);
+  const folders = changes.filter(({ path, before }) => !before && open.some((database) => isWithin(path, database)));
+  return [...open.flatMap(membersOf), ...folders.map(({ path }) => path)];
+}
 
 /** Takes changes back: first as a proposal, then for real, as a step of its own. */
 export class Reverser {
@@ -62,17 +74,22 @@ export class Reverser {
       ? [`These changes were made on ${otherBranch}, and you are now on ${branchOf(switched.root) ?? 'no branch'}.`]
       : [];
     const warnings = [...moved, ...this.warnings(reversal, plan)];
-    return { reversal, plan, files, otherBranch, warnings, leftovers: this.leftovers(reversal, plan) };
+    const postponed = postponedBy(reversal, plan);
+    return { reversal, plan, files, otherBranch, warnings, leftovers: this.leftovers(reversal, plan), postponed };
   }
 
   /** Does exactly what was proposed, or nothing. The worktree's lock must be held. */
   async carryOut(worker: string, proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
     const { vault } = this;
     const { kind, label, steps, changes: reversed, own } = proposal.reversal;
-    const { changes, conflicts } = await this.plan(proposal.reversal, signal);
-    if (!isDeepStrictEqual(changes, proposal.plan.changes))
+    const { changes, conflicts, leftDatabases } = await this.plan(proposal.reversal, signal);
+    if (
+      !isDeepStrictEqual(changes, proposal.plan.changes) ||
+      leftDatabases.length !== proposal.plan.leftDatabases.length
+    )
       throw new CairnError('The files changed while Cairn was waiting, so nothing was done. Try again.');
-    const paths = [...new Set(reversed.map(({ path }) => path))];
+    const paths = [...new Set(reversed.map(({ path }) => path))].filter((path) => !proposal.postponed.includes(path));
+    if (paths.length === 0 && proposal.postponed.length > 0) return;
     const reverses = { steps: own ? steps.map(({ number }) => number) : [], paths, forced: conflicts.length > 0 };
     const intent = vault.begin(worker, { kind, label, reverses, changes }, mark);
     if (mark) mark.number ??= intent.step.turn;
@@ -98,10 +115,10 @@ export class Reverser {
     }
   }
 
-  private async plan({ changes }: Reversal, signal: AbortSignal): Promise<Plan> {
+  private async plan(reversal: Reversal, signal: AbortSignal): Promise<Plan> {
     const { blobs } = this.vault;
     const pace = new Pace(signal);
-    const plan = await planReversal(changes, new Present(blobs, this.setting.limits()), blobs, pace);
+    const plan = await planReversal(reversal, new Present(blobs, this.setting.limits()), blobs, pace);
     await pace.each(plan.changes, ({ path, after }) => {
       if (after?.kind === 'file') blobs.get(after.hash, nameOf(this.setting.root, path));
     });
@@ -129,13 +146,15 @@ export class Reverser {
     ].filter(Boolean);
   }
 
-  private leftovers({ steps, kind }: Reversal, { left }: Plan): string[] {
+  private leftovers(reversal: Reversal, { left, leftDatabases }: Plan): string[] {
+    const { steps, kind } = reversal;
     const changed = describeGaps(left, this.setting.root, this.setting.limits());
     const uncovered = kind === 'redo' ? undefined : steps.findLast((step) => step.uncovered)?.uncovered;
     const turns = new Set(steps.map(({ turn }) => turn));
     const stray = this.vault.log.steps(this.setting.session.id).find((at) => at.kind === 'stray' && turns.has(at.turn));
     const late = stray && !steps.some(({ number }) => number === stray.number) ? stray : undefined;
     return [
+      ...leftDatabases.map((database) => describeLeft(database, reversal, this.setting.root, this.setting.limits())),
       changed && `Changed but not covered, so left as is: ${changed}.`,
       uncovered && !changed.includes(uncovered) ? `Not covered: ${uncovered}.` : '',
       late ? `What changed after Cairn was killed is left as is: see /checkpoints ${late.number}.` : '',

@@ -5,6 +5,7 @@ import { Listings } from './listings.ts';
 import type { Pace } from './pace.ts';
 import type { Setting } from './setting.ts';
 import type { Snapshot } from './snapshot.ts';
+import { candidatesFor, isDatabaseNow, membersOf } from './sqlite/members.ts';
 import { Tracked } from './tracked.ts';
 import { type Walked, walk } from './walk.ts';
 
@@ -41,7 +42,7 @@ export class Scanner {
 
   /** A link counts twice: a tool may remove the link, or write to the file that it leads to. */
   around(writes: readonly string[]): Area {
-    const { resolve } = this.setting;
+    const { resolve, own } = this.setting;
     const places = writes.flatMap((given) => {
       const found: string[] = [];
       try {
@@ -53,7 +54,9 @@ export class Scanner {
       }
       return found;
     });
-    return { starts: outermost(places) };
+    // Closing any descriptor of one of Cairn's own databases would drop this process's locks on it.
+    const databases = places.flatMap(candidatesFor).filter((path) => !own.has(path) && isDatabaseNow(path));
+    return { starts: outermost([...places, ...databases.flatMap(membersOf)]) };
   }
 
   first(area: Area, pace: Pace, known?: Snapshot): Promise<Walked> {

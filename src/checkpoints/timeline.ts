@@ -1,5 +1,6 @@
 import type { Step } from './log.ts';
-import { type Change, chainsOf, isRoutine } from './version.ts';
+import { wholeDatabases } from './sqlite/members.ts';
+import { type Change, chainsOf, gapOf, isRoutine } from './version.ts';
 
 /** Some changes to reverse, oldest first, and what the step that reverses them will be. */
 export interface Reversal {
@@ -37,18 +38,19 @@ export class Timeline {
     for (const step of steps) this.replay(step);
   }
 
-  /** The latest turn that left anything changed. */
-  undo(): Reversal | undefined {
+  /** The latest turn that left anything changed, other than the `skipped` paths. */
+  undo(skipped: ReadonlySet<string> = new Set()): Reversal | undefined {
     for (const steps of [...this.turns.values()].reverse()) {
       const changes = steps.flatMap((step) => this.standing(step));
-      if (!leaveAnything(changes)) continue;
+      if (!leaveAnything(changes.filter(({ path }) => !skipped.has(path)))) continue;
       return { kind: 'undo', label: `undo ${steps[0]?.title}`, steps, changes, own: true };
     }
     return undefined;
   }
 
-  redo(): Reversal | undefined {
-    const step = this.steps.findLast((each) => each.kind === 'undo' && this.standing(each).length > 0);
+  redo(skipped: ReadonlySet<string> = new Set()): Reversal | undefined {
+    const stands = (step: Step): boolean => this.standing(step).some(({ path }) => !skipped.has(path));
+    const step = this.steps.findLast((each) => each.kind === 'undo' && stands(each));
     const label = step?.label.replace(/^(undo )?/, 'redo ') ?? '';
     return step && { kind: 'redo', label, steps: [step], changes: this.standing(step), own: true };
   }
@@ -56,7 +58,8 @@ export class Timeline {
   /** The latest call's changes that have not been reversed in any way. */
   rollback(wanted: (path: string) => boolean): Reversal | undefined {
     for (const step of this.steps.toReversed()) {
-      const changes = step.kind === 'call' ? this.inForce(step).filter(({ path }) => wanted(path)) : [];
+      const paths = wholeDatabases(step.changes, wanted);
+      const changes = step.kind === 'call' ? this.inForce(step).filter(({ path }) => paths.has(path)) : [];
       if (!changes.every(isRoutine))
         return { kind: 'restore', label: `roll back #${step.number}`, steps: [step], changes, own: true };
     }
@@ -65,7 +68,7 @@ export class Timeline {
 
   /** Takes a step's files back to how they were before it, through all that the session has done to them since. */
   restore(step: Step, wanted: (path: string) => boolean): Reversal {
-    const paths = new Set(step.changes.map(({ path }) => path).filter(wanted));
+    const paths = wholeDatabases(step.changes, wanted);
     const touched = ({ path }: Change): boolean => paths.has(path);
     const steps = this.steps.filter((each) => each.number >= step.number && each.changes.some(touched));
     const changes = steps.filter((each) => each === step || each.kind !== 'stray').flatMap((each) => each.changes);
@@ -79,8 +82,10 @@ export class Timeline {
     return { kind: 'undo', label: 'undo the turns after the fork', steps, changes, own: false };
   }
 
+  /** Never true of a step that changed something of which there is no copy: an undo only passes over that. */
   isReversed(step: Step): boolean {
-    return step.changes.length > 0 && this.inForce(step).every(isRoutine);
+    const covered = step.changes.every((change) => isRoutine(change) || !gapOf(change));
+    return step.changes.length > 0 && covered && this.inForce(step).every(isRoutine);
   }
 
   /** A step's changes that have been neither undone nor restored. */

@@ -1,6 +1,5 @@
 import { ownerOf } from '../store/leases.ts';
 import { isWithin, statEntry } from '../workspace/paths.ts';
-import { removeScratch } from './apply.ts';
 import { Baseline, readBaseline } from './baseline.ts';
 import { Blobs } from './blobs.ts';
 import { capture } from './capture.ts';
@@ -15,8 +14,12 @@ import { type SavedSessions, savedSessions, UNSAVED } from './saved-sessions.ts'
 import type { Area, Scanner } from './scanner.ts';
 import type { Setting, TurnMark } from './setting.ts';
 import { type Snapshot, withDifferences } from './snapshot.ts';
+import { databasesIn, wholeDatabases } from './sqlite/members.ts';
+import { withAllMembers } from './sqlite/record.ts';
+import { cancelSwap } from './sqlite/swap.ts';
 import { Store } from './store.ts';
 import { type Change, isRoutine, same } from './version.ts';
+import { removeScratch } from './write-version.ts';
 
 export const BEAT_MS = 1000;
 /** A change this long after the last sign of life was made after Cairn had died. */
@@ -84,16 +87,19 @@ export class Vault {
     const pace = new Pace();
     const walked = await this.scanner.second(area, pace, before);
     const after = await capture(walked, before, this.blobs, pace);
-    return { changes: compare(before, walked, began), after };
+    const pair = { before, after, starts: area.starts };
+    return { changes: withAllMembers(compare(before, walked, began), pair, this.blobs), after };
   }
 
   /** Finishes a reversal that stopped part-way, as a step that holds only what it did. */
   async settle(intent: Intent): Promise<Change[]> {
     const { step } = intent;
     const present = new Present(this.blobs, this.setting.limits());
-    const missed = new Set<string>();
+    const unfinished = new Set<string>();
     removeScratch(step.changes);
-    for (const { path, after } of step.changes) if (!same(await present.at(path), after)) missed.add(path);
+    for (const members of databasesIn(step.changes).values()) cancelSwap(members, this.blobs);
+    for (const { path, after } of step.changes) if (!same(await present.at(path), after)) unfinished.add(path);
+    const missed = wholeDatabases(step.changes, (path) => unfinished.has(path));
     const changes = step.changes.filter(({ path }) => !missed.has(path));
     const reverses = step.reverses && { ...step.reverses, paths: step.reverses.paths.filter((at) => !missed.has(at)) };
     this.log.finish(intent, changes.length > 0 ? { ...step, changes, reverses } : undefined);
@@ -131,7 +137,8 @@ export class Vault {
     if (!base) return this.log.finish(intent);
     const area = { starts: watch.starts, rules: watch.rules && new IgnoreRules(watch.rules) };
     const { changes } = await this.changesSince(withDifferences(base, differences), area, watch.began);
-    const late = new Set(changes.filter(({ path }) => changedAt(path) > aliveAt + STRAY_MS));
+    const latePaths = wholeDatabases(changes, (path) => changedAt(path) > aliveAt + STRAY_MS);
+    const late = new Set(changes.filter(({ path }) => latePaths.has(path)));
     const stepOf = (part: Change[], more: Partial<Step>): Step | undefined =>
       part.every(isRoutine) ? undefined : { ...step, changes: part, ...more };
     const own = changes.filter((change) => !late.has(change));

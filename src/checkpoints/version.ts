@@ -48,8 +48,12 @@ export function gapOf({ path, before, after }: Change): Gap | undefined {
   return side?.kind === 'unsaved' ? { path, why: side.why, folder: side.folder } : undefined;
 }
 
-/** Tools touch these all the time, so only their removal is news. */
+/**
+ * Not worth showing: a database's member that is listed although it stayed the same, or a place that tools touch all
+ * the time, of which only the removal is news.
+ */
 export function isRoutine(change: Change): boolean {
+  if (same(change.before, change.after)) return true;
   const gap = gapOf(change);
   return Boolean(gap && change.after && (gap.why === 'git' || (gap.why === 'ignored' && gap.folder)));
 }

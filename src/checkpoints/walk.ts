@@ -6,6 +6,7 @@ import { type Listing, type Listings, listingOf } from './listings.ts';
 import type { Pace } from './pace.ts';
 import type { Entry, Snapshot } from './snapshot.ts';
 import { Spelling } from './spelling.ts';
+import { isDatabaseNow, isWholePages, membersOf, statsOf } from './sqlite/members.ts';
 import type { Tracked } from './tracked.ts';
 import type { Limits, Version, Why } from './version.ts';
 
@@ -63,6 +64,12 @@ function unmoved(entry: Entry, stats: fs.Stats): boolean {
 export function linkVersion(file: string): Version {
   const target = fs.readlinkSync(file, 'buffer');
   return isUtf8(target) ? { kind: 'link', target: String(target) } : { kind: 'unsaved', why: 'special', folder: false };
+}
+
+/** Git may track a database in an ignored folder, but hardly its side files. */
+function withSideFiles(folder: string, names: string[]): string[] {
+  const isDatabase = (path: string): boolean => isWholePages(statsOf(path)?.size ?? 0) && isDatabaseNow(path);
+  return [...new Set(names.flatMap((name) => (isDatabase(`${folder}/${name}`) ? membersOf(name) : name)))];
 }
 
 interface Folder {
@@ -196,7 +203,7 @@ class Walk {
     if (first?.partial) return first.partial;
     const decided = first?.version.kind === 'folder' || starts.includes(path);
     if (ignoring && !decided && (folder.ignored || ignoring.rules.ignores(path, true)))
-      return { why: 'ignored', names: second ? [] : await ignoring.tracked.namesIn(path) };
+      return { why: 'ignored', names: second ? [] : withSideFiles(path, await ignoring.tracked.namesIn(path)) };
     let listing: Listing;
     try {
       if ((stats.mode & 0o111) !== 0o111) fs.accessSync(path, fs.constants.X_OK);

@@ -1,3 +1,5 @@
+import type { Checkpoints } from '../checkpoints/checkpoints.ts';
+import type { Reversal } from '../checkpoints/timeline.ts';
 import { CairnError } from '../protocol/errors.ts';
 import { browseCheckpoints } from './browse-checkpoints.ts';
 import type { CommandContext, CommandResult, SlashCommand } from './command.ts';
@@ -5,13 +7,39 @@ import { takeLastFlags } from './flags.ts';
 import { fork, rewind } from './forking.ts';
 import { carryOut, diffDisplay, offer } from './reversing.ts';
 
-async function step(direction: 'undo' | 'redo', args: string, context: CommandContext): Promise<CommandResult> {
-  const { conversation, signal } = context;
-  const { rest, flags } = takeLastFlags(args, ['--force']);
-  if (rest) throw new CairnError(`/${direction} takes only --force. Repeat it to go further, or see /checkpoints.`);
-  const checkpoints = await conversation.features.undo.checkpoints();
+type Direction = 'undo' | 'redo';
+
+/** The next reversal that has more to do than wait for a database to be closed. It records nothing. */
+async function pastOpenDatabases(
+  direction: Direction,
+  checkpoints: Checkpoints,
+  signal: AbortSignal,
+): Promise<Reversal | undefined> {
   const timeline = await checkpoints.timeline();
-  const reversal = timeline[direction]();
+  const skipped = new Set<string>();
+  for (;;) {
+    const reversal = timeline[direction](skipped);
+    if (!reversal) {
+      if (skipped.size > 0)
+        throw new CairnError(`Only open databases are left to ${direction}. Close the programs that use them.`);
+      return undefined;
+    }
+    const { postponed } = await checkpoints.propose(reversal, true, signal);
+    if (postponed.every((path) => skipped.has(path))) return reversal;
+    for (const path of postponed) skipped.add(path);
+  }
+}
+
+async function step(direction: Direction, args: string, context: CommandContext): Promise<CommandResult> {
+  const { conversation, signal } = context;
+  const { rest, flags } = takeLastFlags(args, ['--force', '--skip']);
+  if (rest)
+    throw new CairnError(`/${direction} takes only --force and --skip. Repeat it to go further, or see /checkpoints.`);
+  const checkpoints = await conversation.features.undo.checkpoints();
+  const skip = flags.has('--skip');
+  const reversal = skip
+    ? await pastOpenDatabases(direction, checkpoints, signal)
+    : (await checkpoints.timeline())[direction]();
   if (!reversal) {
     const pruned = direction === 'undo' && checkpoints.prunedSince(-1);
     const why = pruned ? ' Older checkpoints were pruned to stay within undo.maxDiskMb.' : '';
@@ -21,11 +49,13 @@ async function step(direction: 'undo' | 'redo', args: string, context: CommandCo
   const title = `${direction === 'undo' ? 'Undo' : 'Redo'} ${what}?`;
   const proposal = await offer(
     reversal,
-    { title, force: flags.has('--force'), forcing: `/${direction} --force` },
+    { title, force: flags.has('--force'), forcing: `/${direction}${skip ? ' --skip' : ''} --force` },
     context,
   );
   if (!('plan' in proposal)) return proposal;
   const outcome = await carryOut(proposal, conversation, signal);
+  if (proposal.files.length === 0 && proposal.postponed.length > 0)
+    return { notice: `${outcome} /${direction} --skip leaves it for later and goes further.`, failed: true };
   if (proposal.files.length === 0) return { notice: `Passed over ${what}. ${outcome}` };
   return { notice: direction === 'undo' ? `Undid ${outcome} /redo brings the changes back.` : `Redid ${outcome}` };
 }

@@ -1,5 +1,6 @@
 import type { Conversation } from '../app/conversation.ts';
 import type { Proposal } from '../checkpoints/reverser.ts';
+import notRestoredNote from '../checkpoints/sqlite/not-restored.md';
 import type { Reversal } from '../checkpoints/timeline.ts';
 import { maskDeep } from '../config/secrets.ts';
 import type { Display, FileDiff } from '../protocol/display.ts';
@@ -55,7 +56,11 @@ export async function carryOut(proposal: Proposal, conversation: Conversation, s
   await (await conversation.features.undo.checkpoints()).carryOut(proposal, signal);
   const { files, leftovers, reversal } = proposal;
   const names = files.map(({ path, from }) => (from ? `${from} → ${path}` : path));
-  if (files.length === 0) return ['No file had to change.', ...leftovers].join(' ');
+  const leftDatabase = proposal.plan.leftDatabases.length > 0;
+  if (leftDatabase && (files.length === 0 || !reversal.own))
+    conversation.agent.note('undo', `${notRestoredNote.trim()}\nAction: ${reversal.label}\n${leftovers.join(' ')}`);
+  if (files.length === 0)
+    return [leftDatabase ? 'No file was changed.' : 'No file had to change.', ...leftovers].join(' ');
   const told = someOf(
     files.map(({ path, status }) => `${path} (${status})`),
     { most: MOST_TOLD },

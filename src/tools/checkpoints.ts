@@ -67,6 +67,8 @@ async function reverse(
     if (choice !== 'yes') throw new CairnError(`Nothing was restored. ${warnings.join(' ')}`);
   }
   await opened.carryOut(proposal, context.signal, mark);
+  const whole = plan.leftDatabases.length === 0;
+  if (!whole && files.length === 0) throw new CairnError(['No file was changed.', ...leftovers].join(' '));
   const changed =
     files.length > 0
       ? `Changed ${someOf(
@@ -74,7 +76,10 @@ async function reverse(
           { most: MOST_LISTED },
         )}.`
       : 'No file had to change.';
-  return { text: [`Done: ${reversal.label}.`, changed, ...warnings, ...leftovers].join(' '), display };
+  return {
+    text: [`${whole ? 'Done' : 'Partly done'}: ${reversal.label}.`, changed, ...warnings, ...leftovers].join(' '),
+    display,
+  };
 }
 
 /** `turn` gives the running turn, to which a restore belongs. */
