@@ -17,22 +17,6 @@ const noDevtools = {
 };
 
 /**
- * Both model SDKs construct the global `Headers`, which makes Node load all of undici. This gives them a light one.
- * @param {string} root @returns {import('esbuild').Plugin}
- */
-function lightHeaders(root) {
-  const shim = `import{LightHeaders as Headers}from${JSON.stringify(path.join(root, 'src/providers/light-headers.ts'))};`;
-  return {
-    name: 'light-headers',
-    setup(bundler) {
-      bundler.onLoad({ filter: /node_modules\/(openai|@anthropic-ai\/sdk)\/.*\.mjs$/ }, (file) => ({
-        contents: shim + fs.readFileSync(file.path, 'utf8'),
-      }));
-    },
-  };
-}
-
-/**
  * One wide character would make V8 hold the whole script at two bytes each, and esbuild leaves them in patterns.
  * @param {string} code @returns {string}
  */
@@ -74,7 +58,7 @@ export async function bundle(root) {
     define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': 'bundleUrl' },
     banner: { js: '"use strict";(async function({require,importPackage,bundleUrl,keepCodeFor}){' },
     footer: { js: '})' },
-    plugins: [externals(Object.keys(dependencies)), noDevtools, lightHeaders(root), standIns(root)],
+    plugins: [externals(Object.keys(dependencies)), noDevtools, standIns(root)],
   });
   const script = toAscii(fs.readFileSync(main, 'utf8'));
   fs.writeFileSync(main, script);

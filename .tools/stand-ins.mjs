@@ -34,14 +34,13 @@ export function standIns(root) {
     'yoga-layout': yoga(root),
     // Zod's messages in other languages, which are more than half of its code.
     '../locales/index.js': "export { default as en } from './node_modules/zod/v4/locales/en.js';",
-    '../internal/decoders/line.mjs': "export * from './src/providers/light-lines.ts';",
   };
   const namespace = 'stand-in';
   return {
     name: namespace,
     setup(bundler) {
       bundler.onResolve({ filter: new RegExp(`^(${Object.keys(sources).join('|')})$`) }, ({ path, importer }) =>
-        path.startsWith('.') && !/\/node_modules\/(zod\/v4|openai)\//.test(importer) ? undefined : { path, namespace },
+        path.startsWith('.') && !/\/node_modules\/zod\/v4\//.test(importer) ? undefined : { path, namespace },
       );
       bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: sources[path], resolveDir: root }));
     },

@@ -23,6 +23,8 @@ export interface AgentParts {
   /** False when there is nobody to ask: every question is then answered no. */
   attended: boolean;
   model(): Model;
+  /** Takes over for the rest of a turn when the model's retries or quota run out. */
+  fallbackModel?(): Model | undefined;
   sampling(): Pick<ModelRequest, 'effort' | 'temperature'>;
   /** Asked at the start of each turn. */
   brief(): Promise<Brief>;

@@ -18,6 +18,7 @@ import type { Answer, Question } from '../protocol/questions.ts';
 import { isCrowded, noteOverflow } from './compaction/room.ts';
 import { Dispatcher } from './dispatcher.ts';
 import { epochFor } from './epoch.ts';
+import { modelWithFallback } from './fallback.ts';
 import type { History } from './history.ts';
 import { modeNote } from './mode-note.ts';
 import interrupted from './notes/interrupted.md';
@@ -36,6 +37,9 @@ export interface TurnHost {
   ask(question: Question): Promise<Answer>;
 }
 
+const HELD =
+  'Not run: the user said no to an earlier call of this reply. Heed their reason, and send this again only if it still fits.';
+
 type EffectOf<Type extends Effect['type']> = Extract<Effect, { type: Type }>;
 
 /** Does the work that the machine asks for, for the length of one turn. */
@@ -52,7 +56,8 @@ export class TurnRunner {
   private notes: Note[] = [];
 
   constructor(parts: AgentParts, { history, mode, emit, ask }: TurnHost) {
-    this.parts = parts;
+    const announce = (text: string): void => this.turn.record({ type: 'notice', level: 'warning', text });
+    this.parts = { ...parts, model: modelWithFallback(parts, announce) };
     this.history = history;
     setMaxListeners(0, this.controller.signal);
     const note = (kind: string, text: string): void => {
@@ -92,6 +97,8 @@ export class TurnRunner {
     } catch (error) {
       if (after === 'overflow' || !(error instanceof ModelError && error.failure === 'overflow')) throw error;
       await noteOverflow(parts, history);
+      // It tells front ends to discard what a reply that ran into the window had streamed.
+      if (error.midReply) turn.emit({ type: 'retry', attempt: 1, of: 1, delayMs: 0, reason: error.what });
       return { type: 'crowded', cause: 'overflow' };
     }
   }
@@ -133,6 +140,7 @@ export class TurnRunner {
     if (why === 'unfit') this.report(this.dispatcher.unrun(call));
     else if (why === 'stopped')
       this.report(this.dispatcher.unrun(call, new CairnError('Not run: the user interrupted.')));
+    else if (why === 'held') this.report(this.dispatcher.unrun(call, new CairnError(HELD)));
     else this.report(this.dispatcher.unrun(call, new RefusedError(refusalFor(why))));
   }
 

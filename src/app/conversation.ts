@@ -82,6 +82,7 @@ export class Conversation {
       maxSteps: options.maxSteps ?? host.settings.maxSteps ?? DEFAULT_MAX_STEPS,
       attended: options.attended ?? false,
       model: () => this.choice.model,
+      fallbackModel: () => this.choice.fallback,
       sampling: () => ({
         effort: this.choice.effort,
         temperature: options.temperature ?? this.choice.profile.temperature,
@@ -176,7 +177,7 @@ export class Conversation {
 
   /** Throws what the first request would run into, such as no model or an unknown tool, before anything is saved. */
   async checkReady(): Promise<void> {
-    void this.choice.model;
+    void [this.choice.model, this.choice.fallback];
     await this.confinement.ready();
     if (this.options.tools) await this.brief();
   }

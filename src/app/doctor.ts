@@ -67,8 +67,8 @@ export async function* examine(app: App, model: string | undefined, signal: Abor
     yield { name: 'trust', status: 'note', detail: `Ignored until you trust the project: ${app.untrusted.join(', ')}` };
   try {
     const { provider, id } = app.providers.model(model);
-    for await (const { name, ok, detail } of diagnose(app.providers, `${provider}/${id}`, signal))
-      yield { name, status: ok ? 'ok' : 'failed', detail };
+    for await (const { name, ok, note, detail } of diagnose(app.providers, `${provider}/${id}`, signal))
+      yield { name, status: ok ? (note ? 'note' : 'ok') : 'failed', detail };
   } catch (error) {
     yield { name: 'model', status: 'failed', detail: messageOf(error) };
   }

@@ -18,11 +18,13 @@ export class ModelChoice {
   profile: Profile;
   private readonly host: Source;
   private readonly session: Session;
+  private readonly fallbackRef?: string;
   private cached?: { providers: Host['providers']; model: Model };
 
-  constructor(host: Source, session: Session, { agent, model, effort }: RunOptions) {
+  constructor(host: Source, session: Session, { agent, model, fallbackModel, effort }: RunOptions) {
     this.host = host;
     this.session = session;
+    this.fallbackRef = fallbackModel;
     this.profile = this.startingProfile();
     if (agent) this.chooseProfile(agent, model);
     else if (model) this.choose(model);
@@ -44,6 +46,11 @@ export class ModelChoice {
     } catch {
       return undefined;
     }
+  }
+
+  get fallback(): Model | undefined {
+    const ref = this.fallbackRef ?? this.host.settings.fallbackModel;
+    return ref && !this.host.standIn ? this.host.providers.model(ref) : undefined;
   }
 
   get effort(): Effort | undefined {
@@ -81,7 +88,7 @@ export class ModelChoice {
   /** The session's own, unless that has gone since. */
   private startingProfile(): Profile {
     const profiles = loadProfiles(shelvesOf('agents', this.host));
-    const chosen = this.session.get('choice:agent', text);
+    const chosen = this.session.get('choice:agent', text) ?? this.host.settings.agent;
     return profiles.items.find(({ name }) => name === chosen) ?? findProfile(profiles, DEFAULT_PROFILE);
   }
 

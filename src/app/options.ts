@@ -9,6 +9,8 @@ export interface RunOptions {
   /** A profile's name. */
   agent?: string;
   model?: string;
+  /** Takes over for the rest of a turn when the model's retries or quota run out. */
+  fallbackModel?: string;
   mode?: Mode;
   effort?: Effort;
   temperature?: number;

@@ -12,10 +12,19 @@ const modelSettings = z.object({
   tools: z.boolean().optional(),
 });
 
+const OWN_FIELDS = ['messages', 'input', 'stream'];
+
 const providerSettings = z.object({
   wire: z.enum(WIRES).optional(),
   baseUrl: z.string().optional(),
   apiKeyEnv: z.string().optional(),
+  /** Prints the key. It is run when the key is first needed, and again after a 401. */
+  apiKeyCommand: z.string().optional(),
+  /** Fields added to every request for a reply. A null removes one. */
+  body: z
+    .record(z.string(), z.unknown())
+    .refine((body) => !OWN_FIELDS.some((field) => field in body), `It cannot set ${OWN_FIELDS.join(', ')}`)
+    .optional(),
   contextWindow: positive.optional(),
   retries: count.optional(),
   stallMs: positive.optional(),
@@ -32,6 +41,10 @@ export const THEMES = ['auto', 'dark', 'light'] as const;
 
 export const settingsSchema = z.object({
   model: z.string().optional(),
+  /** Takes over for the rest of a turn when the model's retries or quota run out. */
+  fallbackModel: z.string().optional(),
+  /** The profile that a new session starts with. */
+  agent: z.string().optional(),
   /** Short names for `provider/model`, added to the built-in ones. */
   aliases: z.record(z.string(), z.string()).optional(),
   providers: z.record(z.string(), providerSettings).optional(),

@@ -1,11 +1,8 @@
 import type { FetchLike } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { Environment } from '../config/schema.ts';
-import { request } from '../providers/http.ts';
-import { webStream } from '../workspace/web-stream.ts';
+import { request, toResponse } from '../providers/http.ts';
 import { decoded } from './secrets.ts';
 import type { Spec } from './spec.ts';
-
-const BODILESS = [204, 205, 304];
 
 /** A server's address, and its headers with any credentials of the address moved into them. */
 export function addressOf({ url = '', headers }: Spec): { url: URL; headers: Record<string, string> } {
@@ -24,7 +21,7 @@ export function addressOf({ url = '', headers }: Spec): { url: URL; headers: Rec
 export function fetchFor(spec: Spec, env: Environment): FetchLike {
   const own = addressOf(spec);
   return async (address, init = {}) => {
-    const { status, headers, body } = await request(address, {
+    const response = await request(address, {
       env,
       method: init.method,
       signal: init.signal ?? AbortSignal.timeout(spec.startTimeout),
@@ -34,9 +31,6 @@ export function fetchFor(spec: Spec, env: Environment): FetchLike {
         ...Object.fromEntries(new Headers(init.headers)),
       },
     });
-    const fields = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
-    if (!BODILESS.includes(status)) return new Response(webStream(body), { status, headers: fields });
-    body.resume();
-    return new Response(null, { status, headers: fields });
+    return toResponse(response);
   };
 }

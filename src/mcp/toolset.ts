@@ -7,6 +7,10 @@ import type { Server } from './server.ts';
 import { type DenialCheck, resourceTool, serverTools } from './tools.ts';
 
 const WINDOW_SHARE = 0.1;
+/** Past this, models choose better from a search than from the whole list. */
+const MAX_SCHEMA_TOKENS = 10_000;
+/** Chat endpoints take 128 tools, Cairn's own among them. */
+const MAX_TOOLS = 96;
 
 export interface Toolset {
   tools: Tool[];
@@ -36,7 +40,8 @@ export async function buildToolset({ servers, contextWindow, checkDenial, turnOf
   const resources = withResources.size ? [resourceTool(withResources, checkDenial)] : [];
   const schemas = direct.map(({ name, description, parameters }) => ({ name, description, parameters }));
   const tokens = Buffer.byteLength(JSON.stringify(schemas)) / BYTES_PER_TOKEN;
-  if (direct.length === 0 || tokens <= WINDOW_SHARE * (await contextWindow()))
+  const few = direct.length <= MAX_TOOLS && tokens <= MAX_SCHEMA_TOKENS;
+  if (direct.length === 0 || (few && tokens <= WINDOW_SHARE * (await contextWindow())))
     return { tools: [...direct, ...resources], sections };
 
   const searched = groups.filter(({ tools }) => tools.length > 0).map(({ server }) => server.name);

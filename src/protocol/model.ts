@@ -30,9 +30,14 @@ export type ModelFailure = 'auth' | 'not_found' | 'quota' | 'overflow' | 'no_too
 
 export class ModelError extends CairnError {
   readonly failure: ModelFailure;
+  /** What happened, with no remedy and no full stop. */
+  readonly what: string;
+  /** Whether the reply had begun, so that what it streamed has to be discarded. */
+  midReply = false;
 
-  constructor(failure: ModelFailure, message: string, options?: ErrorOptions) {
-    super(message, options);
+  constructor(failure: ModelFailure, what: string, remedy: string) {
+    super(`${what}. ${remedy}`.trim());
     this.failure = failure;
+    this.what = what;
   }
 }

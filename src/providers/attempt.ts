@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import type { StopReason } from '../protocol/messages.ts';
 import { MAX_TIMER_MS } from '../protocol/timers.ts';
-import type { Endpoint } from './endpoint.ts';
+import { type Endpoint, isLocal } from './endpoint.ts';
 import { Fault } from './fault.ts';
 import { parseJson } from './json.ts';
-import { isLoopback } from './proxy.ts';
 import { streamEvents } from './transport.ts';
-import type { Reader, Reply } from './wires/codec.ts';
+import type { Reader, Reply, Send } from './wires/codec.ts';
 
 const HOSTED_STALL_MS = 300_000;
 /** A local model can take minutes to load and to read a long prompt. */
@@ -16,8 +15,9 @@ export interface WholeReply extends Reply {
   stop: StopReason;
 }
 
-function stallLimit({ settings, preset, baseUrl }: Endpoint): number {
-  const usual = isLoopback(new URL(baseUrl)) ? LOCAL_STALL_MS : HOSTED_STALL_MS;
+function stallLimit(endpoint: Endpoint): number {
+  const { settings, preset } = endpoint;
+  const usual = isLocal(endpoint) ? LOCAL_STALL_MS : HOSTED_STALL_MS;
   return Math.min(settings.stallMs ?? preset?.stallMs ?? usual, MAX_TIMER_MS);
 }
 
@@ -49,7 +49,7 @@ function hasOnlyWholeCalls({ content }: Reply): boolean {
 /** Sends a request once. Rejects with a `Fault`, or with the signal's reason. */
 export async function attempt(
   endpoint: Endpoint,
-  body: object,
+  send: Send,
   reader: Reader,
   signal: AbortSignal,
 ): Promise<WholeReply> {
@@ -61,7 +61,7 @@ export async function attempt(
   signal.addEventListener('abort', hangUp);
   let broken = false;
   try {
-    for await (const event of streamEvents(endpoint, body, connection.signal)) {
+    for await (const event of streamEvents(endpoint, send, connection.signal)) {
       signal.throwIfAborted();
       if (reader.push(event)) watchdog.refresh();
     }

@@ -1,16 +1,37 @@
 import * as z from 'zod';
-import { callApi, readText } from './api.ts';
+import { callJson } from './api.ts';
 import { type Endpoint, urlOf } from './endpoint.ts';
 import { explain, requireKey } from './explain.ts';
-import { connectionFault, Fault } from './fault.ts';
-import { maybe, maybeNumber, parseJson } from './json.ts';
+import { Fault } from './fault.ts';
+import { maybe, maybeNumber, maybeText } from './json.ts';
 import type { Knowledge } from './knowledge.ts';
-import { withDeadline } from './timing.ts';
+import { LOOK_UP_MS, withDeadline } from './timing.ts';
 
-const MAX_LIST_BYTES = 20_000_000;
-const LOOK_UP_MS = 3000;
+export interface ListedModel {
+  id: string;
+  /** In tokens. */
+  window?: number;
+  /** Local servers name themselves here. */
+  owner?: string;
+}
 
-const entries = z.array(z.object({ id: z.string() }));
+const entry = z
+  .object({
+    id: z.string(),
+    owned_by: maybeText,
+    meta: maybe(z.object({ n_ctx: maybeNumber })),
+    max_model_len: maybeNumber,
+    context_length: maybeNumber,
+    max_context_length: maybeNumber,
+    context_window: maybeNumber,
+    max_input_tokens: maybeNumber,
+  })
+  .transform(({ id, owned_by, meta, ...sizes }): ListedModel => {
+    const window = [meta?.n_ctx, ...Object.values(sizes)].find((tokens) => tokens && tokens > 0);
+    return { id: id.replace(/^models\//, ''), window, owner: owned_by };
+  });
+
+const entries = z.array(entry);
 // Ollama with nothing installed gives null, and some servers give the bare array.
 const modelList = z.union([entries, z.object({ data: entries.nullable() }).transform(({ data }) => data ?? [])]);
 
@@ -21,23 +42,36 @@ const anthropicModel = z.object({
   capabilities: maybe(z.object({ thinking: z.object({ types: z.object({ adaptive: support, enabled: support }) }) })),
 });
 
-async function getJson(endpoint: Endpoint, url: URL, signal: AbortSignal): Promise<unknown> {
-  return parseJson(await readText(await callApi(endpoint, url, signal), MAX_LIST_BYTES));
-}
-
-export async function listModels(endpoint: Endpoint, signal: AbortSignal): Promise<string[]> {
+export async function listModels(endpoint: Endpoint, signal: AbortSignal): Promise<ListedModel[]> {
   requireKey(endpoint);
   const url = urlOf(endpoint, '/models');
   // The default page holds 20.
   if (endpoint.wire === 'anthropic') url.searchParams.set('limit', '1000');
   try {
-    const list = modelList.safeParse(await getJson(endpoint, url, signal)).data;
+    const list = modelList.safeParse(await callJson(endpoint, url, signal)).data;
     if (!list) throw new Fault('something other than a list of models', { kind: 'foreign' });
-    return [...new Set(list.map(({ id }) => id.replace(/^models\//, '')))].sort();
+    return list;
   } catch (error) {
     signal.throwIfAborted();
-    throw explain(connectionFault(error, 'dropped'), endpoint);
+    throw error instanceof Fault ? explain(error, endpoint) : error;
   }
+}
+
+export function idsOf(models: ListedModel[]): string[] {
+  return [...new Set(models.map(({ id }) => id))].sort();
+}
+
+/** Lists often hold only the dated or tagged form of an id that the provider accepts. */
+export function isListedAs(id: string, listed: string): boolean {
+  return listed === id || listed.replace(/(:latest|-\d{8})$/, '') === id;
+}
+
+/** What a provider offers in place of a model that it does not have, the most alike first. Empty if it will not say. */
+export async function alternativesTo(endpoint: Endpoint, id: string, signal: AbortSignal): Promise<string[]> {
+  const ids = idsOf(await listModels(endpoint, withDeadline(signal, LOOK_UP_MS)).catch(() => []));
+  const words = id.toLowerCase().split(/[^a-z\d]+/);
+  const likeness = (other: string): number => words.filter((word) => other.toLowerCase().includes(word)).length;
+  return ids.filter((other) => other !== id).sort((a, b) => likeness(b) - likeness(a));
 }
 
 /** Asks Anthropic's Models API for a model's limits and kind of thinking. Without an answer, its id decides. */
@@ -48,11 +82,12 @@ export async function learnFromAnthropic(
   signal: AbortSignal,
 ): Promise<void> {
   if (knowledge.limit('output') || !knowledge.firstTime('models API')) return;
+  await endpoint.keyCommand?.key(signal);
   const url = urlOf(endpoint, `/models/${encodeURIComponent(id)}`);
   const brief = withDeadline(signal, LOOK_UP_MS);
-  const facts = anthropicModel.safeParse(await getJson(endpoint, url, brief).catch(() => undefined)).data;
+  const facts = anthropicModel.safeParse(await callJson(endpoint, url, brief).catch(() => undefined)).data;
   if (facts?.max_tokens) knowledge.learnLimit('output', facts.max_tokens);
-  if (facts?.max_input_tokens && !knowledge.limit('window')) knowledge.learnLimit('window', facts.max_input_tokens);
+  if (facts?.max_input_tokens) knowledge.learnLimit('listed', facts.max_input_tokens);
   const { adaptive, enabled } = facts?.capabilities?.thinking.types ?? {};
   if (adaptive?.supported === false) knowledge.learnQuirks([enabled?.supported ? 'thinking-budget' : 'no-thinking']);
 }

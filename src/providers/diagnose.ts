@@ -1,64 +1,104 @@
 import { messageOf } from '../protocol/errors.ts';
-import { userMessage } from '../protocol/messages.ts';
+import { callsOf, type ToolSchema, userMessage } from '../protocol/messages.ts';
 import { type Model, ModelError } from '../protocol/model.ts';
-import type { ProviderInfo, Providers } from './registry.ts';
-import { withDeadline } from './timing.ts';
+import { isListedAs } from './catalogue.ts';
+import { type Endpoint, isLocal, lacksKey } from './endpoint.ts';
+import type { Providers } from './registry.ts';
+import { lookUpFacts } from './server-facts.ts';
+import { isSmallWindow, LEAN_ADVICE, windowRemedy } from './small-window.ts';
+import { LOOK_UP_MS, withDeadline } from './timing.ts';
 
-const LIMIT_MS = 20_000;
+/** A local model may first have to be loaded. */
+const LIMIT_MS = { hosted: 20_000, local: 120_000 };
+
+const PROBE_TOOL: ToolSchema = {
+  name: 'greet',
+  description: 'Greet someone by name.',
+  parameters: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
+};
 
 export interface Finding {
   name: string;
   ok: boolean;
+  /** It works, but the user should read the detail. */
+  note?: boolean;
   detail: string;
 }
 
-function checkKey({ name, key, keyEnv, needsKey }: ProviderInfo): Finding {
-  if (key === 'none' && needsKey)
+function checkKey(endpoint: Endpoint): Finding {
+  const { name, keySource, keyEnv } = endpoint;
+  if (lacksKey(endpoint))
     return { name: 'key', ok: false, detail: `There is no key for ${name}. Run \`cairn auth\`, or set ${keyEnv}.` };
-  const details = { environment: `Found in ${keyEnv}`, saved: 'Saved by `cairn auth`', none: 'None is needed' };
-  return { name: 'key', ok: true, detail: details[key] };
+  const details = {
+    command: `From providers.${name}.apiKeyCommand`,
+    environment: `Found in ${keyEnv}`,
+    saved: 'Saved by `cairn auth`',
+    none: 'None is needed',
+  };
+  return { name: 'key', ok: true, detail: details[keySource] };
 }
 
-/** Lists often hold only the dated or tagged form of an id that the provider accepts. */
-function checkPresence({ provider, id }: Model, ids: string[]): Finding {
-  const ok = ids.some((listed) => listed === id || listed.replace(/(:latest|-\d{8})$/, '') === id);
-  const detail = ok
-    ? `${provider} lists ${id}`
+/** llama.cpp and many gateways answer to ids that they do not list. */
+function checkPresence({ provider, id }: Model, ids: string[], answers: boolean): Finding {
+  if (ids.some((listed) => isListedAs(id, listed)))
+    return { name: 'model', ok: true, detail: `${provider} lists ${id}` };
+  const detail = answers
+    ? `${provider} does not list ${id}, but answers to it`
     : `${provider} does not list ${id}. \`cairn models\` shows what it has.`;
-  return { name: 'model', ok, detail };
+  return { name: 'model', ok: answers, detail };
 }
 
 /** Runs one check within the time limit. Only the caller's own abort is thrown. */
 async function within<Value>(
+  ms: number,
   signal: AbortSignal,
   run: (signal: AbortSignal) => Promise<Value>,
 ): Promise<{ value: Value } | { error: unknown }> {
-  const limit = withDeadline(signal, LIMIT_MS);
+  const limit = withDeadline(signal, ms);
   try {
     return { value: await run(limit) };
   } catch (error) {
     signal.throwIfAborted();
-    const silence = `No answer within ${LIMIT_MS / 1000} s. Check the address and network, or try another model.`;
-    return { error: limit.aborted ? new ModelError('unavailable', silence) : error };
+    const remedy = 'Check the address and network, or try another model.';
+    return { error: limit.aborted ? new ModelError('unavailable', `No answer within ${ms / 1000} s`, remedy) : error };
   }
 }
 
-async function checkChat(model: Model, signal: AbortSignal): Promise<Finding> {
+/** It offers a tool, as some models answer a plain chat and refuse every real request. */
+async function checkChat(model: Model, ms: number, signal: AbortSignal): Promise<Finding> {
   const started = performance.now();
-  const request = { system: '', tools: [], history: [userMessage('Reply with the one word: ready')] };
+  const request = { system: '', tools: [PROBE_TOOL], history: [userMessage('Use the tool to greet Cairn.')] };
   let retried = '';
-  const outcome = await within(signal, (limited) =>
+  const outcome = await within(ms, signal, (limited) =>
     model.stream(request, limited, (event) => {
       if (event.type === 'retry') retried = event.reason;
     }),
   );
-  const seconds = ((performance.now() - started) / 1000).toFixed(1);
-  if ('value' in outcome) return { name: 'chat', ok: true, detail: `${model.id} answered in ${seconds} s` };
-  const message = messageOf(outcome.error);
-  return { name: 'chat', ok: false, detail: message.includes(retried) ? message : `${retried}. ${message}` };
+  if ('error' in outcome) {
+    const message = messageOf(outcome.error);
+    return { name: 'chat', ok: false, detail: message.includes(retried) ? message : `${retried}. ${message}` };
+  }
+  const answered = `${model.id} answered in ${((performance.now() - started) / 1000).toFixed(1)} s`;
+  if (callsOf(outcome.value).length) return { name: 'chat', ok: true, detail: `${answered}, and called a tool` };
+  return { name: 'chat', ok: true, note: true, detail: `${answered}, but did not call the tool that it was asked to` };
 }
 
-/** Tries the key, the model list, the model's presence and a short chat. It stops once the rest must fail too. */
+async function checkWindow(model: Model, endpoint: Endpoint, signal: AbortSignal): Promise<Finding> {
+  const tokens = await model.contextWindow();
+  const size = `${tokens.toLocaleString('en-US')} tokens`;
+  if (!isLocal(endpoint)) return { name: 'window', ok: true, detail: size };
+  const { kind, window } = await lookUpFacts(endpoint, model.id, withDeadline(signal, LOOK_UP_MS));
+  const { contextWindow = endpoint.settings.contextWindow } = endpoint.settings.models?.[model.id] ?? {};
+  if (!window && !contextWindow) {
+    const detail = `${size} is assumed, as the server does not say. Set providers.${endpoint.name}.contextWindow.`;
+    return { name: 'window', ok: true, note: true, detail };
+  }
+  if (!isSmallWindow(tokens)) return { name: 'window', ok: true, detail: size };
+  const remedy = tokens === window ? windowRemedy(kind) : 'The contextWindow setting holds it to that.';
+  return { name: 'window', ok: true, note: true, detail: `Only ${size}. ${remedy} ${LEAN_ADVICE}` };
+}
+
+/** Tries the key, the model list, a short chat with a tool, and the window. It stops once the rest must fail too. */
 export async function* diagnose(
   providers: Providers,
   ref: string | undefined,
@@ -71,17 +111,13 @@ export async function* diagnose(
     yield { name: 'model', ok: false, detail: messageOf(error) };
     return;
   }
-  for (const key of providers
-    .list()
-    .filter(({ name }) => name === model.provider)
-    .map(checkKey)) {
-    yield key;
-    if (!key.ok) return;
-  }
-  const listing = await within(signal, (limited) => providers.listModels(model.provider, limited));
+  const { endpoint } = providers.target(`${model.provider}/${model.id}`);
+  const key = checkKey(endpoint);
+  yield key;
+  if (!key.ok) return;
+  const listing = await within(LIMIT_MS.hosted, signal, (limited) => providers.listModels(model.provider, limited));
   if ('value' in listing) {
     yield { name: 'model list', ok: true, detail: `${listing.value.length} listed by ${model.provider}` };
-    yield checkPresence(model, listing.value);
   } else {
     const failure = listing.error instanceof ModelError ? listing.error.failure : undefined;
     // Many gateways have no list and work all the same; the chat tells those from a wrong address.
@@ -89,5 +125,8 @@ export async function* diagnose(
     yield { name: 'model list', ok, detail: ok ? `${model.provider} offers none` : messageOf(listing.error) };
     if (failure === 'auth' || failure === 'unavailable') return;
   }
-  yield await checkChat(model, signal);
+  const chat = await checkChat(model, LIMIT_MS[isLocal(endpoint) ? 'local' : 'hosted'], signal);
+  if ('value' in listing) yield checkPresence(model, listing.value, chat.ok);
+  yield chat;
+  if (chat.ok) yield await checkWindow(model, endpoint, signal);
 }

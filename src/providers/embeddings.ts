@@ -1,12 +1,10 @@
 import * as z from 'zod';
 import { CairnError } from '../protocol/errors.ts';
-import { callApi, readText } from './api.ts';
+import { callJson } from './api.ts';
 import { type Endpoint, urlOf } from './endpoint.ts';
 import { describe, requireKey } from './explain.ts';
-import { connectionFault, Fault } from './fault.ts';
-import { parseJson } from './json.ts';
+import { Fault } from './fault.ts';
 
-const MAX_REPLY_BYTES = 20_000_000;
 const MAX_DIMENSIONS = 16_384;
 /** Under 512 tokens in any script, which is the smallest window in common use. */
 const SHORT_LENGTH = 240;
@@ -19,8 +17,8 @@ const reply = z.object({
 });
 
 async function request(endpoint: Endpoint, model: string, input: string[], signal: AbortSignal): Promise<number[][]> {
-  const body = await callApi(endpoint, urlOf(endpoint, '/embeddings'), signal, JSON.stringify({ model, input }));
-  const data = reply.safeParse(parseJson(await readText(body, MAX_REPLY_BYTES))).data?.data ?? [];
+  const body = await callJson(endpoint, urlOf(endpoint, '/embeddings'), signal, { model, input });
+  const data = reply.safeParse(body).data?.data ?? [];
   const vectors = data.toSorted((a, b) => (a.index ?? 0) - (b.index ?? 0)).map(({ embedding }) => embedding);
   if (vectors.length === input.length && vectors.every(({ length }) => length === vectors[0]?.length)) return vectors;
   throw new Fault('something other than one vector for each text', { kind: 'foreign' });
@@ -52,9 +50,9 @@ export async function embed(
   try {
     return await fitting(endpoint, model, texts, signal);
   } catch (error) {
-    const what = signal.aborted
-      ? `${endpoint.name} took too long`
-      : describe(connectionFault(error, 'dropped'), endpoint);
+    if (!signal.aborted && !(error instanceof Fault)) throw error;
+    const what =
+      error instanceof Fault && !signal.aborted ? describe(error, endpoint) : `${endpoint.name} took too long`;
     throw new CairnError(`${what}. Check the "embeddings" setting, and that ${model} makes embeddings.`);
   }
 }

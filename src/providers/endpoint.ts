@@ -1,6 +1,9 @@
 import type { Environment, ProviderSettings, Settings } from '../config/schema.ts';
 import type { Wire } from '../protocol/messages.ts';
-import { NAMED_MODELS, PRESETS, type Preset } from './presets.ts';
+import { givenAddress, isNearby, presetAddress, variable, wireAt } from './address.ts';
+import { KeyCommand } from './key-command.ts';
+import { NAMED_MODELS, namedId, PRESETS, type Preset } from './presets.ts';
+import { SERVER_NAMES } from './small-window.ts';
 
 export interface ProviderSources {
   settings: Settings;
@@ -9,7 +12,11 @@ export interface ProviderSources {
   keys: Readonly<Record<string, string>>;
   /** Keeps quirks and limits from one run to the next. */
   learned: { get(key: string): string | undefined; set(key: string, value: string): void };
+  /** The key commands in use, for an owner that keeps them while it reloads the settings. */
+  keyCommands?: Map<string, KeyCommand>;
 }
+
+export type KeySource = 'command' | 'environment' | 'saved' | 'none';
 
 /** A provider as its preset, the settings and the environment together describe it. */
 export interface Endpoint {
@@ -20,7 +27,9 @@ export interface Endpoint {
   preset?: Preset;
   settings: ProviderSettings;
   key?: string;
-  keySource: 'environment' | 'saved' | 'none';
+  keySource: KeySource;
+  /** Gives the key in place of `key`; see `withKey`. */
+  keyCommand?: KeyCommand;
   /** The variable that holds the key, or would. */
   keyEnv?: string;
   needsKey: boolean;
@@ -35,20 +44,6 @@ export interface Endpoint {
 /** Variables that add headers to their own vendor's requests. */
 export const HEADER_VARIABLES = ['OPENAI_ORG_ID', 'OPENAI_PROJECT_ID', 'ANTHROPIC_CUSTOM_HEADERS'];
 
-export function variable(env: Environment, name: string | undefined): string | undefined {
-  return (name && env[name]?.trim()) || undefined;
-}
-
-/** `OLLAMA_HOST` may be as little as a host or a port. */
-function ollamaUrl(host: string): string {
-  const address = host.includes('://') ? host : `http://${host.replace(/^:(?=\d)/, 'localhost:')}`;
-  if (!URL.canParse(address)) return host;
-  const url = new URL(address);
-  if (address !== host && !/:\d+(\/|$)/.test(host)) url.port = '11434';
-  if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
-  return `${url.href.replace(/(\/v1)?\/*$/, '')}/v1`;
-}
-
 function vendorHeaders({ name, baseUrl, preset, env }: Omit<Endpoint, 'headers'>): Array<[string, string | undefined]> {
   if (name === 'openai' && baseUrl === preset?.baseUrl)
     return [
@@ -61,10 +56,12 @@ function vendorHeaders({ name, baseUrl, preset, env }: Omit<Endpoint, 'headers'>
 }
 
 function headersFor(endpoint: Omit<Endpoint, 'headers'>): Record<string, string> {
-  const { wire, key, keyEnv, settings } = endpoint;
+  const { wire, key, keyEnv, keyCommand, settings } = endpoint;
   const bearer = wire !== 'anthropic' || keyEnv === 'ANTHROPIC_AUTH_TOKEN';
   const headers: Array<[string, string | undefined]> = [
-    bearer ? ['authorization', key && `Bearer ${key}`] : ['x-api-key', key],
+    // A command may print an Anthropic key or a gateway's token, so it goes both ways.
+    ['authorization', bearer || keyCommand ? key && `Bearer ${key}` : undefined],
+    ['x-api-key', bearer ? undefined : key],
     ['anthropic-version', wire === 'anthropic' ? '2023-06-01' : undefined],
     ...vendorHeaders(endpoint),
     ...Object.entries(settings.headers ?? {}),
@@ -72,38 +69,77 @@ function headersFor(endpoint: Omit<Endpoint, 'headers'>): Record<string, string>
   return Object.fromEntries(headers.flatMap(([name, value]) => (value ? [[name.toLowerCase(), value.trim()]] : [])));
 }
 
+/** Claude Code's variable may hold one of its aliases, or end in a mark for the long window. */
+function defaultModelOf(
+  name: string,
+  preset: Preset | undefined,
+  { models }: ProviderSettings,
+  env: Environment,
+): string | undefined {
+  const wanted = variable(env, preset?.modelEnv)?.replace(/\[1m]$/i, '');
+  const isAlias = wanted === undefined || ['default', 'opusplan'].includes(wanted);
+  const named = NAMED_MODELS.find(
+    (model) => model.provider === name && (isAlias ? model.default : model.alias === wanted),
+  );
+  const [builtIn, configured] = [named && namedId(named, env), Object.keys(models ?? {})[0]];
+  if (!isAlias) return builtIn ?? wanted;
+  return preset?.lastResort ? (configured ?? builtIn) : (builtIn ?? configured);
+}
+
+function keyCommandOf(
+  name: string,
+  { apiKeyCommand }: ProviderSettings,
+  { env, keyCommands }: Pick<ProviderSources, 'env' | 'keyCommands'>,
+): KeyCommand | undefined {
+  if (!apiKeyCommand) return undefined;
+  const command = keyCommands?.get(`${name} ${apiKeyCommand}`) ?? new KeyCommand(name, apiKeyCommand, env);
+  keyCommands?.set(`${name} ${apiKeyCommand}`, command);
+  return command;
+}
+
 export function resolveEndpoint(name: string, sources: Omit<ProviderSources, 'learned'>): Endpoint {
   const { env } = sources;
   const preset = PRESETS.get(name);
   const configured = sources.settings.providers?.[name];
   const settings = configured ?? {};
-  const fromEnv = variable(env, preset?.baseUrlEnv);
-  const address = settings.baseUrl?.trim() ?? (name === 'ollama' && fromEnv ? ollamaUrl(fromEnv) : fromEnv);
+  const address = givenAddress(name, preset, settings, env);
+  const keyCommand = keyCommandOf(name, settings, sources);
   const keyEnvs = settings.apiKeyEnv ? [settings.apiKeyEnv] : (preset?.keyEnvs ?? []);
   const keyEnv = keyEnvs.find((candidate) => variable(env, candidate)) ?? keyEnvs[0];
   const saved = Object.hasOwn(sources.keys, name) ? sources.keys[name]?.trim() : undefined;
-  const key = variable(env, keyEnv) ?? (saved || undefined);
-  const builtIn = NAMED_MODELS.find((model) => model.provider === name && model.default)?.id;
+  const key = keyCommand ? undefined : (variable(env, keyEnv) ?? (saved || undefined));
+  const keySource = keyCommand ? 'command' : variable(env, keyEnv) ? 'environment' : key ? 'saved' : 'none';
+  // An address of the user's own may be a gateway that takes no key.
+  const ownAddress = preset?.baseUrl ? address : settings.baseUrl;
   const endpoint: Omit<Endpoint, 'headers'> = {
     name,
-    // What stands in for OpenAI at another address seldom has the Responses API.
-    wire: settings.wire ?? (name === 'openai' && address ? 'chat' : (preset?.wire ?? 'chat')),
-    baseUrl: address ?? preset?.baseUrl ?? '',
+    wire: settings.wire ?? (address ? wireAt(address, name, preset) : (preset?.wire ?? 'chat')),
+    baseUrl: address ?? presetAddress(preset, env),
     preset,
     settings,
     key,
-    keySource: variable(env, keyEnv) ? 'environment' : key ? 'saved' : 'none',
+    keySource,
+    keyCommand,
     keyEnv,
-    needsKey: Boolean(settings.apiKeyEnv || (preset && !preset.keyOptional && !address)),
-    setUp: Boolean(key || address || configured),
-    defaultModel: variable(env, preset?.modelEnv) ?? builtIn ?? Object.keys(settings.models ?? {})[0],
+    needsKey: Boolean(settings.apiKeyEnv || (preset && !preset.keyOptional && !ownAddress)),
+    setUp: Boolean(address || configured || (preset?.onlyByName ? saved : key)),
+    defaultModel: defaultModelOf(name, preset, settings, env),
     env,
   };
   return { ...endpoint, headers: headersFor(endpoint) };
 }
 
-export function lacksKey(endpoint: Endpoint): boolean {
-  return endpoint.needsKey && !endpoint.key;
+export function usingKey(endpoint: Endpoint, key: string): Endpoint {
+  return { ...endpoint, key, headers: headersFor({ ...endpoint, key }) };
+}
+
+export function lacksKey({ needsKey, keySource }: Endpoint): boolean {
+  return needsKey && keySource === 'none';
+}
+
+/** A server that the user runs, and may restart with other options at any time. */
+export function isLocal({ baseUrl, name }: Endpoint): boolean {
+  return Object.hasOwn(SERVER_NAMES, name) || isNearby(new URL(baseUrl));
 }
 
 /** The address of an API path such as `/models`. A query in the base URL is kept. */
@@ -119,11 +155,14 @@ export function publicUrl({ baseUrl }: Endpoint): string {
   return baseUrl.replace(/\/\/[^/]*@/, '//').replace(/\?.*/s, '');
 }
 
-export function secretsOf({ key, headers, baseUrl }: Endpoint): string[] {
+export function secretsOf({ key, keyCommand, headers, baseUrl }: Endpoint): string[] {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
   const named = [...Object.entries(headers), ...(url?.searchParams ?? [])];
   const values = named.filter(([name]) => /auth|key|token|secret|cookie|passw|credential|sig/i.test(name));
-  return [key, url?.password, ...values.map(([, value]) => value.replace(/^(Bearer|Basic)\s+/i, ''))].flatMap(
-    (secret) => secret || [],
-  );
+  return [
+    key,
+    ...(keyCommand?.issued ?? []),
+    url?.password,
+    ...values.map(([, value]) => value.replace(/^(Bearer|Basic)\s+/i, '')),
+  ].flatMap((secret) => secret || []);
 }

@@ -1,49 +1,11 @@
-import { ModelError, type ModelFailure } from '../protocol/model.ts';
+import { ModelError } from '../protocol/model.ts';
+import { someOf } from '../protocol/wording.ts';
+import { classify, DAILY_LIMIT, isRateLimit, passesRateLimit } from './classify.ts';
 import { type Endpoint, lacksKey, publicUrl, secretsOf } from './endpoint.ts';
 import type { Fault } from './fault.ts';
+import { UNTRUSTED_CERTIFICATE } from './http.ts';
 
 const MAX_QUOTE = 600;
-
-const BAD_KEY = /invalid[_ ](x-)?api[_ -]key|API key not valid|incorrect API key|authentication_error/i;
-const SPENT =
-  /insufficient[_ ](quota|credits?|balance|funds)|credit balance|exceeded your current quota|(usage|spend(ing)?) limit/i;
-// Gemini words a limit per minute like a spent quota, but says when to come back.
-const COME_BACK = /retry in|retryDelay/i;
-const TOO_LONG =
-  /context[_ ](length|window|size|limit)|(prompt|input) is too long|maximum prompt length|input token count.*exceeds|too many (input )?tokens|reduce the length of the messages/i;
-const NO_TOOLS =
-  /(not|n't) support (tool|function)|(tools?|(tool|function)[ _-](use|call(ing|s)?))\W* (is|are) (not |un)(supported|enabled|available)|tools param requires|that support tool use|enable-auto-tool-choice|(unsupported|unknown|unrecognized)[\w ]*\W+tools\b(?![.[])/i;
-const MALFORMED = /invalid_(request|prompt)|content_(filter|policy)/i;
-const LASTING_NETWORK_FAULT = /CERT|SSL|TLS|EPROTO|SELF_SIGNED|UNABLE_TO_VERIFY|ERR_INVALID/;
-
-const STATED_WINDOW = [
-  /> ([\d,]+) maximum/,
-  /context limit: \d+ \+ \d+ > (\d+)/,
-  /"n_ctx":\s*(\d+)/,
-  /([\d,]+) maximum context length/,
-  /(?:context (?:length|window|size)|prompt length|tokens allowed)(?: is| of)?(?: only)?:? \(?(\d[\d,]*)/i,
-];
-
-/** The context window that an overflow error states, if it does. */
-export function statedWindow(fault: Fault): number | undefined {
-  const stated = STATED_WINDOW.map((pattern) => Number(pattern.exec(fault.text)?.[1]?.replaceAll(',', '')));
-  return stated.find((tokens) => tokens >= 256);
-}
-
-export function classify(fault: Fault): ModelFailure {
-  const { kind, status, raw } = fault.facts;
-  if (kind === 'foreign') return 'rejected';
-  if (kind === 'unreachable' && (!raw || LASTING_NETWORK_FAULT.test(raw))) return 'rejected';
-  if (kind !== 'answer') return 'unavailable';
-  if (NO_TOOLS.test(fault.text)) return 'no_tools';
-  if (status === 402 || (SPENT.test(fault.text) && !COME_BACK.test(fault.text))) return 'quota';
-  if (status === 401 || status === 403 || BAD_KEY.test(fault.text)) return 'auth';
-  if (status === 429 || /rate_limit/.test(fault.text)) return 'unavailable';
-  if (status === 413 || TOO_LONG.test(fault.text)) return 'overflow';
-  if (status === 404 || /model_not_found/.test(fault.text)) return 'not_found';
-  if (!status) return MALFORMED.test(fault.text) ? 'rejected' : 'unavailable';
-  return status >= 500 || status === 408 || status === 409 ? 'unavailable' : 'rejected';
-}
 
 /** A provider's words on one line, without keys or control characters. */
 export function quote(text: string, endpoint: Endpoint): string {
@@ -62,6 +24,8 @@ export function describe(fault: Fault, endpoint: Endpoint): string {
   switch (kind) {
     case 'answer':
       return `${name} ${status ? `answered ${status}` : 'reported an error'}${said && `: ${said}`}`;
+    case 'ended':
+      return `${name} ended the reply with "${said}"`;
     case 'unreachable':
       return `Cannot reach ${name} at ${publicUrl(endpoint)}: ${said}`;
     case 'dropped':
@@ -74,30 +38,52 @@ export function describe(fault: Fault, endpoint: Endpoint): string {
 }
 
 function keyRemedy({ name, keySource, keyEnv }: Endpoint): string {
+  if (keySource === 'command') return `Check the key that providers.${name}.apiKeyCommand prints.`;
   if (keySource === 'environment') return `Check the key in ${keyEnv}, and that it may use this model.`;
   const otherwise = keyEnv ? `set ${keyEnv}` : `name its variable in providers.${name}.apiKeyEnv`;
   return `Run \`cairn auth\` or /auth to ${keySource === 'saved' ? 'replace the saved' : 'save a'} key, or ${otherwise}.`;
 }
 
-function remedy(fault: Fault, endpoint: Endpoint, id: string | undefined): string {
+function quotaRemedy(fault: Fault, name: string): string {
+  if (isRateLimit(fault) && passesRateLimit(fault))
+    return 'Waiting cannot help, as this one request is over the limit. Try /compact or /agent lean, or switch with /model.';
+  const wait = isRateLimit(fault) && DAILY_LIMIT.test(fault.text) ? 'Wait for the daily limit to renew, add' : 'Add';
+  return `${wait} credit or raise the limit of your ${name} account, or switch with /model.`;
+}
+
+function modelRemedy({ name }: Endpoint, id: string, alternatives: string[]): string {
+  const first = name === 'ollama' ? `Fetch the model with \`ollama pull ${id}\`.` : '';
+  if (alternatives.length === 0)
+    return first || `Check the id "${id}" against \`cairn models\`, and check providers.${name}.baseUrl.`;
+  const offer = `In place of "${id}", ${name} offers ${someOf(alternatives)}. Choose with /model or --model.`;
+  return `${first} ${offer}`.trim();
+}
+
+function remedy(fault: Fault, endpoint: Endpoint, id: string | undefined, alternatives: string[]): string {
   const { name } = endpoint;
   const { kind, retryAfterMs, raw } = fault.facts;
   const address = `providers.${name}.baseUrl`;
   if (kind === 'stalled') return `Try another model, or raise providers.${name}.stallMs if this one is only slow.`;
   if (kind === 'foreign') return `Check ${address} and providers.${name}.wire.`;
   if (raw === 'ERR_INVALID_CHAR') return 'Check the key and headers for a line break or an unusual character.';
+  if (kind === 'unreachable' && UNTRUSTED_CERTIFICATE.test(raw ?? '')) return '';
   if (kind === 'unreachable' && name === 'ollama') return 'Start it with `ollama serve`, or check OLLAMA_HOST.';
   if (kind === 'unreachable') return `Check that it is running, your network and proxy, and ${address}.`;
   switch (classify(fault)) {
     case 'auth':
       return keyRemedy(endpoint);
     case 'quota':
-      return `Add credit or raise the limit of your ${name} account, or switch with /model.`;
+      return quotaRemedy(fault, name);
     case 'overflow':
       return "The conversation does not fit the model's context window. Try /compact, start afresh with /new, or switch with /model.";
     case 'not_found':
-      if (id && name === 'ollama') return `Fetch the model with \`ollama pull ${id}\`.`;
-      return id ? `Check the id "${id}" against \`cairn models\`, and check ${address}.` : `Check ${address}.`;
+      return id
+        ? modelRemedy(
+            endpoint,
+            id,
+            alternatives.map((other) => quote(other, endpoint)),
+          )
+        : `Check ${address}.`;
     case 'unavailable':
       return `Try again ${retryAfterMs ? `in ${Math.ceil(retryAfterMs / 1000)} s` : 'later'}, or switch with /model.`;
     case 'no_tools':
@@ -107,10 +93,10 @@ function remedy(fault: Fault, endpoint: Endpoint, id: string | undefined): strin
 }
 
 /** It carries no `cause`, as that could show a key that the server echoed. */
-export function explain(fault: Fault, endpoint: Endpoint, id?: string): ModelError {
-  return new ModelError(classify(fault), `${describe(fault, endpoint)}. ${remedy(fault, endpoint, id)}`);
+export function explain(fault: Fault, endpoint: Endpoint, id?: string, alternatives: string[] = []): ModelError {
+  return new ModelError(classify(fault), describe(fault, endpoint), remedy(fault, endpoint, id, alternatives));
 }
 
 export function requireKey(endpoint: Endpoint): void {
-  if (lacksKey(endpoint)) throw new ModelError('auth', `There is no key for ${endpoint.name}. ${keyRemedy(endpoint)}`);
+  if (lacksKey(endpoint)) throw new ModelError('auth', `There is no key for ${endpoint.name}`, keyRemedy(endpoint));
 }

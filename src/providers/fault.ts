@@ -5,8 +5,11 @@ import { codeOf, messageOf } from '../protocol/errors.ts';
 import { maybe, maybeNumber, maybeText, parseJson } from './json.ts';
 
 interface FaultFacts {
-  /** The provider said no; it could not be reached; it stopped midway; it went silent; or it is not this API. */
-  kind: 'answer' | 'unreachable' | 'dropped' | 'stalled' | 'foreign';
+  /**
+   * The provider said no; it gave a failure as its reason for ending the reply; it could not be reached; it stopped
+   * midway; it went silent; or it is not this API.
+   */
+  kind: 'answer' | 'ended' | 'unreachable' | 'dropped' | 'stalled' | 'foreign';
   status?: number;
   /** The whole error body, or a system error's code. Only for matching, as it may hold anything. */
   raw?: string;

@@ -137,6 +137,21 @@ function replyTurn(message: AssistantMessage, answers: ToolMessage[], rules: His
   return { role: 'assistant', content, results };
 }
 
+/** The same turns, with each call after a reply's first in a reply of its own. */
+export function oneCallEach(turns: Turn[]): Turn[] {
+  return turns.flatMap((turn): Turn[] => {
+    if (turn.role === 'user' || turn.results.length < 2) return [turn];
+    const said = turn.content.filter((part) => part.type !== 'call');
+    return turn.content
+      .filter((part) => part.type === 'call')
+      .map((call, index) => ({
+        role: 'assistant',
+        content: index === 0 ? [...said, call] : [call],
+        results: turn.results.slice(index, index + 1),
+      }));
+  });
+}
+
 function awaitsUser(last: Turn | undefined): boolean {
   return !last || (last.role === 'assistant' && last.results.length === 0);
 }

@@ -1,7 +1,8 @@
 import type { Agent, IncomingHttpHeaders, IncomingMessage } from 'node:http';
 import { pipeline, type Readable } from 'node:stream';
 import type { Environment } from '../config/schema.ts';
-import { CairnError } from '../protocol/errors.ts';
+import { CairnError, codeOf } from '../protocol/errors.ts';
+import { webStream } from '../workspace/web-stream.ts';
 import { proxyFor } from './proxy.ts';
 
 export interface HttpOptions {
@@ -11,6 +12,8 @@ export interface HttpOptions {
   signal?: AbortSignal;
   /** Where the proxy variables are read from. */
   env: Environment;
+  /** Whether it is safe to send twice, as a GET is. */
+  repeatable?: boolean;
 }
 
 export interface HttpResponse {
@@ -19,6 +22,12 @@ export interface HttpResponse {
   /** Decompressed. Read it to its end or destroy it, or the connection stays open. */
   body: Readable;
 }
+
+/** Node's 250 ms for each of a host's addresses is too little for a distant server or a slow network. */
+const CONNECT_ATTEMPT_MS = 2500;
+const BODILESS = [204, 205, 304];
+export const UNTRUSTED_CERTIFICATE = /SELF_SIGNED|UNABLE_TO_(VERIFY|GET_ISSUER)|CERT_UNTRUSTED/;
+const TRUST_REMEDY = "To trust a private certificate, set NODE_EXTRA_CA_CERTS to its authority's PEM file";
 
 const agents = new Map<string, Agent>();
 
@@ -29,7 +38,7 @@ function clientFor(secure: boolean): typeof import('node:http') | typeof import(
 
 async function createAgent(secure: boolean, proxy: string | undefined): Promise<Agent> {
   // While a reader pauses, bytes wait in the kernel instead of waking this process for each packet.
-  const options = { keepAlive: true, highWaterMark: 1 };
+  const options = { keepAlive: true, highWaterMark: 1, autoSelectFamilyAttemptTimeout: CONNECT_ATTEMPT_MS };
   if (!proxy) return new (clientFor(secure).Agent)(options);
   if (!/^https?:/i.test(proxy) || !URL.canParse(proxy))
     throw new CairnError(
@@ -54,24 +63,50 @@ async function decompressed(response: IncomingMessage): Promise<Readable> {
   return pipeline(response, encoding === 'br' ? zlib.createBrotliDecompress() : zlib.createUnzip(), () => {});
 }
 
-/**
- * One HTTP request, without the cost of loading Node's `fetch`. It follows no redirect and has no time limit:
- * `signal` ends it, and its body too.
- */
-export async function request(address: string | URL, options: HttpOptions): Promise<HttpResponse> {
-  const { method = 'GET', body, signal, env } = options;
-  const url = new URL(address);
-  const secure = url.protocol === 'https:';
-  const agent = await agentFor(secure, proxyFor(url, env));
+function send(url: URL, agent: Agent, options: HttpOptions): Promise<IncomingMessage> {
+  const { method = 'GET', body, signal, repeatable = method === 'GET' } = options;
   const headers = { 'user-agent': 'cairn', 'accept-encoding': 'gzip, deflate, br', ...options.headers };
   signal?.throwIfAborted();
-  const response = await new Promise<IncomingMessage>((resolve, reject) => {
-    const outgoing = clientFor(secure).request(url, { method, headers, agent, signal }, resolve);
+  return new Promise((resolve, reject) => {
+    let answered = false;
+    const outgoing = clientFor(url.protocol === 'https:').request(url, { method, headers, agent, signal });
     // A request that is still waiting for a proxy's tunnel reports nothing when it is aborted.
     const abort = (): void => reject(signal?.reason);
     signal?.addEventListener('abort', abort);
     outgoing.on('close', () => signal?.removeEventListener('abort', abort));
-    outgoing.on('error', reject).end(body);
+    outgoing.on('response', (response) => {
+      answered = true;
+      resolve(response);
+    });
+    outgoing.on('error', (error) => {
+      const code = codeOf(error) ?? '';
+      if (UNTRUSTED_CERTIFICATE.test(code)) error.message = `${error.message.split(';')[0]}. ${TRUST_REMEDY}`;
+      // A server may close an idle connection just as it is used again; llama.cpp does after every stream.
+      const stale = outgoing.reusedSocket && !answered && ['ECONNRESET', 'EPIPE'].includes(code);
+      if (stale && repeatable && !signal?.aborted) resolve(send(url, agent, options));
+      else reject(error);
+    });
+    outgoing.end(body);
   });
+}
+
+/**
+ * One HTTP request. Node's own `fetch` takes 30 MB more, and ignores the proxy variables.
+ * It follows no redirect and has no time limit: `signal` ends it, and its body too.
+ */
+export async function request(address: string | URL, options: HttpOptions): Promise<HttpResponse> {
+  const url = new URL(address);
+  const response = await send(url, await agentFor(url.protocol === 'https:', proxyFor(url, options.env)), options);
   return { status: response.statusCode ?? 0, headers: response.headers, body: await decompressed(response) };
+}
+
+/** The answer as an SDK's `fetch` option has to give it. `chunks` stands in for the body, for one that is watched. */
+export function toResponse(
+  { status, headers, body }: HttpResponse,
+  chunks: AsyncIterable<Uint8Array> = body,
+): Response {
+  const fields = Object.entries(headers).map(([name, value]): [string, string] => [name, String(value)]);
+  if (!BODILESS.includes(status)) return new Response(webStream(body, chunks), { status, headers: fields });
+  body.resume();
+  return new Response(null, { status, headers: fields });
 }

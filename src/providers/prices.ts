@@ -1,12 +1,12 @@
 import type { PriceCalculation } from '@pydantic/genai-prices';
-import type { Endpoint } from './endpoint.ts';
-import { isLoopback } from './proxy.ts';
+import { type Endpoint, isLocal } from './endpoint.ts';
+import { NAMED_MODELS } from './presets.ts';
 import type { Counts } from './wires/codec.ts';
 
 /** The price list is a megabyte, so it stays unloaded for a provider that cannot be in it. */
 async function lookUp(endpoint: Endpoint, id: string, counts: Counts): Promise<PriceCalculation | undefined> {
   const { baseUrl, preset } = endpoint;
-  const hosted = baseUrl.startsWith('https:') && baseUrl !== preset?.baseUrl && !isLoopback(new URL(baseUrl));
+  const hosted = baseUrl.startsWith('https:') && baseUrl !== preset?.baseUrl && !isLocal(endpoint);
   if (!preset?.priceId && !hosted) return undefined;
   const { calcPrice, findProvider } = await import('@pydantic/genai-prices');
   const providerId = (hosted ? findProvider({ providerApiUrl: baseUrl })?.id : undefined) ?? preset?.priceId;
@@ -18,7 +18,8 @@ async function lookUp(endpoint: Endpoint, id: string, counts: Counts): Promise<P
     cache_write_tokens: counts.cacheWritten ?? 0,
   };
   try {
-    return calcPrice(usage, id, { providerId }) ?? undefined;
+    const twin = NAMED_MODELS.find((model) => model.id === id)?.pricedAs;
+    return calcPrice(usage, id, { providerId }) ?? (twin ? calcPrice(usage, twin, { providerId }) : null) ?? undefined;
   } catch {
     // Counts that do not add up have no price, and are no reason to lose the reply.
     return undefined;
@@ -30,6 +31,6 @@ export async function costOf(endpoint: Endpoint, id: string, counts: Counts): Pr
   return counts.cost ?? (await lookUp(endpoint, id, counts))?.total_price;
 }
 
-export async function listedWindow(endpoint: Endpoint, id: string): Promise<number | undefined> {
+export async function pricedWindow(endpoint: Endpoint, id: string): Promise<number | undefined> {
   return (await lookUp(endpoint, id, { input: 0, output: 0, cached: 0 }))?.model.context_window;
 }

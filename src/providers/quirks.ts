@@ -1,10 +1,23 @@
 import type { ImagePart, ReasoningPart } from '../protocol/messages.ts';
 import type { ModelRequest } from '../protocol/model.ts';
+import { WANTS_RESPONSES } from './classify.ts';
 import type { Fault } from './fault.ts';
 import type { Knowledge } from './knowledge.ts';
 
-/** What a complaint says, and the quirk that avoids it. The first that changes the request is taken. */
-const COMPLAINTS: Array<[RegExp, string]> = [
+/**
+ * What a complaint says, the quirk that avoids it, and what the refused request must have held for that to be its
+ * cause. The first that changes the request is taken.
+ */
+const COMPLAINTS: Array<[complaint: RegExp, quirk: string, sent?: RegExp]> = [
+  [WANTS_RESPONSES, 'responses-wire', /"messages":/],
+  [
+    /(not |un)support\w*.* responses api|responses api.* not|OperationNotSupported|operation is unsupported/i,
+    'chat-wire',
+    /"input":/,
+  ],
+  [/reasoning_content\W.*(missing|passed back|required)|missing\W+reasoning_content/i, 'fill-reasoning'],
+  [/eager_input_streaming/, 'no-eager'],
+  [/schema conversion|pattern must|(parse|generate) (grammar|parser)/i, 'no-patterns'],
   [
     /max_completion_tokens|(unsupported|unknown|unrecognized).*max_tokens|max_tokens.*not (supported|allowed|permitted)/i,
     'other-limit-name',
@@ -17,7 +30,10 @@ const COMPLAINTS: Array<[RegExp, string]> = [
   [/encrypted content is not supported|"param":\s*"include/i, 'no-include'],
   [/reasoning[. ]summar/i, 'no-summary'],
   [/expected `?thinking|must start with a thinking block/i, 'skip-thinking'],
-  [/adaptive/i, 'thinking-budget'],
+  // A model that cannot stop thinking may word that in any way, and has said nothing about the other efforts.
+  [/thinking|adaptive/i, 'no-effort', /"thinking":\{"type":"disabled"/],
+  [/adaptive/i, 'thinking-budget', /"thinking":\{"type":"adaptive"/],
+  [/adaptive/i, 'thinking-adaptive', /"thinking":\{"type":"enabled"/],
   [/effort|output_config|thinking.*disabled|support (thinking|reasoning)|"param":\s*"reasoning"/i, 'no-effort'],
   [/thinking(\.\w+)*["']?:|(unsupported|unknown).*thinking|support thinking/i, 'no-thinking'],
   [
@@ -25,6 +41,7 @@ const COMPLAINTS: Array<[RegExp, string]> = [
     'no-replay',
   ],
   [/roles must alternate|role '?user'? after role '?tool/i, 'alternate'],
+  [/roles must alternate|single tool.calls?|one tool.call|parallel tool.calls?.*not/i, 'single-call'],
   [/length of 9/, 'short-ids'],
 ];
 
@@ -37,6 +54,10 @@ const BAD_IMAGE = /image|vision|multi-?modal/i;
 const OUTPUT_LIMIT =
   /max_tokens: \d+ > (\d+)|at most (\d+) completion tokens|max_(?:\w+_)?tokens\D*(?:less than or equal to|<=|\[1,) `?(\d+)/;
 
+/** OpenRouter reserves the price of the longest reply that a request allows. */
+const AFFORDABLE = /can only afford (\d+)/;
+const MIN_USEFUL_OUTPUT = 256;
+
 function partsOf({ history }: ModelRequest): Array<ReasoningPart | ImagePart> {
   return history.flatMap((item) => {
     if (item.role === 'note') return [];
@@ -48,6 +69,8 @@ function partsOf({ history }: ModelRequest): Array<ReasoningPart | ImagePart> {
 /** Reshapes one request until its provider takes it, and remembers what worked. */
 export class Adaptation {
   readonly quirks: Set<string>;
+  /** The longest reply that the balance pays for. It holds for this request only. */
+  affordable?: number;
   readonly #request: ModelRequest;
   readonly #knowledge: Knowledge;
   readonly #dropped = new Set<object>();
@@ -74,11 +97,19 @@ export class Adaptation {
     );
   }
 
+  /** Shortens the reply to what the provider says can be paid for. False when it says no such thing. */
+  afford({ text }: Fault): boolean {
+    const tokens = Number(AFFORDABLE.exec(text)?.[1]);
+    if (!(tokens >= MIN_USEFUL_OUTPUT && tokens < (this.affordable ?? Number.POSITIVE_INFINITY))) return false;
+    this.affordable = tokens;
+    return true;
+  }
+
   /** Answers a complaint with a change to what `build` makes. False when there is nothing left to change. */
-  adapt(fault: Fault, build: () => object): boolean {
-    const before = JSON.stringify(build());
-    for (const undo of this.#changes(fault.text)) {
-      if (JSON.stringify(build()) !== before) return true;
+  async adapt(fault: Fault, build: () => Promise<object>): Promise<boolean> {
+    const before = JSON.stringify(await build());
+    for (const undo of this.#changes(fault.text, before)) {
+      if (JSON.stringify(await build()) !== before) return true;
       undo();
     }
     return false;
@@ -91,7 +122,7 @@ export class Adaptation {
   }
 
   /** Makes each change that fits the complaint in turn, and yields the way to take it back. */
-  *#changes(complaint: string): Iterable<() => void> {
+  *#changes(complaint: string, body: string): Iterable<() => void> {
     const limit = Number(OUTPUT_LIMIT.exec(complaint)?.slice(1).find(Boolean));
     if (limit && limit < (this.#knowledge.limit('output') ?? Number.POSITIVE_INFINITY)) {
       this.#knowledge.learnLimit('output', limit);
@@ -99,9 +130,9 @@ export class Adaptation {
       yield () => {};
     }
     if (BAD_SIGNATURE.test(complaint)) yield this.#drop('reasoning');
-    for (const [pattern, name] of COMPLAINTS) {
+    for (const [pattern, name, sent] of COMPLAINTS) {
       const quirk = name === 'no-effort' ? `${name}:${this.#request.effort}` : name;
-      if (this.quirks.has(quirk) || !pattern.test(complaint)) continue;
+      if (this.quirks.has(quirk) || !pattern.test(complaint) || sent?.test(body) === false) continue;
       this.quirks.add(quirk);
       yield () => this.quirks.delete(quirk);
     }

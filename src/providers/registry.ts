@@ -1,17 +1,18 @@
 import { UsageError } from '../protocol/errors.ts';
 import type { Wire } from '../protocol/messages.ts';
 import type { Model } from '../protocol/model.ts';
+import { variable } from './address.ts';
 import {
   type Endpoint,
   HEADER_VARIABLES,
+  type KeySource,
   lacksKey,
   type ProviderSources,
   publicUrl,
   resolveEndpoint,
   secretsOf,
-  variable,
 } from './endpoint.ts';
-import { NAMED_MODELS, PRESETS } from './presets.ts';
+import { NAMED_MODELS, namedId, PRESETS } from './presets.ts';
 import { RemoteModel } from './remote-model.ts';
 import { Pacer } from './timing.ts';
 
@@ -23,13 +24,13 @@ export interface ProviderInfo {
   /** Fit to show: without a password or query. */
   baseUrl: string;
   keyEnv?: string;
-  key: 'environment' | 'saved' | 'none';
+  key: KeySource;
   needsKey: boolean;
   preset: boolean;
   defaultModel?: string;
 }
 
-interface Target {
+export interface Target {
   endpoint: Endpoint;
   id: string;
 }
@@ -53,21 +54,21 @@ function requireAddress(endpoint: Endpoint): void {
 /** The presets and configured providers, and the models that their names lead to. */
 export class Providers {
   readonly #sources: ProviderSources;
-  #secrets?: string[];
+  #secrets?: { issued: number; all: string[] };
   readonly #models = new Map<string, Model>();
   readonly #pacer = new Pacer();
 
   constructor(sources: ProviderSources) {
-    this.#sources = sources;
+    this.#sources = { ...sources, keyCommands: sources.keyCommands ?? new Map() };
   }
 
   /** The model to use when none is named; undefined when nothing is set up. */
   defaultRef(): string | undefined {
-    const usable = this.#endpoints().filter(isUsable);
-    const keyedFirst = [...usable.filter(({ key }) => key), ...usable];
-    const chosen = this.#sources.settings.model?.trim() || this.#refFromEnvironment(keyedFirst[0]);
+    const ranked = this.#usable().sort((a, b) => Number(a.keySource === 'none') - Number(b.keySource === 'none'));
+    const all = [...ranked, ...this.#endpoints().filter(isUsable)];
+    const chosen = this.#sources.settings.model?.trim() || this.#refFromEnvironment(all[0]);
     if (chosen) return chosen;
-    const first = keyedFirst.find(({ defaultModel }) => defaultModel);
+    const first = all.find(({ defaultModel }) => defaultModel);
     return first && `${first.name}/${first.defaultModel}`;
   }
 
@@ -75,8 +76,7 @@ export class Providers {
   model(ref: string | undefined = this.defaultRef()): Model {
     if (!ref?.trim())
       throw new UsageError('No model is set up. Run `cairn auth`, or set a key such as ANTHROPIC_API_KEY.');
-    const { endpoint, id } = this.#resolve(ref.trim());
-    requireAddress(endpoint);
+    const { endpoint, id } = this.target(ref);
     const identity = JSON.stringify([endpoint.name, id, endpoint.baseUrl, endpoint.headers, endpoint.settings]);
     const model = this.#models.get(identity) ?? new RemoteModel(endpoint, id, this.#sources.learned, this.#pacer);
     this.#models.set(identity, model);
@@ -92,7 +92,9 @@ export class Providers {
   }
 
   aliases(): Record<string, string> {
-    const builtIn = NAMED_MODELS.flatMap(({ alias, provider, id }) => (alias ? [[alias, `${provider}/${id}`]] : []));
+    const builtIn = NAMED_MODELS.flatMap((model) =>
+      model.alias ? [[model.alias, `${model.provider}/${namedId(model, this.#sources.env)}`]] : [],
+    );
     return { ...Object.fromEntries(builtIn), ...this.#sources.settings.aliases };
   }
 
@@ -112,36 +114,43 @@ export class Providers {
     const endpoint = this.#endpoint(provider);
     if (!endpoint) throw new UsageError(`There is no provider "${provider}". Choose from ${this.#names().join(', ')}.`);
     requireAddress(endpoint);
-    const { listModels } = await import('./catalogue.ts');
-    return listModels(endpoint, signal);
+    const { idsOf, listModels } = await import('./catalogue.ts');
+    return idsOf(await listModels(endpoint, signal));
+  }
+
+  /** The provider and id that `ref` leads to. */
+  target(ref: string): Target {
+    const target = this.#resolve(ref.trim());
+    requireAddress(target.endpoint);
+    return target;
   }
 
   /** One vector for each text, from the model that `ref` names. */
   async embed(ref: string, texts: string[], signal: AbortSignal): Promise<number[][]> {
-    const { endpoint, id } = this.#resolve(ref.trim());
-    requireAddress(endpoint);
+    const { endpoint, id } = this.target(ref);
     const { embed } = await import('./embeddings.ts');
     return embed(endpoint, id, texts, signal);
   }
 
   /** Every key and secret header value, in use or not, for masking. Longest first, as one may hold another. */
   secrets(): string[] {
-    if (this.#secrets) return this.#secrets;
-    const { env, keys } = this.#sources;
+    const { env, keys, keyCommands } = this.#sources;
+    const issued = [...(keyCommands?.values() ?? [])].flatMap((command) => [...command.issued]);
+    if (this.#secrets?.issued === issued.length) return this.#secrets.all;
     const inEnvironment = [...PRESETS.values()].flatMap(({ keyEnvs }) => keyEnvs.map((name) => variable(env, name)));
-    const all = [...this.#endpoints().flatMap(secretsOf), ...inEnvironment, ...Object.values(keys)];
-    this.#secrets = [...new Set(all.flatMap((secret) => secret?.trim() || []))].sort((a, b) => b.length - a.length);
-    return this.#secrets;
+    const all = [...this.#endpoints().flatMap(secretsOf), ...inEnvironment, ...Object.values(keys), ...issued];
+    const distinct = [...new Set(all.flatMap((secret) => secret?.trim() || []))];
+    this.#secrets = { issued: issued.length, all: distinct.sort((a, b) => b.length - a.length) };
+    return this.#secrets.all;
   }
 
   /** The names of all environment variables that configure a provider. */
   variables(): string[] {
-    const ofPresets = [...PRESETS.values()].flatMap((preset) => [
-      ...preset.keyEnvs,
-      preset.baseUrlEnv,
-      preset.modelEnv,
-    ]);
-    const ofSettings = Object.values(this.#sources.settings.providers ?? {}).map(({ apiKeyEnv }) => apiKeyEnv);
+    const { model = '', providers = {} } = this.#sources.settings;
+    const ofPresets = [...PRESETS]
+      .filter(([name, { onlyByName }]) => !onlyByName || name in providers || model.startsWith(`${name}/`))
+      .flatMap(([, preset]) => [...preset.keyEnvs, preset.baseUrlEnv, preset.modelEnv]);
+    const ofSettings = Object.values(providers).map(({ apiKeyEnv }) => apiKeyEnv);
     const names = [...ofPresets, ...ofSettings, ...HEADER_VARIABLES, 'LLM_MODEL', 'OPENAI_MODEL'];
     return [...new Set(names.flatMap((name) => name || []))];
   }
@@ -152,6 +161,14 @@ export class Providers {
 
   #endpoints(): Endpoint[] {
     return this.#names().map((name) => resolveEndpoint(name, this.#sources));
+  }
+
+  /** Those that are ready to use, less any that is so only by a key that may be meant for another program. */
+  #usable(): Endpoint[] {
+    const configured = this.#sources.settings.providers ?? {};
+    const all = this.#endpoints().filter(isUsable);
+    const meant = all.filter(({ name, preset }) => !preset?.lastResort || configured[name]?.baseUrl);
+    return meant.length ? meant : all;
   }
 
   #endpoint(name: string): Endpoint | undefined {
@@ -202,13 +219,15 @@ export class Providers {
   /** The provider that an id without one most likely means. An unknown prefix is taken for a typing mistake. */
   #ownerOf(id: string): Endpoint | undefined {
     const all = this.#endpoints();
-    const usable = all.filter(isUsable);
-    const listing = usable.find((endpoint) => modelsOf(endpoint).includes(id));
+    const usable = this.#usable();
+    const listing = [...usable, ...all.filter(isUsable)].find((endpoint) => modelsOf(endpoint).includes(id));
     if (listing || id.includes('/')) return listing;
     const vendor = all.find(({ preset }) => preset?.family?.test(id));
-    if (vendor && isUsable(vendor)) return vendor;
+    const isLast = vendor?.preset?.lastResort;
+    if (vendor && isUsable(vendor) && (!isLast || usable.some(({ name }) => name === vendor.name))) return vendor;
     const gateway = usable.find(({ name, wire }) => name === 'openai' && wire === 'chat');
     const current = this.#endpoint(this.#expand(this.#sources.settings.model ?? '').split('/')[0] ?? '');
-    return gateway ?? vendor ?? current ?? (usable.length === 1 ? usable[0] : undefined);
+    const only = usable.length === 1 ? usable[0] : undefined;
+    return gateway ?? (isLast ? (current ?? only ?? vendor) : (vendor ?? current ?? only));
   }
 }

@@ -1,11 +1,13 @@
 import type { AssistantMessage } from '../protocol/messages.ts';
 import { type Model, ModelError, type ModelRequest, type StreamEvent } from '../protocol/model.ts';
-import type { Endpoint, ProviderSources } from './endpoint.ts';
+import { type Endpoint, isLocal, type ProviderSources } from './endpoint.ts';
+import type { Exchange } from './exchange.ts';
 import { Knowledge } from './knowledge.ts';
-import { listedWindow } from './prices.ts';
+import { ModelWindow } from './model-window.ts';
+import type { ServerFacts } from './server-facts.ts';
 import type { Pacer } from './timing.ts';
+import { refuseOverflow, smallWindowWarning, truncationWarning } from './window-watch.ts';
 
-const DEFAULT_WINDOW = 128_000;
 const NO_TOOLS = 'no-tools';
 
 /** A model behind an HTTP API. The code that talks to it loads with the first request. */
@@ -14,6 +16,7 @@ export class RemoteModel implements Model {
   readonly id: string;
   readonly #endpoint: Endpoint;
   readonly #knowledge: Knowledge;
+  readonly #window: ModelWindow;
   readonly #pacer: Pacer;
 
   constructor(endpoint: Endpoint, id: string, learned: ProviderSources['learned'], pacer: Pacer) {
@@ -21,15 +24,12 @@ export class RemoteModel implements Model {
     this.id = id;
     this.#endpoint = endpoint;
     this.#knowledge = new Knowledge(endpoint, id, learned);
+    this.#window = new ModelWindow(endpoint, id, this.#knowledge);
     this.#pacer = pacer;
   }
 
-  async contextWindow(): Promise<number> {
-    const { settings, preset } = this.#endpoint;
-    const configured = settings.models?.[this.id]?.contextWindow ?? settings.contextWindow;
-    const learned = this.#knowledge.limit('window');
-    if (configured) return Math.min(configured, learned ?? configured);
-    return learned ?? (await listedWindow(this.#endpoint, this.id)) ?? preset?.contextWindow ?? DEFAULT_WINDOW;
+  contextWindow(): Promise<number> {
+    return this.#window.tokens();
   }
 
   async stream(
@@ -37,22 +37,39 @@ export class RemoteModel implements Model {
     signal: AbortSignal,
     emit: (event: StreamEvent) => void,
   ): Promise<AssistantMessage> {
-    const knowledge = this.#knowledge;
-    const job = { endpoint: this.#endpoint, id: this.id, knowledge, pacer: this.#pacer, request, signal, emit };
+    const [endpoint, knowledge] = [this.#endpoint, this.#knowledge];
+    const name = `${this.provider}/${this.id}`;
+    const warnOnce = (text: string | undefined): void => {
+      if (text && knowledge.firstTime(text)) emit({ type: 'notice', level: 'warning', text });
+    };
+    const facts = isLocal(endpoint) ? await this.#window.beforeRequest(signal) : {};
+    refuseOverflow(name, request, facts);
+    warnOnce(smallWindowWarning(name, request, facts));
+    const job = { endpoint, id: this.id, knowledge, pacer: this.#pacer, request, signal, emit };
+    const reply = await this.#reply(job, facts).catch((error: unknown) => {
+      this.#window.checkAgain();
+      throw error;
+    });
+    warnOnce(truncationWarning(request, reply, facts));
+    return reply;
+  }
+
+  /** With the provider's own tool calling if the model has it, and otherwise as structured output. */
+  async #reply(job: Exchange, facts: ServerFacts): Promise<AssistantMessage> {
+    const { request, knowledge, emit } = job;
     const stated = this.#endpoint.settings.models?.[this.id]?.tools;
-    if (request.tools.length === 0 || (stated ?? !knowledge.quirks().includes(NO_TOOLS))) {
+    if (request.tools.length === 0 || (stated ?? (facts.tools !== false && !knowledge.quirks().includes(NO_TOOLS)))) {
       try {
         return await (await import('./exchange.ts')).exchange(job);
       } catch (error) {
         if (stated || !(error instanceof ModelError && error.failure === 'no_tools')) throw error;
-        emit({
-          type: 'notice',
-          text: `${this.provider}/${this.id} has no tool calling, so its calls go as structured output.`,
-        });
       }
     }
+    const isNews = stated === undefined && !knowledge.quirks().includes(NO_TOOLS);
+    const text = `${this.provider}/${this.id} has no tool calling, so its calls go as structured output.`;
+    if (isNews) emit({ type: 'notice', text });
     const reply = await (await import('./structured/exchange.ts')).structuredExchange(job);
-    if (stated === undefined) knowledge.learnQuirks([NO_TOOLS]);
+    if (isNews) knowledge.learnQuirks([NO_TOOLS]);
     return reply;
   }
 }

@@ -1,6 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { MAX_TIMER_MS } from '../protocol/timers.ts';
 
+/** A look-up that only improves a request must not hold it up for long. */
+export const LOOK_UP_MS = 3000;
+
 /** Rejects with the signal's own reason. */
 export async function sleep(ms: number, signal: AbortSignal): Promise<void> {
   await delay(Math.min(ms, MAX_TIMER_MS), undefined, { signal }).catch(() => signal.throwIfAborted());

@@ -76,9 +76,10 @@ test('one result that is larger than the window is cut to fit', async () => {
 test('an overflow compacts, retries once and remembers the window', async () => {
   const script = [...chatter(8), overflow("This model's maximum context length is 12000 tokens."), 'Recovered.'];
   const p = await setUp({ script, contextWindow: 200_000 });
-  const turn = await p.talk(p.open().start(), []);
+  const app = p.open();
+  const turn = await p.talk(app.start(), []);
   expect([turn.done.reason, turn.text.endsWith('Recovered.')]).toEqual(['finished', true]);
-  expect(await p.open().start().choice.model.contextWindow()).toBe(12_000);
+  expect(await app.start().choice.model.contextWindow()).toBe(12_000);
 });
 
 test('when the summary and the retry overflow too, attempts are capped and the history is kept', async () => {

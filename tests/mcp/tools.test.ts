@@ -72,7 +72,7 @@ describe.each([
   ['offered directly', 1_000_000, (name, args = {}) => call(name, args)],
   ['offered by search', 64_000, (name, args = {}) => call('mcp_call', { tool: name, arguments: args })],
 ])('tools %s', (_, contextWindow, use) => {
-  const filler = Array.from({ length: 100 }, (_, n) =>
+  const filler = Array.from({ length: 90 }, (_, n) =>
     tool(`filler${n}`, { description: 'Pads the list. '.repeat(20) }),
   );
   const tools = [tool('touch'), tool('drop.table'), tool('look', { annotations: { readOnlyHint: true } }), ...filler];
@@ -142,4 +142,14 @@ test('past a tenth of the window tools are found by search, and the offer stays 
   expect(offered().map(({ name }) => name)).toEqual(['mcp_search', 'mcp_call']);
   await p.talk(app.start({ tools: ['mcp__s__createIssue'] }), []);
   expect(offered().map(({ name }) => name)).toEqual(['mcp__s__createIssue']);
+});
+
+test('more tools than a chat endpoint takes are searched, however small they are', async () => {
+  const tools = Array.from({ length: 115 }, (_, n) => tool(`get${n}`));
+  const { talk, offered } = await connected(
+    { s: scripted({ tools }).entry },
+    { provider: { contextWindow: 1_000_000 } },
+  );
+  await talk([]);
+  expect(offered().map(({ name }) => name)).toEqual(['mcp_search', 'mcp_call']);
 });

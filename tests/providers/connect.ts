@@ -8,15 +8,30 @@ import { startModel } from '../support/model-server.ts';
 export const never = new AbortController().signal;
 export const image = { type: 'image', mediaType: 'image/png', data: 'aGVsbG8=' };
 export const complaint = (message, status = 400) => ({ status, body: { error: { message } } });
+export const HOSTED = 'api.hosted.invalid';
 export const providersWith = (env = {}, settings = {}, keys = {}) =>
   new Providers({ env, settings, keys, learned: new Map() });
 
-/** A model on the scripted server. `restart` gives the same model as a later run would see it. */
-export async function connect(wire, { name = 'mock', id = 'scripted', ...more } = {}) {
+/**
+ * A model on the scripted server. `restart` gives the same model as a later run would see it.
+ * With a `host`, the server is reached as that host's proxy, so that it does not count as a local one.
+ */
+export async function connect(wire, { name = 'mock', id = 'scripted', host, env = {}, ...more } = {}) {
   const server = await startModel();
-  const provider = { wire, baseUrl: `${server.origin}/v1`, apiKeyEnv: 'MOCK_KEY', retries: 0, ...more };
+  const provider = {
+    wire,
+    baseUrl: `${host ? `http://${host}` : server.origin}/v1`,
+    apiKeyEnv: 'MOCK_KEY',
+    retries: 0,
+    ...more,
+  };
   const settings = { providers: { [name]: provider } };
-  const sources = { settings, env: { MOCK_KEY: 'mock-key-123' }, keys: {}, learned: new Map() };
+  const sources = {
+    settings,
+    env: { MOCK_KEY: 'mock-key-123', HTTP_PROXY: server.origin, ...env },
+    keys: {},
+    learned: new Map(),
+  };
   const restart = () => new Providers(sources).model(`${name}/${id}`);
   const model = restart();
   const events = [];

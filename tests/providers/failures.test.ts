@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { textOf, userMessage, WIRES } from '../../src/protocol/messages.ts';
+import { textOf, WIRES } from '../../src/protocol/messages.ts';
 import { sse } from '../support/model/streams.ts';
-import { complaint, connect, listen } from './connect.ts';
+import { complaint, connect, HOSTED, listen } from './connect.ts';
 
 const busy = (status, headers = { 'retry-after-ms': '1' }) => ({ status, headers });
 
@@ -57,6 +57,17 @@ test.each([
   ['auth', complaint('Bad key mock-key-123', 401), /mock answered 401: Bad key \*\*\*.*MOCK_KEY/],
   ['not_found', { status: 404, body: { detail: 'No such model' } }, /No such model.*"scripted"/],
   ['quota', complaint('You exceeded your current quota', 429), /Add credit/],
+  ['quota', complaint('Rate limit reached on tokens per day (TPD). Please try again in 2s.', 429), /daily limit/],
+  ['quota', complaint('Rate limit exceeded: free-models-per-day', 429), /daily limit/],
+  [
+    'quota',
+    complaint('Request too large on tokens per min (TPM): Limit 30000, Requested 41,200.', 429),
+    /Waiting cannot/,
+  ],
+  ['quota', complaint('You requested up to 65536 tokens, but can only afford 12.', 402), /Add credit/],
+  ['overflow', complaint('Prompt too long'), /compact/],
+  ['overflow', complaint('Prompt exceeds max length'), /compact/],
+  ['rejected', complaint('Jinja Exception: Unexpected message role.', 500), /Jinja/],
   ['unavailable', busy(429, { 'retry-after': '7200' }), /in 7200 s/],
 ])('a lasting failure (%s) stops at once and explains', async (failure, reply, message) => {
   const { server, ask } = await connect('chat', { retries: 4 });
@@ -87,15 +98,21 @@ test.each([
   "This model's maximum context length is 16384 tokens. However, you requested 20000 tokens.",
   'prompt is too long: 20000 tokens > 16384 maximum',
   'request (20000 tokens) exceeds the available context size (16384 tokens)',
+  'Your request exceeded model token limit: 16384',
+  'Range of input length should be [1, 16384]',
+  'Input length 20000 exceeds the maximum allowed input length of 16384 tokens',
 ])('the window is remembered from "%s"', async (message) => {
-  const { server, ask, restart } = await connect('chat', { contextWindow: 200_000 });
+  const { server, ask, restart } = await connect('chat', { host: HOSTED, contextWindow: 200_000 });
   server.script = [complaint(message)];
   await expect(ask()).rejects.toMatchObject({ failure: 'overflow' });
   expect(await restart().contextWindow()).toBe(16_384);
 });
 
 test('refused parameters are switched or dropped once, and that is remembered', async () => {
-  const { server, ask, restart, sent, of } = await connect('chat', { models: { scripted: { maxOutput: 99 } } });
+  const { server, ask, restart, sent, of } = await connect('chat', {
+    host: HOSTED,
+    models: { scripted: { maxOutput: 99 } },
+  });
   server.script = [complaint("Unsupported parameter: 'max_tokens'"), complaint('Unknown: reasoning_effort')];
   await ask({ effort: 'high' });
   await ask({ effort: 'high', via: restart() });
@@ -120,12 +137,58 @@ test('a stated output limit is adopted', async () => {
   expect(sent().body.max_tokens).toBe(8192);
 });
 
-test('Ollama is said to be truncating only when it counts too few tokens', async () => {
-  const { server, ask, of } = await connect('chat', { name: 'ollama' });
-  const history = [userMessage('word '.repeat(10_000))];
-  server.script = ['Fine.', { text: 'Eh?', usage: { input: 4096 } }];
-  await ask({ history });
-  expect(of('notice')).toEqual([]);
-  await ask({ history });
-  expect(of('notice')[0].text).toMatch(/truncating.*OLLAMA_CONTEXT_LENGTH/);
+test.each([
+  [complaint('Rate limit reached on tokens per min (TPM): Limit 30000, Used 29000, Requested 2000.', 429), /429/],
+  [
+    { status: 400, body: { error: { message: 'Failed to call a function.', code: 'tool_use_failed' } } },
+    /call a function/,
+  ],
+  ...['MALFORMED_FUNCTION_CALL', 'network_error', 'insufficient_system_resource', 'error', 'brand_new'].map(
+    (reason) => [{ sse: sse({ choices: [{ delta: {}, finish_reason: reason }] }, '[DONE]') }, new RegExp(reason)],
+  ),
+  [
+    {
+      sse: sse({
+        choices: [
+          { delta: { content: 'I will' }, finish_reason: 'stop', native_finish_reason: 'MALFORMED_FUNCTION_CALL' },
+        ],
+      }),
+    },
+    /MALFORMED/,
+  ],
+])('a temporary failure is retried, and named: %j', async (reply, reason) => {
+  const { server, ask, of } = await connect('chat', { retries: 1 });
+  server.script = [{ headers: { 'retry-after-ms': '1' }, ...reply }, 'Whole.'];
+  expect(textOf(await ask())).toBe('Whole.');
+  expect(of('retry')).toMatchObject([{ reason: expect.stringMatching(reason) }]);
 });
+
+test.each([
+  ['eos_token', 'end'],
+  ['brand_new', 'end'],
+  ['MAX_TOKENS', 'length'],
+  ['SAFETY', 'refusal'],
+])('a reply with text that ends with "%s" stops as %s', async (reason, stop) => {
+  const { server, ask } = await connect('chat');
+  server.script = [{ sse: sse({ choices: [{ delta: { content: 'Hi' }, finish_reason: reason }] }) }];
+  expect((await ask()).stop).toBe(stop);
+});
+
+test.each([
+  ['chat', { choices: [{ delta: {}, finish_reason: 'model_context_window_exceeded' }] }],
+  ['anthropic', { type: 'message_delta', delta: { stop_reason: 'model_context_window_exceeded' } }],
+])('a reply that runs into the window is an overflow on the %s wire', async (wire, event) => {
+  const { server, ask } = await connect(wire, { retries: 4 });
+  server.script = [{ sse: sse(event) }];
+  await expect(ask()).rejects.toMatchObject({ failure: 'overflow', midReply: true });
+});
+
+test.each([410, 404])(
+  'a model that is gone (%i) is answered with the live list, the most alike first',
+  async (status) => {
+    const { server, ask } = await connect('chat', { id: 'acme/coder-2' });
+    server.models = ['aardvark', 'acme/coder-3', 'acme/poet'];
+    server.always = { status, body: { detail: 'This model has reached its end of life.' } };
+    await expect(ask()).rejects.toThrow('mock offers acme/coder-3, acme/poet, aardvark. Choose with /model');
+  },
+);

@@ -5,10 +5,9 @@ import { UsageError } from '../../src/protocol/errors.ts';
 import { userMessage } from '../../src/protocol/messages.ts';
 import { diagnose } from '../../src/providers/diagnose.ts';
 import { request } from '../../src/providers/http.ts';
-import { findOllama } from '../../src/providers/ollama.ts';
 import { proxyFor } from '../../src/providers/proxy.ts';
 import { fromTrace, toTrace } from '../../src/providers/trace.ts';
-import { connect, image, listen, never, providersWith } from './connect.ts';
+import { complaint, connect, HOSTED, image, listen, never, providersWith } from './connect.ts';
 
 test.each([
   [{}, {}, undefined],
@@ -17,6 +16,15 @@ test.each([
   [{ NVIDIA_API_KEY: 'k', LLM_MODEL: 'meta/llama' }, {}, 'nim/meta/llama'],
   [{ OPENAI_BASE_URL: 'http://127.0.0.1:1', OPENAI_MODEL: 'openai/oss' }, {}, 'openai/openai/oss'],
   [{ LLM_MODEL: 'opus' }, { model: 'haiku' }, 'haiku'],
+  [{ ANTHROPIC_AUTH_TOKEN: 'k', ANTHROPIC_MODEL: 'house-model[1m]' }, {}, 'anthropic/house-model'],
+  [{ ANTHROPIC_API_KEY: 'k', ANTHROPIC_MODEL: 'opus', ANTHROPIC_DEFAULT_OPUS_MODEL: 'big' }, {}, 'anthropic/big'],
+  [{ GROQ_API_KEY: 'k', DEEPSEEK_API_KEY: 'k' }, {}, 'deepseek/deepseek-v4-pro'],
+  [{ DEEPSEEK_API_KEY: 'k', NVIDIA_API_KEY: 'k', NIM_MODEL: 'a/b' }, {}, 'nim/a/b'],
+  [{ DEEPSEEK_API_KEY: 'k' }, { providers: { own: { baseUrl: 'http://own/v1', models: { m: {} } } } }, 'own/m'],
+  [{ DEEPSEEK_API_KEY: 'k', OLLAMA_HOST: 'own', LLM_MODEL: 'deepseek-r1' }, {}, 'deepseek-r1'],
+  [{}, { providers: { groq: { baseUrl: 'http://own/v1', models: { m: {} } } } }, 'groq/m'],
+  [{ HF_TOKEN: 'k' }, {}, undefined],
+  [{ HF_TOKEN: 'k', LLM_MODEL: 'a/b' }, {}, 'a/b'],
 ])('with %j and settings %j the default is %s', (env, settings, ref) => {
   expect(providersWith(env, settings).defaultRef()).toBe(ref);
 });
@@ -30,6 +38,38 @@ test('aliases, prefixed ids and bare ids resolve, and anything else is a usage e
     expect(() => providers.model(ref)).toThrow(UsageError);
 });
 
+test("a vendor's key in the environment does not take a bare id away from the user's own server", () => {
+  const env = { DEEPSEEK_API_KEY: 'k', HF_TOKEN: 'k' };
+  expect(providersWith({ ...env, OLLAMA_HOST: 'own' }).model('deepseek-r1').provider).toBe('ollama');
+  expect(providersWith(env).model('deepseek-flash').provider).toBe('deepseek');
+  expect(providersWith(env).variables()).not.toContain('HF_TOKEN');
+});
+
+test.each([
+  ['openai', { OPENAI_BASE_URL: 'https://eu.api.openai.com/v1' }, {}, 'responses https://eu.api.openai.com/v1'],
+  ['openai', { OPENAI_BASE_URL: 'https://gateway.invalid/v1' }, {}, 'chat https://gateway.invalid/v1'],
+  [
+    'azure',
+    { AZURE_OPENAI_BASE_URL: 'https://a.openai.azure.com/' },
+    {},
+    'responses https://a.openai.azure.com/openai/v1',
+  ],
+  ['own', {}, { baseUrl: 'https://a.openai.azure.com/openai/v1/' }, 'responses https://a.openai.azure.com/openai/v1/'],
+  [
+    'azure',
+    {},
+    { baseUrl: 'https://a.openai.azure.com/openai/deployments/d' },
+    'chat https://a.openai.azure.com/openai/deployments/d',
+  ],
+  ['bedrock', { AWS_REGION: 'eu-west-1' }, {}, 'anthropic https://bedrock-runtime.eu-west-1.amazonaws.com/anthropic'],
+  ['bedrock', { AWS_REGION: 'a.invalid/' }, {}, 'anthropic https://bedrock-runtime.us-east-1.amazonaws.com/anthropic'],
+  ['bedrock', {}, { baseUrl: 'https://gateway.invalid/v1' }, 'chat https://gateway.invalid/v1'],
+  ['llamacpp', { LLAMACPP_BASE_URL: 'http://box:9000' }, {}, 'chat http://box:9000/v1'],
+])('%s with %j and %j speaks %s', (name, env, provider, expected) => {
+  const { wire, baseUrl } = providersWith(env, { providers: { [name]: provider } }).target(`${name}/m`).endpoint;
+  expect(`${wire} ${baseUrl}`).toBe(expected);
+});
+
 test('the environment beats a saved key, settings beat a preset, and every key is a secret', () => {
   const ovh = { baseUrl: 'http://u:pass@127.0.0.1:1/v1', headers: { 'X-Token': 'header' } };
   const providers = providersWith({ OVH_API_KEY: 'real' }, { providers: { ovh } }, { ovh: 'old', nim: 'saved' });
@@ -38,7 +78,7 @@ test('the environment beats a saved key, settings beat a preset, and every key i
     { name: 'nim', key: 'saved' },
   ]);
   expect(providers.secrets().sort()).toEqual(['header', 'old', 'pass', 'real', 'saved']);
-  expect(providers.knownModels()).toEqual(['ovh/gpt-oss-120b', 'nim/openai/gpt-oss-120b']);
+  expect(providers.knownModels()).toEqual(['ovh/gpt-oss-120b', 'nim/nvidia/nemotron-3.5-super-vl-120b-a12b']);
   expect(providers.variables()).toEqual(expect.arrayContaining(['OLLAMA_HOST', 'LLM_MODEL', 'OVH_API_KEY']));
 });
 
@@ -48,31 +88,24 @@ async function findings({ providers }) {
   return all;
 }
 
-test('a diagnosis tries the key, list, model and chat, and stops at a missing key', async () => {
+test('a diagnosis tries the key, list, model and a chat with tools, and stops at a missing key', async () => {
   const working = await connect('anthropic');
   working.server.models = ['other'];
-  expect(await findings(working)).toEqual(['key true', 'model list true', 'model false', 'chat true']);
+  expect(await findings(working)).toEqual(['key true', 'model list true', 'model true', 'chat true', 'window true']);
+  working.server.always = ({ tools }) => (tools.length ? complaint('Bad request') : 'Hello.');
+  expect(await findings(working)).toEqual(['key true', 'model list true', 'model false', 'chat false']);
   const keyless = await connect('chat', { apiKeyEnv: 'UNSET' });
   expect(await findings(keyless)).toEqual(['key false']);
   await expect(keyless.ask()).rejects.toThrow(/no key.*UNSET/);
   expect(keyless.server.requests).toEqual([]);
 });
 
-test('Ollama is found at a bare host and port, and not where something else answers', async () => {
-  const { origin } = (await connect('chat')).server;
-  expect(await findOllama({ OLLAMA_HOST: new URL(origin).host }, never)).toEqual({
-    baseUrl: `${origin}/v1`,
-    models: ['scripted'],
-  });
-  const other = await listen((_, response) => response.end('hello'));
-  expect(await findOllama({ OLLAMA_HOST: other.origin }, never)).toBeUndefined();
-});
-
 test("Anthropic's Models API gives the limits", async () => {
   const api = await listen((_, response) => response.end('{"max_input_tokens": 123000, "max_tokens": 9000}'));
-  const { ask, model } = await connect('anthropic', { name: 'anthropic', baseUrl: api.origin });
+  const env = { HTTP_PROXY: api.origin };
+  const { ask, model } = await connect('anthropic', { name: 'anthropic', host: HOSTED, env });
   await expect(ask()).rejects.toThrow('instead of a stream');
-  expect(api.seen.map(({ url }) => url)).toEqual(['/v1/models/scripted', '/v1/messages']);
+  expect(api.seen.map(({ url }) => new URL(url).pathname)).toEqual(['/v1/models/scripted', '/v1/messages']);
   expect(await model.contextWindow()).toBe(123_000);
 });
 

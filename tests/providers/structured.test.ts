@@ -10,9 +10,10 @@ test.each([
   [400, 'registry.ollama.ai/library/gemma does not support tools'],
   [500, 'tools param requires --jinja flag'],
   [404, 'No endpoints found that support tool use.'],
-])('after a %i "%s" the calls go as structured output, and that is remembered', async (status, message) => {
+])('after a %i "%s" the calls go as structured output, until the next run', async (status, message) => {
   const p = await project({ files: { 'a.txt': 'alpha\n' } });
-  const turn = await p.talk(p.open().start(), [
+  const app = p.open();
+  const turn = await p.talk(app.start(), [
     rejection(message, status),
     `<think>hm</think>${said('Looking. ', [READ])}`,
     said('It says "alpha".'),
@@ -24,8 +25,9 @@ test.each([
   ]);
   expect(p.model.requests[1].body.response_format.type).toBe('json_schema');
   expect(p.sent()).toMatch(/<tool-result name=\\"read\\".*alpha/);
+  await p.talk(app.start(), ['Plain words.']);
   await p.talk(p.open().start(), ['Plain words.']);
-  expect(p.model.requests.map(({ tools }) => tools.length > 0)).toEqual([true, false, false, false]);
+  expect(p.model.requests.map(({ tools }) => tools.length > 0)).toEqual([true, false, false, false, true]);
 });
 
 test("a model's settings can say so, and a server that takes no schema goes without", async () => {

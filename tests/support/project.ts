@@ -39,6 +39,9 @@ export async function project({ files = {}, settings = {}, provider = {}, git = 
     HOME: home,
     CAIRN_HOME: path.join(home, 'cairn'),
     OLLAMA_HOST: model.origin,
+    // The scripted model has nothing at these addresses, and the usual ones are never tried.
+    LLAMACPP_BASE_URL: `${model.origin}/absent`,
+    LMSTUDIO_BASE_URL: `${model.origin}/absent`,
     TEST_KEY: KEY,
     LANG: 'C.UTF-8',
     SHELL: '/bin/bash',

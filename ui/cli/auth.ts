@@ -13,6 +13,7 @@ type AuthFlags = Flags & { list?: boolean; remove?: boolean };
 
 function keyState({ key, keyEnv, needsKey }: ProviderInfo): string {
   if (key === 'environment') return `from ${keyEnv}`;
+  if (key === 'command') return 'from apiKeyCommand';
   if (key === 'saved') return 'saved';
   return needsKey ? `none (${keyEnv})` : 'not needed';
 }
@@ -41,6 +42,7 @@ async function changeKey(app: App, name: string, { remove }: AuthFlags): Promise
   app.saveKey(name, key);
   print(remove ? `Removed the saved key for ${name}.` : `Saved the key for ${name} in ${app.paths.keysFile}.`);
   if (provider.key === 'environment') print(`${provider.keyEnv} is set, and is used first.`);
+  if (provider.key === 'command') print(`providers.${name}.apiKeyCommand is set, and is used first.`);
 }
 
 export function define(command: Command): void {

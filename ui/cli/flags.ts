@@ -7,6 +7,7 @@ export interface Flags {
   print?: boolean;
   /** Each `-m` in order. Only a batch run uses more than the last. */
   model?: string[];
+  fallbackModel?: string;
   mode?: Mode;
   yes?: boolean;
   continue?: boolean;
@@ -72,6 +73,7 @@ export function rootCommand(): Command {
     .optionsGroup('Model:')
     .option('-a, --agent <name>', 'a profile: coder, lean, explore, ask or your own')
     .option('-m, --model <model>', 'provider/model, or an alias', collect)
+    .option('--fallback-model <model>', 'takes over for the rest of a turn when retries or quota run out')
     .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
     .option('--temperature <number>', 'sampling temperature', temperature)
     .option('--system <text>', 'replace the system prompt')

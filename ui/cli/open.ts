@@ -21,6 +21,7 @@ export function appOptions(flags: Flags, more: RunOptions = {}): AppOptions {
   const defaults: RunOptions = {
     ...{ agent, effort, temperature, system, tools, maxSteps, allow, context, history, files, sandbox },
     model: flags.model?.at(-1),
+    fallbackModel: flags.fallbackModel,
     mode: flags.mode ?? (flags.yes ? 'auto' : undefined),
     addDirs: flags.addDir?.map(absolute),
     save: save && !flags.showContext && !flags.showPrefs,

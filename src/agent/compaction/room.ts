@@ -11,14 +11,15 @@ type Parts = Pick<AgentParts, 'model' | 'session'>;
 
 const tokens = z.number();
 
-function keyOf(parts: Parts): string {
+/** A server that states another window has been restarted, and what overflowed before says nothing of it. */
+function keyOf(parts: Parts, stated: number): string {
   const { provider, id } = parts.model();
-  return `choice:window:${provider}/${id}`;
+  return `choice:window:${provider}/${id}@${stated}`;
 }
 
 export async function windowOf(parts: Parts): Promise<number> {
   const stated = await parts.model().contextWindow();
-  return Math.min(stated, parts.session.get(keyOf(parts), tokens) ?? stated);
+  return Math.min(stated, parts.session.get(keyOf(parts, stated), tokens) ?? stated);
 }
 
 /** How much of a window the conversation may take. The rest is for the reply. */
@@ -35,5 +36,6 @@ export async function isCrowded(parts: Parts, history: History): Promise<boolean
 /** A provider that names its window has been heard already. For one that does not, this size is known to be too much. */
 export async function noteOverflow(parts: Parts, history: History): Promise<void> {
   const used = history.tokens();
-  if (used >= SMALLEST_WINDOW && used < (await windowOf(parts))) parts.session.set(keyOf(parts), used);
+  if (used >= SMALLEST_WINDOW && used < (await windowOf(parts)))
+    parts.session.set(keyOf(parts, await parts.model().contextWindow()), used);
 }

@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { isObject } from '../../config/json-file.ts';
-import type { StopReason } from '../../protocol/messages.ts';
 import { streamFault } from '../fault.ts';
 import { maybe, maybeNumber, maybeText } from '../json.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
+import { stopFor } from './finish-reason.ts';
 
 const usageSchema = z.object({
   input_tokens: maybeNumber,
@@ -33,12 +33,6 @@ const eventSchema = z.object({
 });
 
 type Part = Reply['content'][number];
-
-const STOPS: Record<string, StopReason> = {
-  max_tokens: 'length',
-  model_context_window_exceeded: 'length',
-  refusal: 'refusal',
-};
 
 function partFor({ type, id = '', name = '', data, input }: z.infer<typeof blockSchema>): Part | undefined {
   if (type === 'text') return { type: 'text', text: '' };
@@ -73,7 +67,7 @@ export class AnthropicReader implements Reader {
     this.#count(message?.usage ?? event.usage);
     if (block) this.#begin(index, block);
     if (delta && type === 'content_block_delta') this.#add(index, delta);
-    if (delta?.stop_reason) this.#reply.stop = STOPS[delta.stop_reason] ?? 'end';
+    if (delta?.stop_reason) this.#reply.stop = stopFor(delta.stop_reason, this.#reply.content.length === 0);
     if (delta?.stop_reason === 'refusal') this.#reply.refusal = delta.stop_details?.explanation ?? '';
     if (type === 'message_stop') this.#reply.stop ??= 'end';
     return true;

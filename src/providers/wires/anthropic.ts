@@ -8,6 +8,8 @@ import type {
 import * as z from 'zod';
 import type { Effort } from '../../protocol/modes.ts';
 import type { Content, ReplyPart, Result, Turn } from '../history.ts';
+import { anthropicClient } from '../sdk/anthropic.ts';
+import { requestHeaders } from '../sdk/options.ts';
 import { AnthropicReader } from './anthropic-reader.ts';
 import type { Codec, WireRequest } from './codec.ts';
 
@@ -65,7 +67,7 @@ function thinkingFields(
   maxTokens: number,
 ): Pick<MessageCreateParamsStreaming, 'thinking' | 'output_config'> {
   if (quirks.has('no-thinking') || quirks.has('skip-thinking')) return {};
-  if (BUDGET_MODEL.test(id) || quirks.has('thinking-budget')) {
+  if (quirks.has('thinking-budget') || (BUDGET_MODEL.test(id) && !quirks.has('thinking-adaptive'))) {
     const budget_tokens = Math.min(BUDGETS[effort ?? 'none'], Math.floor(maxTokens * 0.75));
     return budget_tokens >= MIN_BUDGET ? { thinking: { type: 'enabled', budget_tokens } } : {};
   }
@@ -80,8 +82,10 @@ function thinkingFields(
 function body(request: WireRequest): MessageCreateParamsStreaming {
   const { system, tools, quirks, maxOutput = DEFAULT_OUTPUT } = request;
   const cache_control = quirks.has('no-cache_control') ? undefined : { type: 'ephemeral' as const };
+  // Otherwise a call's arguments are held back until they are whole, and a long write looks like a stall.
+  const eager_input_streaming = quirks.has('no-eager') ? undefined : true;
   const offered = tools.map(({ name, description, parameters }) => {
-    return { name, description, input_schema: { ...parameters, type: 'object' as const } };
+    return { name, description, input_schema: { ...parameters, type: 'object' as const }, eager_input_streaming };
   });
   return {
     model: request.id,
@@ -96,8 +100,10 @@ function body(request: WireRequest): MessageCreateParamsStreaming {
   };
 }
 
-export const codec: Codec = {
+export const codec: Codec<MessageCreateParamsStreaming> = {
   rules: () => ({ takesId: (id) => /^[\w-]{1,64}$/.test(id), maxImageSize: MAX_IMAGE_SIZE }),
   body,
+  sender: (params) => (endpoint, fetch, signal) =>
+    anthropicClient(endpoint, fetch).messages.create(params, { headers: requestHeaders(endpoint), signal }),
   reader: (emit) => new AnthropicReader(emit),
 };

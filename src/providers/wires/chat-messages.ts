@@ -1,4 +1,8 @@
-import type { ChatCompletionContentPart, ChatCompletionMessageParam } from 'openai/resources/chat/completions';
+import type {
+  ChatCompletionAssistantMessageParam,
+  ChatCompletionContentPart,
+  ChatCompletionMessageParam,
+} from 'openai/resources/chat/completions';
 import * as z from 'zod';
 import type { Content, ReplyPart, Result, Turn } from '../history.ts';
 import { anyJson, maybe } from '../json.ts';
@@ -16,18 +20,18 @@ const chatReasoning = z.object({
 export type ChatReasoning = z.infer<typeof chatReasoning>;
 
 export interface ChatDialect {
-  /** The user may speak neither twice in a row nor straight after a tool. */
+  /** The user may not speak twice in a row. */
+  mergeUser?: boolean;
+  /** The user may not speak straight after a tool. */
   alternate?: boolean;
+  /** Every reply needs `reasoning_content`, if only an empty one. */
+  fillReasoning?: boolean;
   /** A reply's first call needs a thought signature. */
   signedCalls?: boolean;
 }
 
-type Thinking = { type: 'thinking'; thinking: Array<{ type: 'text'; text: string }> };
-
-interface ChatReply {
-  role: 'assistant';
-  content: string | null | Array<Thinking | { type: 'text'; text: string }>;
-  tool_calls?: object[];
+/** OpenAI's reply, and the fields in which other providers take reasoning back. */
+interface ChatReply extends ChatCompletionAssistantMessageParam {
   reasoning?: string;
   reasoning_content?: string;
   reasoning_details?: unknown[];
@@ -59,7 +63,7 @@ function replyMessage(parts: ReplyPart[], dialect: ChatDialect): ChatReply {
     .filter((part) => part.type === 'call')
     .map((call, index) => ({
       id: call.id,
-      type: 'function',
+      type: 'function' as const,
       function: { name: call.name, arguments: call.arguments },
       extra_content: extras?.[index] ?? (dialect.signedCalls && index === 0 ? UNSIGNED : undefined),
     }));
@@ -67,8 +71,9 @@ function replyMessage(parts: ReplyPart[], dialect: ChatDialect): ChatReply {
   if (calls.length) message.tool_calls = calls;
   if (!reasoning || !field) return message;
   if (field !== 'content') return { ...message, [field]: reasoning.text };
-  const thinking: Thinking = { type: 'thinking', thinking: [{ type: 'text', text: reasoning.text }] };
-  return { ...message, content: text ? [thinking, { type: 'text', text }] : [thinking] };
+  // Mistral's kind of part, which OpenAI's types do not have.
+  const thinking = { type: 'thinking', thinking: [{ type: 'text', text: reasoning.text }] };
+  return Object.assign(message, { content: text ? [thinking, { type: 'text', text }] : [thinking] });
 }
 
 /** A tool message holds only text, so a result's images follow in the user's role. */
@@ -79,11 +84,15 @@ function imagesOf({ callId, images }: Result): Content {
 export function chatMessages(system: string, turns: Turn[], dialect: ChatDialect = {}): ChatMessage[] {
   const messages: ChatMessage[] = system.trim() ? [{ role: 'system', content: system }] : [];
   let lastSaid: Content = [];
+  const reply = (message: ChatReply): void => {
+    messages.push(dialect.fillReasoning ? { ...message, reasoning_content: message.reasoning_content ?? '' } : message);
+  };
   const say = (content: Content): void => {
-    const before = dialect.alternate ? messages.at(-1)?.role : undefined;
-    if (before === 'tool') messages.push({ role: 'assistant', content: 'Noted.' });
-    if (before === 'user') messages.pop();
-    lastSaid = before === 'user' ? [...lastSaid, ...content] : content;
+    const before = messages.at(-1)?.role;
+    const merges = before === 'user' && dialect.mergeUser;
+    if (before === 'tool' && dialect.alternate) reply({ role: 'assistant', content: 'Noted.' });
+    if (merges) messages.pop();
+    lastSaid = merges ? [...lastSaid, ...content] : content;
     messages.push(userMessage(lastSaid));
   };
   for (const turn of turns) {
@@ -91,7 +100,7 @@ export function chatMessages(system: string, turns: Turn[], dialect: ChatDialect
       say(turn.content);
       continue;
     }
-    messages.push(replyMessage(turn.content, dialect));
+    reply(replyMessage(turn.content, dialect));
     for (const { callId, text } of turn.results) messages.push({ role: 'tool', tool_call_id: callId, content: text });
     const images = turn.results.flatMap(imagesOf);
     if (images.length) say(images);

@@ -1,11 +1,12 @@
 import * as z from 'zod';
-import type { Json, StopReason } from '../../protocol/messages.ts';
+import type { Json } from '../../protocol/messages.ts';
 import { streamFault } from '../fault.ts';
 import { anyJson, maybe, maybeNumber, maybeText } from '../json.ts';
 import { DONE } from '../transport.ts';
 import { ChatCalls, callDelta } from './chat-calls.ts';
 import type { ChatReasoning } from './chat-messages.ts';
 import type { Counts, Emit, Reader, Reply } from './codec.ts';
+import { stopFor } from './finish-reason.ts';
 import { ThinkTags } from './think-tags.ts';
 
 const texts = z.array(z.object({ text: maybeText }));
@@ -29,7 +30,13 @@ const usageSchema = z.object({
   cost: maybeNumber,
 });
 
-const choice = z.object({ delta: maybe(deltaSchema), finish_reason: maybeText, error: maybe(anyJson) });
+const choice = z.object({
+  delta: maybe(deltaSchema),
+  finish_reason: maybeText,
+  /** OpenRouter's: the reason as the model's own provider gave it. */
+  native_finish_reason: maybeText,
+  error: maybe(anyJson),
+});
 const chunkSchema = z.object({
   object: maybeText,
   model: maybeText,
@@ -38,8 +45,6 @@ const chunkSchema = z.object({
 });
 
 type Detail = z.infer<typeof detail>;
-
-const STOPS: Record<string, StopReason> = { length: 'length', model_length: 'length', content_filter: 'refusal' };
 
 function countsOf(usage: z.infer<typeof usageSchema>): Counts {
   const { prompt_tokens: input, prompt_tokens_details: details } = usage;
@@ -76,17 +81,18 @@ export class ChatReader implements Reader {
   push(event: unknown): boolean {
     if (event === DONE) this.#outcome.stop ??= 'end';
     const { object, model, usage, choices } = chunkSchema.safeParse(event).data ?? {};
-    const { delta, finish_reason: finish, error } = choices?.[0] ?? {};
+    const { delta, finish_reason: finish, native_finish_reason: native, error } = choices?.[0] ?? {};
     if (object === 'error') throw streamFault(event);
-    if (error || finish === 'error') throw streamFault(error ?? 'the model failed while replying');
+    if (error) throw streamFault(error);
     if (model) this.#outcome.model = model;
     if (usage) this.#outcome.counts = countsOf(usage);
-    if (finish && this.#outcome.stop !== 'length') this.#outcome.stop = STOPS[finish] ?? 'end';
-    if (!delta) return Boolean(finish);
-    this.#readReasoning(delta);
-    this.#readContent(delta);
-    for (const call of delta.tool_calls ?? []) this.#calls.push(call);
-    return Boolean(finish) || Object.values(delta).some((value) => value?.length);
+    if (delta) {
+      this.#readReasoning(delta);
+      this.#readContent(delta);
+      for (const call of delta.tool_calls ?? []) this.#calls.push(call);
+    }
+    if (finish) this.#finish(finish, native);
+    return Boolean(finish) || Object.values(delta ?? {}).some((value) => value?.length);
   }
 
   reply(): Reply {
@@ -98,6 +104,12 @@ export class ChatReader implements Reader {
     content.push({ type: 'text', text }, ...this.#calls.drafts.map(({ call }) => call));
     const { stop } = this.#outcome;
     return { ...this.#outcome, content, stop: stop && this.#refused ? 'refusal' : stop };
+  }
+
+  #finish(reason: string, native: string | undefined): void {
+    if (this.#outcome.stop === 'length') return;
+    if (native) stopFor(native, false);
+    this.#outcome.stop = stopFor(reason, !this.#said.text && this.#calls.drafts.length === 0);
   }
 
   #write(type: 'text' | 'reasoning', delta = ''): void {

@@ -3,6 +3,7 @@ import type { StreamEvent } from '../../protocol/model.ts';
 import type { Effort } from '../../protocol/modes.ts';
 import type { Endpoint } from '../endpoint.ts';
 import type { HistoryRules, Turn } from '../history.ts';
+import type { Fetch } from '../sdk/options.ts';
 
 export type Emit = (event: StreamEvent) => void;
 
@@ -45,10 +46,14 @@ export interface Reader {
   reply(): Reply;
 }
 
+/** Opens a reply's stream through an SDK, which is to make its request with `fetch`. */
+export type Send = (endpoint: Endpoint, fetch: Fetch, signal: AbortSignal) => Promise<AsyncIterable<unknown>>;
+
 /** One wire format. */
-export interface Codec {
+export interface Codec<Body extends object = object> {
   rules(destination: Destination): Pick<HistoryRules, 'takesId' | 'maxImageSize'>;
-  body(request: WireRequest): object;
+  body(request: WireRequest): Body;
+  sender(body: Body): Send;
   reader(emit: Emit): Reader;
 }
 

@@ -3,6 +3,7 @@ import type { Json } from '../../protocol/messages.ts';
 import { streamFault } from '../fault.ts';
 import { anyJson, maybe, maybeNumber, maybeText } from '../json.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
+import { stopFor } from './finish-reason.ts';
 
 const pieces = maybe(z.array(z.object({ type: z.string(), text: maybeText, refusal: maybeText })));
 
@@ -20,6 +21,7 @@ const itemSchema = z.object({
 
 const responseSchema = z.object({
   model: maybeText,
+  status: maybeText,
   output: maybe(z.array(itemSchema)),
   error: maybe(anyJson),
   incomplete_details: maybe(z.object({ reason: maybeText })),
@@ -77,6 +79,7 @@ export class ResponsesReader implements Reader {
   readonly #emit: Emit;
   /** By output index and type, since some servers give every item the same index. */
   readonly #open = new Map<string, Part>();
+  readonly #reasoning = new Map<string, Part>();
   readonly #reply: Reply = { content: [] };
   #refused = false;
 
@@ -141,17 +144,26 @@ export class ResponsesReader implements Reader {
     if (item.content?.some(({ refusal }) => refusal)) this.#refused = true;
     const opaque = opaqueOf(item);
     if (opaque) part.opaque = opaque;
+    if (part.type === 'reasoning' && item.id) this.#reasoning.set(item.id, part);
     this.#open.delete(`${index} ${part.type}`);
   }
 
-  #finish({ model, output = [], usage, incomplete_details: cut }: z.infer<typeof responseSchema>): void {
+  #finish({ model, status, error, output = [], usage, incomplete_details: cut }: z.infer<typeof responseSchema>): void {
     const reply = this.#reply;
     // An item that never got its own closing event is completed from the final list.
     const nothingStreamed = reply.content.length === 0;
     for (const [index, item] of output.entries())
       if (nothingStreamed || this.#open.has(`${index} ${ITEM_PARTS[item.type]}`)) this.#complete(index, item);
+    // Azure gives the encrypted reasoning only here.
+    for (const item of output) {
+      const part = item.encrypted_content && this.#reasoning.get(item.id ?? '');
+      if (part) part.opaque = opaqueOf(item);
+    }
+    if (error) throw streamFault(error);
+    const stop = stopFor(cut?.reason ?? status ?? 'completed', reply.content.length === 0);
+    const incomplete = cut?.reason !== undefined || status === 'incomplete';
     reply.model = model;
-    reply.stop = this.#refused || cut?.reason === 'content_filter' ? 'refusal' : cut?.reason ? 'length' : 'end';
+    reply.stop = this.#refused ? 'refusal' : incomplete && stop === 'end' ? 'length' : stop;
     if (!usage) return;
     const { input_tokens: input, output_tokens, input_tokens_details: details, cost } = usage;
     const cached = details?.cached_tokens ?? 0;

@@ -7,6 +7,8 @@ import type {
 import * as z from 'zod';
 import type { Content, ReplyPart, Result, Turn } from '../history.ts';
 import { maybe, maybeText } from '../json.ts';
+import { openAIClient } from '../sdk/openai.ts';
+import { requestHeaders } from '../sdk/options.ts';
 import { type Codec, dataUrl, type WireRequest } from './codec.ts';
 import { ResponsesReader } from './responses-reader.ts';
 
@@ -71,8 +73,10 @@ function body(request: WireRequest): ResponseCreateParamsStreaming {
   };
 }
 
-export const codec: Codec = {
+export const codec: Codec<ResponseCreateParamsStreaming> = {
   rules: () => ({ takesId: (id, own) => (own ? /^[!-~]{1,64}$/ : /^[\w-]{1,40}$/).test(id) }),
   body,
+  sender: (params) => (endpoint, fetch, signal) =>
+    openAIClient(endpoint, fetch).responses.create(params, { headers: requestHeaders(endpoint), signal }),
   reader: (emit) => new ResponsesReader(emit),
 };

@@ -30,10 +30,21 @@ function sendStream(response, reply, [opening, rest]) {
  *   where `args` as a string is sent as it is, and `hang` and `drop` strike after the text;
  * - `{status, body?, headers?}`, or `{sse}` for a raw stream;
  * - a function of the request, possibly async, that returns one of these.
+ *
+ * `models` are ids or whole entries of its list, and `routes` gives the JSON for any other path.
  */
 export async function serveModel() {
   let callCount = 0;
-  const model = { origin: '', script: [], always: undefined, models: ['scripted'], requests: [], faults: [], close };
+  const model = {
+    origin: '',
+    script: [],
+    always: undefined,
+    models: ['scripted'],
+    routes: {},
+    requests: [],
+    faults: [],
+    close,
+  };
 
   async function nextReply(request) {
     const next = model.always ?? model.script.shift() ?? 'Done.';
@@ -56,8 +67,12 @@ export async function serveModel() {
   async function handle(incoming, response) {
     const raw = await readText(incoming).catch(() => undefined);
     if (raw === undefined) return;
-    const endpoint = incoming.url.split('?')[0].split('/').at(-1);
-    if (endpoint === 'models') return sendJson(response, 200, { data: model.models.map((id) => ({ id })) });
+    const { pathname } = new URL(incoming.url, model.origin);
+    const endpoint = pathname.split('/').at(-1);
+    const route = model.routes[pathname];
+    if (route) return sendJson(response, 200, typeof route === 'function' ? route(raw) : route);
+    if (endpoint === 'models' && !pathname.startsWith('/absent'))
+      return sendJson(response, 200, { data: model.models.map((id) => (typeof id === 'string' ? { id } : id)) });
     const wire = WIRE_BY_PATH[endpoint];
     if (!wire) return sendJson(response, 404, { error: { message: `No route ${incoming.url}` } });
 

@@ -3,7 +3,7 @@ import type { App } from '../../../src/app/app.ts';
 import type { Choices } from '../../../src/commands/command.ts';
 import { CairnError } from '../../../src/protocol/errors.ts';
 import { ModelError } from '../../../src/protocol/model.ts';
-import { findOllama } from '../../../src/providers/ollama.ts';
+import { findLocalServers } from '../../../src/providers/local-servers.ts';
 import type { ProviderInfo } from '../../../src/providers/registry.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { homeRelative } from '../../text/format.ts';
@@ -193,7 +193,9 @@ export function Setup({ app, maxHeight, onDone, onDemo, onClose }: SetupProps): 
   );
   useEffect(() => {
     const stop = new AbortController();
-    void findOllama(app.env, stop.signal).then((found) => setProbe({ models: found?.models }));
+    void findLocalServers(app.env, stop.signal).then((found) =>
+      setProbe({ models: found.find(({ kind }) => kind === 'ollama')?.models.map(({ id }) => id) }),
+    );
     return () => stop.abort();
   }, [app]);
 
