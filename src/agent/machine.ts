@@ -140,9 +140,15 @@ function prepared(state: State, batch: Batch, id: string, preparation: Preparati
   return [calling(asking, { ...batch, current: { ...current, stage: 'asking', readOnly } }), []];
 }
 
-function reject(state: State, batch: Batch, call: ToolCall, why: Extract<Effect, { type: 'answer' }>['why']): Step {
+function reject(
+  state: State,
+  batch: Batch,
+  call: ToolCall,
+  why: Extract<Effect, { type: 'answer' }>['why'],
+  held: Effect[] = [],
+): Step {
   const next = { ...batch, current: undefined, failed: [...batch.failed, signature(call)] };
-  return after([{ type: 'answer', call, why }], advance(state, next));
+  return after([{ type: 'answer', call, why }, ...held], advance(state, next));
 }
 
 function answered(before: State, { id, question, gates }: OpenQuestion, answer: Answer): Step {
@@ -151,11 +157,24 @@ function answered(before: State, { id, question, gates }: OpenQuestion, answer: 
   const scope = answer.choice === 'yes' && answer.remember;
   const saved: Effect[] =
     scope && question.kind === 'permission' ? [{ type: 'remember', rules: question.rules, scope }] : [];
-  const batch = state.phase.name === 'calling' ? state.phase.batch : undefined;
-  if (!gates || !batch?.current) return [state, [...saved, { type: 'resolve', id, answer }]];
+  const resolved: Effect[] = [...saved, { type: 'resolve', id, answer }];
+  if (state.phase.name !== 'calling') return [state, resolved];
+  const [batch, held] = answer.choice === 'no' && answer.feedback ? hold(state.phase.batch) : [state.phase.batch, []];
+  if (!gates || !batch.current) return after([...resolved, ...held], advance(state, batch));
   if (answer.choice === 'yes')
     return after(saved, advance(state, { ...batch, current: { ...batch.current, stage: 'permitted' } }));
-  return reject(state, batch, batch.current.call, answer.choice === 'no' ? answer : { choice: 'no' });
+  return reject(state, batch, batch.current.call, answer.choice === 'no' ? answer : { choice: 'no' }, held);
+}
+
+/** Takes out the calls that have not begun: they were written before the model heard the reason for a no. */
+function hold(batch: Batch): [Batch, Effect[]] {
+  const { current, waiting } = batch;
+  const unstarted = current?.stage === 'preparing' || current?.stage === 'permitted';
+  const calls = unstarted ? [current.call, ...waiting] : waiting;
+  return [
+    { ...batch, waiting: [], current: unstarted ? undefined : current },
+    calls.map((call) => ({ type: 'answer', call, why: 'held' })),
+  ];
 }
 
 function executed(state: State, batch: Batch, id: string, ok: boolean): Step {

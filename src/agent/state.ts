@@ -83,7 +83,7 @@ export type Effect =
   | { type: 'prepare'; call: ToolCall }
   | { type: 'execute'; call: ToolCall }
   /** Gives a call that will not run its result. */
-  | { type: 'answer'; call: ToolCall; why: 'unfit' | 'stopped' | Extract<Answer, { choice: 'no' }> }
+  | { type: 'answer'; call: ToolCall; why: 'unfit' | 'stopped' | 'held' | Extract<Answer, { choice: 'no' }> }
   | { type: 'resolve'; id: string; answer: Answer }
   | { type: 'remember'; rules: string[]; scope: 'session' | 'project' }
   | { type: 'nudge' }

@@ -52,6 +52,37 @@ describe('calls', () => {
     expect([oks(turn), p.read('a.txt'), p.read('b.txt')]).toEqual([[false, true], 'alpha\nmine\n', 'B\n']);
   });
 
+  test('a no with a reason holds the rest of the reply, and a plain no does not', async () => {
+    const calls = [
+      ['bash', { command: 'touch asked' }],
+      ['write', { path: 'new.txt', content: 'x' }],
+      ['delete', { path: 'keep.txt' }],
+    ];
+    const p = await project({ files: { 'keep.txt': 'keep\n' } });
+    const conversation = p.open({ attended: true, mode: 'edits' }).start();
+    const held = await p.talk(conversation, [{ calls }], {
+      answer: () => ({ choice: 'no', feedback: 'Touch nothing' }),
+    });
+    expect([p.has('new.txt'), p.has('keep.txt'), held.done.reason]).toEqual([false, true, 'finished']);
+    expect(p.model.requests[1].results).toEqual(
+      [/Touch nothing/, /Not run/, /Not run/].map((text) => expect.stringMatching(text)),
+    );
+    await p.talk(conversation, [{ calls }], { answer: () => ({ choice: 'no' }) });
+    expect([p.has('asked'), p.has('new.txt')]).toEqual([false, true]);
+  });
+
+  test("a no with a reason to a sub-agent holds its parent's calls too", async () => {
+    const p = await project();
+    const calls = [
+      ['task', { agent: 'coder', prompt: 'Tidy up' }],
+      ['write', { path: 'new.txt', content: 'x' }],
+    ];
+    const turn = await p.talk(p.open({ attended: true, mode: 'edits' }).start(), [{ calls }, bash('touch asked')], {
+      answer: () => ({ choice: 'no', feedback: 'Touch nothing' }),
+    });
+    expect([turn.of('approval').length, p.has('asked'), p.has('new.txt')]).toEqual([1, false, false]);
+  });
+
   test('a call approved after the mode became plan is refused at execution', async () => {
     const p = await project();
     const conversation = p.open({ attended: true }).start();
