@@ -19,6 +19,13 @@ function keepHeapSmall(): void {
     .setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size --no-turbo-inlining');
 }
 
+if (process.platform === 'win32') {
+  process.stderr.write(
+    'cairn: Windows itself is not supported. Run Cairn inside WSL, which `wsl --install` sets up.\n',
+  );
+  process.exit(1);
+}
+
 const url = new URL('main.js', import.meta.url);
 const cache = new CodeCache(cacheFolder(process.env), BUNDLE_ID);
 const script = new Script(fs.readFileSync(url, 'latin1'), { filename: fileURLToPath(url), cachedData: cache.read() });

@@ -58,3 +58,11 @@ test('a workspace that vanishes is named, mid-turn and at the start, and is not 
   expect(out).toMatch(/no longer exists.*--cwd.*status 2/s);
   expect(out).not.toMatch(STACK_TRACE);
 });
+
+test('on Windows itself, Cairn stops with one line that points to WSL', async () => {
+  const p = await project();
+  p.write('windows.cjs', "Object.defineProperty(process, 'platform', { value: 'win32' });");
+  const { code, out, err } = await p.run(['-p', 'hi'], { env: { NODE_OPTIONS: `--require ${p.at('windows.cjs')}` } });
+  expect([code, out, p.model.requests]).toEqual([1, '', []]);
+  expect(err).toMatch(/^cairn: .*WSL.*\n$/);
+});
