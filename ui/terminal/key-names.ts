@@ -6,7 +6,6 @@ export const LETTER_KEYS: Record<string, string> = {
   D: 'left',
   F: 'end',
   H: 'home',
-  M: 'enter',
   P: 'f1',
   Q: 'f2',
   R: 'f3',

@@ -36,7 +36,7 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   readonly write: (text: string) => void = process.stdout.write.bind(process.stdout);
   private readonly modes: ReadonlyArray<readonly [on: string, off: string]>;
   private readonly painter = new Painter();
-  private readonly decoder = new InputDecoder();
+  private readonly decoder = new InputDecoder(this);
   private patience: NodeJS.Timeout | undefined;
   private title = '';
   /** What undoes `enter`; empty while the terminal is not ours. */
@@ -121,7 +121,8 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     if (!this.active) return;
     for (const undo of this.undo.splice(0)) undo();
     clearTimeout(this.patience);
-    this.decoder.flush();
+    this.patience = undefined;
+    this.decoder.reset();
     this.write(this.modes.reduce((sequence, [, off]) => off + sequence, ''));
     process.stdin.setRawMode(false);
     process.stdin.pause();
