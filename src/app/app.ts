@@ -3,6 +3,7 @@ import { type UserPaths, userPaths } from '../config/paths.ts';
 import type { Environment, Settings } from '../config/schema.ts';
 import { maskKeys } from '../config/secrets.ts';
 import { saveSetting } from '../config/settings.ts';
+import type { ClaudeDenial } from '../permissions/claude-settings.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { Model } from '../protocol/model.ts';
 import type { Providers } from '../providers/registry.ts';
@@ -63,6 +64,10 @@ export class App implements Host {
 
   get settings(): Settings {
     return this.configuration.settings;
+  }
+
+  get claudeDenials(): readonly ClaudeDenial[] {
+    return this.configuration.claudeDenials;
   }
 
   get providers(): Providers {

@@ -5,6 +5,7 @@ import type { UserPaths } from '../config/paths.ts';
 import type { Environment, Settings } from '../config/schema.ts';
 import { mergeSettings, readSettings } from '../config/settings.ts';
 import { trustSubject } from '../config/trust.ts';
+import { type ClaudeDenial, readClaudeDenials } from '../permissions/claude-settings.ts';
 import { checkRule } from '../permissions/rules.ts';
 import { messageOf, UsageError } from '../protocol/errors.ts';
 import { someOf } from '../protocol/wording.ts';
@@ -15,6 +16,7 @@ import type { Project } from './project.ts';
 export interface Configuration {
   settings: Settings;
   providers: Providers;
+  claudeDenials: ClaudeDenial[];
   /** The project's files that are being ignored until the user trusts them. Empty when all is trusted. */
   untrusted: string[];
   /** What trusting them now would record. */
@@ -67,11 +69,13 @@ export function loadConfiguration({ paths, project, env, known, trustAll }: Conf
   );
   const settings = trusted ? everything : mergeSettings([user, ...denials]);
   const providerEnv = trusted ? Object.assign({}, ...dotEnvs.map(([, variables]) => variables), env) : env;
+  const claude = readClaudeDenials(project, env);
   return {
     settings,
+    claudeDenials: claude.denials,
     providers: new Providers({ settings, env: providerEnv, keys, learned: known }),
     untrusted: trusted ? [] : guarded.map((file) => path.relative(project.cwd, file)),
     trustDigest: digest,
-    warnings,
+    warnings: [...warnings, ...claude.warnings],
   };
 }

@@ -1,5 +1,6 @@
 import type { UserPaths } from '../config/paths.ts';
 import type { Environment, Settings } from '../config/schema.ts';
+import type { ClaudeDenial } from '../permissions/claude-settings.ts';
 import type { Model } from '../protocol/model.ts';
 import type { Providers } from '../providers/registry.ts';
 import type { Database } from '../store/database.ts';
@@ -19,6 +20,7 @@ export interface Host {
   readonly known: Known;
   readonly savedRules: SavedRules;
   readonly settings: Settings;
+  readonly claudeDenials: readonly ClaudeDenial[];
   readonly providers: Providers;
   readonly servers: AppServers;
   readonly standIn?: Model;

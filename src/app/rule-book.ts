@@ -1,22 +1,26 @@
 import * as z from 'zod';
-import { checkRule } from '../permissions/rules.ts';
+import { checkRule, type Rule } from '../permissions/rules.ts';
 import type { SavedRule } from '../store/project-data.ts';
 import type { Session } from '../store/session.ts';
 import type { Host } from './host.ts';
 
 export interface ListedRule extends SavedRule {
-  source: 'settings' | 'project' | 'session' | 'flag';
+  source: 'settings' | 'project' | 'session' | 'flag' | 'claude';
+  /** The settings file of Claude Code's that holds it. */
+  file?: string;
 }
+
+type RuleSources = Pick<Host, 'settings' | 'savedRules' | 'claudeDenials'>;
 
 const ruleList = z.array(z.string());
 
 /** Every permission rule that holds for one conversation, wherever it came from. */
 export class RuleBook {
-  private readonly host: Pick<Host, 'settings' | 'savedRules'>;
+  private readonly host: RuleSources;
   private readonly session: Session;
   private readonly flags: string[];
 
-  constructor(host: Pick<Host, 'settings' | 'savedRules'>, session: Session, flags: string[]) {
+  constructor(host: RuleSources, session: Session, flags: string[]) {
     for (const rule of flags) checkRule(rule);
     this.host = host;
     this.session = session;
@@ -32,6 +36,9 @@ export class RuleBook {
     ): ListedRule[] => rules.map((rule) => ({ rule, effect, source }));
     return [
       ...from('settings', deny, 'deny'),
+      ...this.host.claudeDenials.map(
+        ({ written, file }): ListedRule => ({ rule: written, effect: 'deny', source: 'claude', file }),
+      ),
       ...from('settings', allow),
       ...this.host.savedRules.list().map((saved): ListedRule => ({ ...saved, source: 'project' })),
       ...from('session', this.sessionRules()),
@@ -39,10 +46,10 @@ export class RuleBook {
     ];
   }
 
-  current(): { allow: string[]; deny: string[] } {
+  current(): { allow: string[]; deny: Array<string | Rule> } {
     const rules: Record<'allow' | 'deny', string[]> = { allow: [], deny: [] };
-    for (const { rule, effect } of this.list()) rules[effect].push(rule);
-    return rules;
+    for (const { rule, effect, source } of this.list()) if (source !== 'claude') rules[effect].push(rule);
+    return { allow: rules.allow, deny: [...rules.deny, ...this.host.claudeDenials.flatMap((denial) => denial.rules)] };
   }
 
   deny(rule: string): void {

@@ -115,9 +115,11 @@ export const workingCommands: SlashCommand[] = [
     group: 'Working',
     args: '[allow|deny|remove <rule>]',
     description: 'Show or change the permission rules',
-    run(args, { app, conversation: { rules, mode } }) {
+    run(args, { app, conversation: { rules, mode, workspace } }) {
       if (!args) {
-        const rows = rules.list().map(({ effect, source, rule }) => [effect, source, rule]);
+        const rows = rules
+          .list()
+          .map(({ effect, source, file, rule }) => [effect, file ? workspace.relative(file) : source, rule]);
         const notice = `Mode: ${mode}. ${rows.length ? '' : 'No rules yet. '}Add one with /permissions allow bash(npm test *).`;
         return {
           display: rows.length ? { kind: 'table', header: ['effect', 'from', 'rule'], rows } : undefined,
@@ -128,6 +130,9 @@ export const workingCommands: SlashCommand[] = [
       const action = oneOf('an action', word, ['allow', 'deny', 'remove']);
       if (action === 'remove') {
         if (rules.forget(rule)) return { notice: `Removed ${rule}.` };
+        const file = rules.list().find((listed) => listed.rule === rule)?.file;
+        if (file)
+          throw new CairnError(`${rule} comes from Claude Code's settings. Remove it in ${file}, and restart Cairn.`);
         throw new CairnError(
           `${rule} is not a remembered rule. A rule from the settings is removed in ${app.paths.settingsFile}.`,
         );

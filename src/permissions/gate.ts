@@ -11,7 +11,7 @@ import { matchesUrl, matchesWildcard, parseRule, type Rule } from './rules.ts';
 export interface GateOptions {
   workspace: Workspace;
   /** Read at each decision, so that a rule applies as soon as it is saved. */
-  rules: () => { allow: readonly string[]; deny: readonly string[] };
+  rules: () => { allow: readonly string[]; deny: ReadonlyArray<string | Rule> };
   own?: OwnFiles;
 }
 
@@ -22,7 +22,10 @@ export function createGate({ workspace, rules, own = { folders: [], credentials:
     const { allow, deny } = rules();
     const key = JSON.stringify([allow, deny]);
     if (compiled?.key !== key) {
-      const parsed = { allow: allow.map(parseRule), deny: deny.map(parseRule) };
+      const parsed = {
+        allow: allow.map(parseRule),
+        deny: deny.map((rule) => (typeof rule === 'string' ? parseRule(rule) : rule)),
+      };
       compiled = { key, policy: new Policy(workspace, parsed, own) };
     }
     return compiled.policy;

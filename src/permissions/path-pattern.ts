@@ -45,12 +45,21 @@ export function pathTest(pattern: string, list: 'allow' | 'deny', workspace: Wor
   const bases = [named];
   // An allow rule for a folder of the project must not follow a link out of it.
   if (wide || !isWithin(workspace.root, named)) bases.push(resolvedPath(workspace, named));
-  if (wide && start.startsWith('/')) bases.push(resolve(workspace.root, `.${start}`));
+  if (wide && /^\/(?!\/)/.test(trimmed)) bases.push(resolve(workspace.root, `.${start}`));
 
   const fold = (path: string): string => (wide ? path.toLowerCase() : path);
   const matches = glob === '' || glob === '**' ? (): boolean => true : globTest(glob, wide);
   return (path) =>
     bases.some((base) => isWithin(fold(base), fold(path)) && matches(path.slice(base.length).replace(/^\//, '')));
+}
+
+/** As in .gitignore, an exception cannot reach into a folder that is matched whole, and one for a folder frees no file. */
+export function withExceptions(test: PathTest, exceptions: string[], workspace: Workspace): PathTest {
+  const frees = exceptions.map((pattern): PathTest => {
+    const matches = pathTest(pattern, 'allow', workspace);
+    return (path) => matches(path) && (pattern.endsWith('*') || !matches(dirname(path)));
+  });
+  return (path) => test(path) && (!frees.some((free) => free(path)) || test(dirname(path)));
 }
 
 function globTest(glob: string, nocase: boolean): (relativePath: string) => boolean {

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import type { Workspace } from '../protocol/workspace.ts';
 import { isWithin } from '../workspace/paths.ts';
-import { escapePattern, namedPath, type PathTest, pathTest, resolvedPath } from './path-pattern.ts';
+import { escapePattern, namedPath, type PathTest, pathTest, resolvedPath, withExceptions } from './path-pattern.ts';
 import { parseRule, type Rule, type Rules } from './rules.ts';
 
 export type Access = 'read' | 'edit';
@@ -75,7 +75,9 @@ export class Policy {
   }
 
   #test(rule: Rule, list: keyof Rules): PathTest {
-    const test = this.#tests.get(rule) ?? pathTest(rule.pattern, list, this.workspace);
+    const test =
+      this.#tests.get(rule) ??
+      withExceptions(pathTest(rule.pattern, list, this.workspace), rule.except ?? [], this.workspace);
     this.#tests.set(rule, test);
     return test;
   }

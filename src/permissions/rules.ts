@@ -1,10 +1,12 @@
 import { UsageError } from '../protocol/errors.ts';
 
 export interface Rule {
-  /** As the user wrote it. */
+  /** As the user wrote it, with its file if that is another agent's. */
   text: string;
   kind: 'bash' | 'read' | 'edit' | 'fetch' | 'tool';
   pattern: string;
+  /** Paths that the pattern matches and the rule leaves alone. */
+  except?: string[];
 }
 
 export interface Rules {
@@ -34,12 +36,13 @@ export function checkRule(rule: string): void {
 }
 
 export function parseRule(text: string): Rule {
-  const meaning = meaningOf(text.trim());
+  const meaning = ruleMeaning(text.trim());
   if (!meaning) throw new UsageError(`${JSON.stringify(text)} is not a permission rule. ${FORMS}`);
   return { text, ...meaning };
 }
 
-function meaningOf(text: string): Omit<Rule, 'text'> | undefined {
+/** Undefined when the text is not a rule. */
+export function ruleMeaning(text: string): Omit<Rule, 'text'> | undefined {
   if (/^mcp__[\w.-]*\*?$/.test(text)) {
     const isWholeServer = !text.endsWith('*') && text.split('__').length === 2;
     return { kind: 'tool', pattern: isWholeServer ? `${text}__*` : text };

@@ -52,6 +52,23 @@ function scriptsOf({ argv, folder, documents }: SimpleCommand): Array<{ text: st
   return takesCode ? texts.map((text) => ({ text, folder })) : [];
 }
 
+/** A rule such as `curl * | sh` spans commands, so it is tried on the line as written, and on each pipeline in it. */
+export function findLineDenial(source: string, policy: Policy): Objection | undefined {
+  const spanning = policy.deny.filter(({ kind, pattern }) => kind === 'bash' && /[|;&<>]/.test(pattern));
+  if (spanning.length === 0) return undefined;
+  const evenly = (text: string): string =>
+    text
+      .replace(/[ \t]+/g, ' ')
+      .replace(/ ?([|;&<>]) ?/g, '$1')
+      .trim();
+  const pipelines = [source, ...source.split(/&&|\|\||[;\n]/)].map(evenly);
+  const rule = spanning.find((candidate) => {
+    const even = { ...candidate, pattern: evenly(candidate.pattern) };
+    return pipelines.some((pipeline) => matchesCommand(even, pipeline));
+  });
+  return rule && denied(rule, 'this command');
+}
+
 /** The refusal for the first part of a line that a deny rule covers. */
 export async function findDenial(line: CommandLine, policy: Policy): Promise<Objection | undefined> {
   for (const { access, folder, path } of line.redirections) {

@@ -5,7 +5,7 @@ import type { Policy } from '../policy.ts';
 import { coversWholeLine, matchesCommand } from '../rules.ts';
 import { ruleForCommand, ruleForLine } from './always.ts';
 import { type CommandLine, type Redirection, readCommandLine, type SimpleCommand } from './command-line.ts';
-import { findDenial, withInnerCommands } from './denials.ts';
+import { findDenial, findLineDenial, withInnerCommands } from './denials.ts';
 import { locate } from './locate.ts';
 import { whyNotPlainRead } from './plain-read.ts';
 
@@ -28,7 +28,7 @@ export async function judgeCommand(source: string, { mode, toolAllowed }: Call, 
   });
 
   const searched = policy.deny.length > 0 ? withInnerCommands(line, home) : undefined;
-  const denial = searched && (await findDenial(searched, policy));
+  const denial = searched && (findLineDenial(source, policy) ?? (await findDenial(searched, policy)));
   if (denial) return objecting(denial);
 
   const concerns = await concernsOf(line, policy);
