@@ -38,7 +38,7 @@ export async function attachMentions(text: string, workspace: Workspace, gate: G
   for (const path of paths.slice(0, MAX_ATTACHMENTS)) {
     const { attach } = await import('../workspace/attach.ts');
     try {
-      if (gate.canRead(path)) attachments.parts.push(await attach(workspace, path));
+      if (gate.canRead(path)) attachments.parts.push(...(await attach(workspace, path)));
       else attachments.problems.push(`${path} was not attached: a deny rule hides it.`);
     } catch (error) {
       attachments.problems.push(`${path} was not attached. ${messageOf(error)}`);

@@ -4,7 +4,7 @@ import { messageOf } from '../protocol/errors.ts';
 import type { ImagePart } from '../protocol/messages.ts';
 import { parseJson } from '../providers/json.ts';
 import { decodeText, formatSize } from '../workspace/encoding.ts';
-import { imagePart, imageType } from '../workspace/image.ts';
+import { fitImage, imageType } from '../workspace/image.ts';
 
 const MAX_IMAGES = 10;
 
@@ -25,17 +25,19 @@ export interface Content {
   images: ImagePart[];
 }
 
-type Piece = string | ImagePart;
+/** Text, or the bytes of an image. */
+type Piece = string | Buffer;
 
 export function itemsOf(value: unknown): unknown[] {
   return [value ?? []].flat();
 }
 
-function image(bytes: Buffer): Piece {
+async function fitted(bytes: Buffer, room: number): Promise<{ images: ImagePart[]; note?: string }> {
   try {
-    return imagePart(bytes);
+    const { images, note } = await fitImage(bytes, room);
+    return { images, note: note && `[Image: ${note}]` };
   } catch (error) {
-    return `[An image was left out. ${messageOf(error)}]`;
+    return { images: [], note: `[An image was left out. ${messageOf(error)}]` };
   }
 }
 
@@ -43,7 +45,7 @@ function resourcePieces({ uri = '', mimeType, text, blob = '' }: z.infer<typeof 
   const heading = `[Resource ${uri}]`;
   if (text !== undefined) return [heading, text];
   const bytes = Buffer.from(blob, 'base64');
-  if (imageType(bytes)) return [heading, image(bytes)];
+  if (imageType(bytes)) return [heading, bytes];
   const binary = `[${formatSize(bytes.length)} of ${mimeType ?? 'binary data'}, not shown]`;
   return [heading, decodeText(bytes)?.text ?? binary];
 }
@@ -60,7 +62,7 @@ function piecesOf(written: unknown): Piece[] {
     case 'text':
       return [data.text];
     case 'image':
-      return [image(Buffer.from(data.data.replace(/^data:[^,]*,/, ''), 'base64'))];
+      return [Buffer.from(data.data.replace(/^data:[^,]*,/, ''), 'base64')];
     case 'audio':
       return ['[Audio was left out: Cairn cannot pass it on.]'];
     case 'resource':
@@ -73,12 +75,24 @@ function piecesOf(written: unknown): Piece[] {
 }
 
 /** Structured content is added unless a text block already repeats it, as the protocol asks servers to do. */
-export function readContent(blocks: unknown[], structured?: unknown): Content {
+export async function readContent(blocks: unknown[], structured?: unknown): Promise<Content> {
   const pieces = blocks.flatMap(piecesOf);
-  const texts = pieces.filter((piece) => typeof piece === 'string');
-  const images = pieces.filter((piece) => typeof piece !== 'string');
+  const texts: string[] = [];
+  const images: ImagePart[] = [];
+  const total = pieces.filter((piece) => typeof piece !== 'string').length;
+  let waiting = total;
+  for (const piece of pieces) {
+    if (typeof piece === 'string') texts.push(piece);
+    else if (images.length < MAX_IMAGES) {
+      waiting -= 1;
+      // The pieces of a tall image must not crowd out the images after it.
+      const result = await fitted(piece, Math.max(1, MAX_IMAGES - images.length - waiting));
+      images.push(...result.images);
+      if (result.note) texts.push(result.note);
+    }
+  }
   if (structured != null && !texts.some((text) => isDeepStrictEqual(parseJson(text), structured)))
     texts.push(JSON.stringify(structured));
-  if (images.length > MAX_IMAGES) texts.push(`[Only the first ${MAX_IMAGES} of ${images.length} images are kept.]`);
-  return { text: texts.join('\n'), images: images.slice(0, MAX_IMAGES) };
+  if (waiting > 0) texts.push(`[Only the first ${MAX_IMAGES} of ${total} images are kept.]`);
+  return { text: texts.join('\n'), images };
 }

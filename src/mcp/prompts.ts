@@ -49,7 +49,7 @@ export async function fetchPrompt(
   const blocks = messagesSchema
     .parse(messages)
     .flatMap(({ role, content }) => [role === 'user' ? [] : { type: 'text', text: `[${role}]` }, content].flat());
-  const { text, images } = readContent(blocks);
+  const { text, images } = await readContent(blocks);
   if (!text.trim() && images.length === 0) throw new CairnError(`The prompt ${name} came back empty.`);
   return userMessage(server.secrets.maskCredentials(text), images);
 }

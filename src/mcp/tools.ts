@@ -46,7 +46,7 @@ export function serverTools(server: Server, prefix: string, checkDenial: DenialC
         const own = Object.entries(args).map(([key, value]) => [remote.originalNames.get(key) ?? key, value]);
         const params = { name: remote.name, arguments: Object.fromEntries(own) };
         const { content, structuredContent, isError } = await server.request({ method: 'tools/call', params }, context);
-        return resultOf(server, readContent(itemsOf(content), structuredContent), isError !== true);
+        return resultOf(server, await readContent(itemsOf(content), structuredContent), isError !== true);
       },
     }),
   );
@@ -71,7 +71,7 @@ export function resourceTool(servers: Map<string, Server>, checkDenial: DenialCh
         return resultOf(server, { text, images: [] });
       }
       const { contents } = await server.request({ method: 'resources/read', params: { uri } }, context);
-      return resultOf(server, readContent(itemsOf(contents).map((resource) => ({ type: 'resource', resource }))));
+      return resultOf(server, await readContent(itemsOf(contents).map((resource) => ({ type: 'resource', resource }))));
     },
   });
 }

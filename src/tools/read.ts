@@ -45,8 +45,11 @@ async function readOne(path: string, options: PageOptions, context: ToolContext)
   const { workspace, seen, signal } = context;
   const view = await viewFile(workspace, path, options, signal);
   const result =
-    'image' in view
-      ? { text: `Image ${workspace.relative(path)} (${view.image.mediaType}).`, images: [view.image] }
+    'images' in view
+      ? {
+          text: `Image ${workspace.relative(path)} (${view.images[0].mediaType}). ${view.note ?? ''}`.trim(),
+          images: view.images,
+        }
       : { text: numbered(view.page, options.offset) };
   seen.set(workspace.resolve(path), view.fingerprint);
   return result;

@@ -1,15 +1,14 @@
 import fs from 'node:fs';
 import { CairnError } from '../protocol/errors.ts';
-import type { ImagePart } from '../protocol/messages.ts';
 import type { Workspace } from '../protocol/workspace.ts';
 import { decodeText, type Encoding, formatSize } from './encoding.ts';
 import { attempt, requireRegular, statExisting } from './file-errors.ts';
 import { fingerprintAt, fingerprintOf, MAX_FILE_BYTES } from './fingerprint.ts';
-import { imagePart, imageType } from './image.ts';
+import { checkImageBytes, type FittedImage, fitImage, imageType } from './image.ts';
 import { type Page, type PageOptions, takePage } from './page.ts';
 
 /** `fingerprint` is that of the content which was looked at. */
-export type FileView = { fingerprint: string } & ({ image: ImagePart } | { page: Page });
+export type FileView = { fingerprint: string } & (FittedImage | { page: Page });
 
 const CHUNK_BYTES = 256 * 1024;
 const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
@@ -28,8 +27,10 @@ export function viewFile(
     requireRegular(stats, name);
     const whole = stats.size <= MAX_FILE_BYTES;
     const bytes = whole ? fs.readFileSync(file) : readStart(file);
+    const isImage = imageType(bytes) !== undefined;
+    if (isImage) checkImageBytes(stats.size);
     const fingerprint = whole ? fingerprintOf(bytes) : await fingerprintAt(file);
-    if (imageType(bytes)) return { fingerprint, image: imagePart(bytes, stats.size) };
+    if (isImage) return { fingerprint, ...(await fitImage(whole ? bytes : await fs.promises.readFile(file))) };
     const decoded = decodeText(bytes);
     if (!decoded) throw new CairnError(`${name} is a binary file (${formatSize(stats.size)}), which cannot be shown.`);
     const chunks = whole ? [decoded.text] : streamText(file, decoded.encoding, signal);

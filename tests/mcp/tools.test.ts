@@ -43,7 +43,7 @@ test('names that collide, hold dots or are too long each reach their own tool', 
   expect(reached).toEqual(tools.map(({ description }) => description));
 });
 
-test('images, resources and structured content are kept, and a wrong or oversize image becomes a note', async () => {
+test('images, resources and structured content are kept, and a wrong or damaged image becomes a note', async () => {
   const image = (bytes) => ({ type: 'image', mimeType: 'image/jpeg', data: bytes.toString('base64') });
   const content = [
     image(PNG),
@@ -56,7 +56,7 @@ test('images, resources and structured content are kept, and a wrong or oversize
   const results = { mixed: { content, structuredContent: { total: 3 } } };
   const { p, talk } = await connected({ s: scripted({ tools: [tool('mixed')], results }).entry });
   const [text] = texts(await talk([call('mcp__s__mixed', {})]));
-  expect(text).toMatch(/not a PNG.*limit is 3\.75 MB.*embedded words.*notes:\/\/2 · second.*unknown kind.*"total":3/s);
+  expect(text).toMatch(/not a PNG.*is damaged.*embedded words.*notes:\/\/2 · second.*unknown kind.*"total":3/s);
   expect(p.sent().match(/data:image\/\w+/g)).toEqual(['data:image/png']);
 });
 

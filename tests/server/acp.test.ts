@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { bash, call, edit } from '../support/model-server.ts';
+import { picture, sentSizes } from '../support/picture.ts';
 import { openEditor } from './editor.ts';
 import { PNG } from './serve.ts';
 
@@ -255,4 +256,11 @@ test('a thread that was cleared loads as an empty one, and then as what was said
   await editor.prompt('new-prompt');
   await editor.load(editor.sessionId);
   expect(editor.text('user_message_chunk')).toBe('new-prompt');
+});
+
+test('an image too large for a provider is scaled', async () => {
+  const editor = await openEditor();
+  const data = (await picture(4000, 100).png().toBuffer()).toString('base64');
+  await editor.prompt([{ type: 'image', mimeType: 'image/png', data }]);
+  expect(await sentSizes(editor.p)).toEqual(['2000×50']);
 });

@@ -2,6 +2,7 @@ import http from 'node:http';
 import OpenAI from 'openai';
 import { expect, test } from 'vitest';
 import { bash, call } from '../support/model-server.ts';
+import { picture, sentSizes } from '../support/picture.ts';
 import { chat, collect, PNG, serve, TOKEN } from './serve.ts';
 
 const streamed = async (client, more) =>
@@ -193,4 +194,11 @@ test('a chat completion leaves nothing in the database', async () => {
   expect((await plain(client)).choices[0].message.content).toBe('Done.');
   for (const table of ['sessions', 'entries', 'session_values', 'leases'])
     expect(app.db.all(`SELECT * FROM ${table}`), table).toEqual([]);
+});
+
+test('an image too large for a provider is scaled', async () => {
+  const { p, client } = await serve();
+  const url = `data:image/png;base64,${(await picture(4000, 100).png().toBuffer()).toString('base64')}`;
+  await plain(client, { messages: [{ role: 'user', content: [{ type: 'image_url', image_url: { url } }] }] });
+  expect(await sentSizes(p)).toEqual(['2000×50']);
 });

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { UsageError } from '../../src/protocol/errors.ts';
-import { attach, imagePart } from '../../src/workspace/attach.ts';
+import { attach } from '../../src/workspace/attach.ts';
 import { readPlainText } from '../../src/workspace/encoding.ts';
 import { diffFile } from '../../src/workspace/file-diff.ts';
 import { listFiles } from '../../src/workspace/files.ts';
@@ -92,14 +92,12 @@ test('the file listing has hidden files, and neither ignored ones nor .git', asy
 test('a file, a folder and an image can each be attached', async () => {
   const png = Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR', 'latin1');
   const workspace = open(tempDir({ 'src/a.txt': 'one\r\n', long: 'x\n'.repeat(3000), 'shot.dat': png }));
-  expect((await attach(workspace, 'src/a.txt')).text).toBe('<file path="src/a.txt">\none\n</file>');
-  expect((await attach(workspace, 'src')).text).toBe('<folder path="src">\nsrc/a.txt\n</folder>');
-  expect((await attach(workspace, 'long')).text).toContain('from line 2001');
-  expect(await attach(workspace, 'shot.dat')).toEqual({
+  expect((await attach(workspace, 'src/a.txt'))[0].text).toBe('<file path="src/a.txt">\none\n</file>');
+  expect((await attach(workspace, 'src'))[0].text).toBe('<folder path="src">\nsrc/a.txt\n</folder>');
+  expect((await attach(workspace, 'long'))[0].text).toContain('from line 2001');
+  expect((await attach(workspace, 'shot.dat'))[0]).toEqual({
     type: 'image',
     mediaType: 'image/png',
     data: png.toString('base64'),
   });
-  expect(() => imagePart(Buffer.from('GIF89a is a format'))).toThrow('not a PNG');
-  expect(() => imagePart(Buffer.concat([png, Buffer.alloc(4_000_000)]))).toThrow('limit is 3.75 MB');
 });

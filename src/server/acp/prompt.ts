@@ -3,7 +3,7 @@ import type { ContentBlock, EmbeddedResourceResource, ResourceLink } from '@agen
 import type { Conversation } from '../../app/conversation.ts';
 import { UsageError } from '../../protocol/errors.ts';
 import type { UserMessage } from '../../protocol/messages.ts';
-import { imagePart } from '../../workspace/image.ts';
+import { fitImage } from '../../workspace/image.ts';
 
 export interface Prompt {
   /** What the user typed, with each mention in its place. */
@@ -28,24 +28,25 @@ function linked({ name, uri }: ResourceLink, { workspace }: Conversation): Promp
 }
 
 /** The editor's own text of a file or a selection, which may not be saved yet. */
-function embedded(resource: EmbeddedResourceResource, { workspace, gate, agent }: Conversation): Prompt {
+async function embedded(resource: EmbeddedResourceResource, { workspace, gate, agent }: Conversation): Promise<Prompt> {
   const file = fileOf(resource.uri);
   const name = file ? workspace.relative(file) + new URL(resource.uri).hash : resource.uri;
   if (file && !gate.canRead(file)) {
     agent.emit({ type: 'notice', level: 'warning', text: `${name} was not attached: a deny rule hides it.` });
     return { text: name, attachments: [] };
   }
-  if ('blob' in resource) return { text: name, attachments: [imagePart(Buffer.from(resource.blob, 'base64'))] };
+  if ('blob' in resource)
+    return { text: name, attachments: (await fitImage(Buffer.from(resource.blob, 'base64'))).images };
   const text = `<file path=${JSON.stringify(name)}>\n${resource.text}\n</file>`;
   return { text: name, attachments: [{ type: 'text', text }] };
 }
 
-function readBlock(block: ContentBlock, conversation: Conversation): Prompt {
+async function readBlock(block: ContentBlock, conversation: Conversation): Promise<Prompt> {
   switch (block.type) {
     case 'text':
       return { text: block.text, attachments: [] };
     case 'image':
-      return { text: '', attachments: [imagePart(Buffer.from(block.data, 'base64'))] };
+      return { text: '', attachments: (await fitImage(Buffer.from(block.data, 'base64'))).images };
     case 'resource_link':
       return linked(block, conversation);
     case 'resource':
@@ -55,8 +56,8 @@ function readBlock(block: ContentBlock, conversation: Conversation): Prompt {
   }
 }
 
-export function readPrompt(blocks: ContentBlock[], conversation: Conversation): Prompt {
-  const parts = blocks.map((block) => readBlock(block, conversation));
+export async function readPrompt(blocks: ContentBlock[], conversation: Conversation): Promise<Prompt> {
+  const parts = await Promise.all(blocks.map((block) => readBlock(block, conversation)));
   const spaced = (whole: string, { text }: Prompt): string =>
     whole + (/\S\S/.test(whole.slice(-1) + text.slice(0, 1)) ? ' ' : '') + text;
   const prompt = { text: parts.reduce(spaced, '').trim(), attachments: parts.flatMap((part) => part.attachments) };

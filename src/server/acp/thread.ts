@@ -166,7 +166,8 @@ export class Thread {
     signal.throwIfAborted();
     this.feed.beginMessage();
     if (!this.welcomed) await this.welcome(signal);
-    const prompt = readPrompt(blocks, this.conversation);
+    const prompt = await readPrompt(blocks, this.conversation);
+    signal.throwIfAborted();
     const input: Input | undefined = parseCommandLine(prompt.text)
       ? await this.command(prompt, signal)
       : { type: 'prompt', message: await this.conversation.compose(prompt.text, prompt.attachments) };

@@ -34,8 +34,8 @@ export async function readJson(incoming: IncomingMessage): Promise<unknown> {
 }
 
 /** Throws a 400 that names the first field at fault. */
-export function parseRequest<Schema extends z.ZodType>(schema: Schema, json: unknown): z.output<Schema> {
-  const result = schema.safeParse(json, { reportInput: true });
+export async function parseRequest<Schema extends z.ZodType>(schema: Schema, json: unknown): Promise<z.output<Schema>> {
+  const result = await schema.safeParseAsync(json, { reportInput: true });
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   if (issue?.code === 'unrecognized_keys') {

@@ -84,7 +84,7 @@ async function* chunks(run: Run, heading: Heading, withUsage: boolean): AsyncGen
 /** `POST /v1/chat/completions`. The client holds the conversation, so nothing is kept. */
 export async function completeChat(exchange: Exchange, runs: Runs): Promise<Response> {
   runs.checkRoom();
-  const request = parseRequest(chatRequest, await readJson(exchange.env.incoming));
+  const request = await parseRequest(chatRequest, await readJson(exchange.env.incoming));
   const { model, messages, stream, temperature, reasoning_effort: effort } = request;
   const conversation = runs.open({ model, system: messages.system, save: false, effort, temperature });
   const run = runs.start(conversation, messages, {

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../protocol/errors.ts';
 import { type ImagePart, type Message, type TextPart, type UserMessage, userMessage } from '../../protocol/messages.ts';
-import { imagePart } from '../../workspace/image.ts';
+import { fitImage } from '../../workspace/image.ts';
 import { NO_CLIENT_TOOLS, unsupported } from './fields.ts';
 
 /** What a client sent, in Cairn's terms. */
@@ -12,15 +12,16 @@ export interface Dialogue {
   prompt: UserMessage;
 }
 
-function decodeImage(url: string): ImagePart {
+async function decodeImage(url: string): Promise<{ type: 'images'; images: ImagePart[] }> {
   const [prefix] = /^data:[^,]{0,200};base64,/.exec(url) ?? [];
   if (!prefix) throw new Error('Cairn fetches no images. Send it as a base64 data: URL.');
-  return imagePart(Buffer.from(url.slice(prefix.length), 'base64'));
+  const { images } = await fitImage(Buffer.from(url.slice(prefix.length), 'base64'));
+  return { type: 'images', images };
 }
 
-const image = z.string().transform((url, context) => {
+const image = z.string().transform(async (url, context) => {
   try {
-    return decodeImage(url);
+    return await decodeImage(url);
   } catch (error) {
     context.addIssue(messageOf(error));
     return z.NEVER;
@@ -79,7 +80,7 @@ function toMessage(given: ClientMessage): Message | [] {
   const text = wordsOf(given);
   if (given.role === 'assistant') return { role: 'assistant', content: [asText(text)], stop: 'end' };
   if (given.role !== 'user') return [];
-  const images = given.content.filter((part) => part.type === 'image');
+  const images = given.content.flatMap((part) => (part.type === 'images' ? part.images : []));
   return userMessage(text, images);
 }
 

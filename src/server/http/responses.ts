@@ -60,7 +60,7 @@ export class Responses {
 
   async create(exchange: Exchange): Promise<Response> {
     this.runs.checkRoom();
-    const request = parseRequest(createRequest, await readJson(exchange.env.incoming));
+    const request = await parseRequest(createRequest, await readJson(exchange.env.incoming));
     const { model, input, instructions, temperature, previous_response_id: previousId } = request;
     const save = this.willStore(request);
     const previous = previousId === undefined ? undefined : this.find(previousId, 'previous_response_id').record;
@@ -80,8 +80,8 @@ export class Responses {
     return exchange.json(responseObject(heading, ending));
   }
 
-  retrieve(exchange: Exchange, id: string): Response {
-    const { stream, starting_after } = parseRequest(retrieveQuery, exchange.req.query());
+  async retrieve(exchange: Exchange, id: string): Promise<Response> {
+    const { stream, starting_after } = await parseRequest(retrieveQuery, exchange.req.query());
     const { record, run } = this.find(id);
     const ending = endingOf(record);
     if (!stream) return exchange.json(responseObject(record.heading, run ? undefined : ending));
