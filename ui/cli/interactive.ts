@@ -1,6 +1,6 @@
 import { App } from '../../src/app/app.ts';
 import { UsageError } from '../../src/protocol/errors.ts';
-import type { Start } from '../tui/opening.ts';
+import type { Start } from '../tui/state/startup.ts';
 import { runTui } from '../tui/run.tsx';
 import type { Flags } from './flags.ts';
 import { appOptions, leftDraft, namedSession, openConversation } from './open.ts';

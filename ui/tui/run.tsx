@@ -6,19 +6,19 @@ import type { InputEvent } from '../terminal/input.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { onLanguageLoaded } from '../text/languages.ts';
 import { colorDepth, createTheme } from '../text/theme.ts';
-import { Actions, type Ending } from './actions.ts';
-import { Controller } from './controller.ts';
-import { Desktop } from './desktop.ts';
-import { farewell } from './farewell.ts';
-import { InkLayer } from './ink-layer.tsx';
+import { Actions, type Exit } from './state/actions.ts';
+import { Controller } from './state/controller.ts';
+import { TerminalIntegration } from './state/terminal-integration.ts';
+import { exitSummary } from './state/exit-summary.ts';
+import { InkRenderer } from './ink-renderer.tsx';
 import { createKeymap } from './keymap.ts';
-import { Root } from './layout.tsx';
-import { open, type Start } from './opening.ts';
-import { InputHandlers } from './screen-context.tsx';
-import { Shortcuts } from './shortcuts.ts';
-import { Stage } from './stage.ts';
-import { readStatus } from './status.ts';
-import { type ScreenState, type Store, tooSmall } from './store.ts';
+import { Root } from './app.tsx';
+import { open, type Start } from './state/startup.ts';
+import { InputHandlers } from './hooks/screen.ts';
+import { Shortcuts } from './state/shortcuts.ts';
+import { Compositor } from './compositor.ts';
+import { readStatus } from './state/status.ts';
+import { type ScreenState, type Store, tooSmall } from './state/store.ts';
 
 export interface TuiOptions {
   app: App;
@@ -34,10 +34,10 @@ export interface TuiOptions {
 const CLOSING_MS = 3000;
 
 /** `Promise.withResolvers`, which Node 20 lacks. */
-function deferEnding(): { ended: Promise<Ending>; quit(ending: Ending): void; fail(error: unknown): void } {
-  let quit = (_ending: Ending): void => {};
+function deferExit(): { ended: Promise<Exit>; quit(ending: Exit): void; fail(error: unknown): void } {
+  let quit = (_ending: Exit): void => {};
   let fail = (_error: unknown): void => {};
-  const ended = new Promise<Ending>((...settlers) => {
+  const ended = new Promise<Exit>((...settlers) => {
     [quit, fail] = settlers;
   });
   return { ended, quit, fail };
@@ -60,7 +60,7 @@ function initialState(app: App, conversation: Conversation, { columns, rows }: T
 }
 
 /** Ends the screen on a signal or a fault, until the returned function is called. */
-function watchProcess(terminal: Terminal, quit: (ending: Ending) => void, fail: (error: unknown) => void): () => void {
+function watchProcess(terminal: Terminal, quit: (ending: Exit) => void, fail: (error: unknown) => void): () => void {
   const onSignal = (signal: NodeJS.Signals): void => {
     // Ctrl+C in the user's editor reaches this process too.
     if (terminal.active || signal === 'SIGTERM' || signal === 'SIGHUP') quit(128 + constants.signals[signal]);
@@ -79,57 +79,57 @@ function watchProcess(terminal: Terminal, quit: (ending: Ending) => void, fail: 
 function mount(
   terminal: Terminal,
   controller: Controller,
-  desktop: Desktop,
+  integration: TerminalIntegration,
   actions: Actions,
   options: TuiOptions,
-): InkLayer {
+): InkRenderer {
   const { store } = controller;
   const handlers = new InputHandlers();
   const catchUp = (): void => {
     if (controller.present()) ink.flush();
   };
-  const stage = new Stage({
+  const compositor = new Compositor({
     terminal,
     store,
     catchUp,
     transcript: () => controller.transcript,
     panel: () => ink.frame(),
-    onSelect: (text) => desktop.copy(text).catch(controller.report),
+    onSelect: (text) => integration.copy(text).catch(controller.report),
   });
-  const shortcuts = new Shortcuts({ controller, actions, stage, terminal });
+  const shortcuts = new Shortcuts({ controller, actions, compositor, terminal });
   const root = (
     <Root
       controller={controller}
       actions={actions}
-      desktop={desktop}
+      integration={integration}
       handlers={handlers}
       banner={options.banner}
       onDemo={options.demo && (() => actions.quit('demo'))}
     />
   );
-  const ink = new InkLayer(root, terminal, () => stage.schedule());
+  const ink = new InkRenderer(root, terminal, () => compositor.schedule());
 
   const handle = (event: InputEvent): void => {
     catchUp();
-    desktop.see(event);
-    if (event.type !== 'mouse' && event.type !== 'focus') stage.dropSelection();
+    integration.see(event);
+    if (event.type !== 'mouse' && event.type !== 'focus') compositor.dropSelection();
     shortcuts.handle(event, !tooSmall(store.getState()) && handlers.dispatch(event));
     controller.present();
     ink.flush();
   };
   terminal.on('input', (events) => {
     for (const event of events) handle(event);
-    stage.paint();
+    compositor.paint();
   });
   terminal.on('damaged', () => {
     store.setState({ columns: terminal.columns, rows: terminal.rows });
-    stage.dropSelection();
-    stage.paint();
+    compositor.dropSelection();
+    compositor.paint();
   });
   terminal.on('stray', (text) => text.trim() && controller.notice(text.trim(), 'warning'));
-  onLanguageLoaded(() => stage.schedule());
-  controller.on('changed', () => stage.schedule());
-  store.subscribe(() => stage.schedule());
+  onLanguageLoaded(() => compositor.schedule());
+  controller.on('changed', () => compositor.schedule());
+  store.subscribe(() => compositor.schedule());
   return ink;
 }
 
@@ -141,10 +141,10 @@ export async function runTui(options: TuiOptions): Promise<number> {
   const terminal = new Terminal({ mouse: app.settings.mouse !== false });
   const store: Store = createStore(() => initialState(app, conversation, terminal));
   const controller = new Controller(app, store, conversation);
-  const desktop = new Desktop(terminal, controller);
-  const { ended, quit, fail } = deferEnding();
-  const actions = new Actions(controller, desktop, quit);
-  const ink = mount(terminal, controller, desktop, actions, options);
+  const integration = new TerminalIntegration(terminal, controller);
+  const { ended, quit, fail } = deferExit();
+  const actions = new Actions(controller, integration, quit);
+  const ink = mount(terminal, controller, integration, actions, options);
   ink.ended.catch(fail);
   const unwatch = watchProcess(terminal, quit, fail);
   open(controller, actions, start ?? begin).catch(fail);
@@ -159,6 +159,6 @@ export async function runTui(options: TuiOptions): Promise<number> {
     unwatch();
   });
   if (ending === 'demo') return (await options.demo?.()) ?? 0;
-  terminal.write(farewell(controller));
+  terminal.write(exitSummary(controller));
   return ending;
 }

@@ -5,16 +5,16 @@ import type { ImagePart } from '../../../src/protocol/messages.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import type { Theme } from '../../text/theme.ts';
 import { pad, truncate, widthOf } from '../../text/width.ts';
-import { keyOf, stepOf } from '../dialogs/list.ts';
-import { keepInView } from '../dialogs/scroll.ts';
-import { CARET, Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
+import { keyOf, stepOf } from '../hooks/list.ts';
+import { keepInView } from '../hooks/scroll.ts';
+import { CARET, Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
 import { type Chip, expandChips, imageChip, pasteAt, pasteChip, replaceChips, restoreImages } from './chips.ts';
 import type { Draft, Submission } from './draft.ts';
 import { cleanText, type Editor, edit, insert, replace, setText } from './editor.ts';
-import { type History, useHistorySearch, useRecall } from './history.ts';
+import { type History, useHistorySearch, useRecall } from './history.tsx';
 import { drawRow, type Glyph, layOut, moveByRow, plainGlyph, rowOf } from './layout.ts';
-import { useMenu } from './menu.ts';
+import { useMenu } from './menu.tsx';
 import type { MenuCommand } from './suggestions.ts';
 
 export interface ComposerProps {

@@ -1,5 +1,5 @@
 import { graphemeEnd, widthOf } from '../../text/width.ts';
-import { CARET } from '../lines.tsx';
+import { CARET } from '../components/lines.tsx';
 import { type Editor, moveTo } from './editor.ts';
 
 /** One row on the screen: the text from `start` up to `end`, without its line break. */

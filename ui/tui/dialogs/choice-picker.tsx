@@ -6,14 +6,14 @@ import { renderDisplay } from '../../text/display.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { pad, truncate, widthOf } from '../../text/width.ts';
-import { useField } from '../composer/field.ts';
+import { useField } from '../components/text-field.tsx';
 import { fuzzyFilter, type Match, markMatches } from '../composer/fuzzy.ts';
-import { Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
-import { useColoured } from './coloured.ts';
-import { besides, drawFrame, fill, innerWidth, isCancel } from './frame.ts';
-import { keyOf, listRow, useList } from './list.ts';
-import { clamp, useScroll } from './scroll.ts';
+import { Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { useHighlighted } from '../hooks/highlighted.ts';
+import { besides, drawFrame, fill, innerWidth, isCancel } from '../components/dialog.tsx';
+import { keyOf, listRow, useList } from '../hooks/list.ts';
+import { clamp, useScroll } from '../hooks/scroll.ts';
 
 export interface ChoicePickerProps {
   choices: Choices;
@@ -90,7 +90,7 @@ export function ChoicePicker({ choices, maxHeight, onPick, onClose }: ChoicePick
   const current = items.findIndex((item) => item.current);
   const list = useList(matches, height, { resetOn: field.text, initial: field.text ? 0 : current });
   const display = usePreview(list.current?.item);
-  const preview = useColoured(
+  const preview = useHighlighted(
     () => (display ? renderDisplay(display, previewWidth, theme) : []),
     [display, previewWidth, theme],
   );

@@ -2,11 +2,11 @@ import type { ReactNode } from 'react';
 import type { Theme } from '../../text/theme.ts';
 import { pad } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
-import { Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
-import { drawFrame, innerWidth, isCancel } from './frame.ts';
-import { keyOf, stepOf } from './list.ts';
-import { useScroll } from './scroll.ts';
+import { Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { drawFrame, innerWidth, isCancel } from '../components/dialog.tsx';
+import { keyOf, stepOf } from '../hooks/list.ts';
+import { useScroll } from '../hooks/scroll.ts';
 
 export interface KeysHelpProps {
   /** With the border. */

@@ -6,15 +6,15 @@ import { reveal } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { widthOf } from '../../text/width.ts';
 import { hang, wrap } from '../../text/wrap.ts';
-import { useField } from '../composer/field.ts';
-import { Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
-import { useColoured } from './coloured.ts';
-import { drawFrame, innerWidth, isCancel } from './frame.ts';
-import { keyOf } from './list.ts';
-import { useOptions } from './options.ts';
+import { useField } from '../components/text-field.tsx';
+import { Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { useHighlighted } from '../hooks/highlighted.ts';
+import { drawFrame, innerWidth, isCancel } from '../components/dialog.tsx';
+import { keyOf } from '../hooks/list.ts';
+import { useOptions } from './answers.tsx';
 import { type Form, formOf } from './question-form.ts';
-import { useScroll } from './scroll.ts';
+import { useScroll } from '../hooks/scroll.ts';
 
 export interface QuestionDialogProps {
   /** Give the dialog the question's id as its `key`, so that each question starts afresh. */
@@ -56,7 +56,7 @@ export function QuestionDialog({ question, maxHeight, waiting = false, onAnswer 
   });
   const width = innerWidth(columns);
   const room = Math.max(2, maxHeight - 2);
-  const subject = useColoured(
+  const subject = useHighlighted(
     () => subjectOf(form, width, theme, question.kind !== 'question'),
     [question, editedPlan, width, theme],
   );

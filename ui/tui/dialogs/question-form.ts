@@ -1,7 +1,7 @@
 import type { Display } from '../../../src/protocol/display.ts';
 import type { Answer, PermissionQuestion, Question } from '../../../src/protocol/questions.ts';
 import { reveal, sanitizeLine } from '../../text/sanitize.ts';
-import type { Option } from './options.ts';
+import type { Option } from './answers.tsx';
 
 /** What a question's dialog says and offers. */
 export interface Form {

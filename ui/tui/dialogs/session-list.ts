@@ -4,8 +4,8 @@ import { searchIndexOf, searchSessions } from '../../../src/app/search.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import type { SessionInfo } from '../../../src/store/session-info.ts';
 import type { SessionFilter } from '../../../src/store/sessions.ts';
-import { type List, useList } from './list.ts';
-import { forkTree, type SessionRow } from './session-rows.ts';
+import { type List, useList } from '../hooks/list.ts';
+import { forkTree, type SessionRow } from './session-row.tsx';
 
 const PAGE = 200;
 /** A search waits for a gap between keys, and the search by meaning, which makes a request, for a longer one. */

@@ -9,16 +9,16 @@ import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { truncate, widthOf } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
-import { useField } from '../composer/field.ts';
-import { CARET, Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
+import { useField } from '../components/text-field.tsx';
+import { CARET, Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
 import { previewEntries } from '../transcript/preview.ts';
-import { useColoured } from './coloured.ts';
-import { besides, drawFrame, fill, innerWidth, isCancel } from './frame.ts';
-import { keyOf, listRow } from './list.ts';
-import { drawPage, PAGE_CHROME } from './page.ts';
+import { useHighlighted } from '../hooks/highlighted.ts';
+import { besides, drawFrame, fill, innerWidth, isCancel } from '../components/dialog.tsx';
+import { keyOf, listRow } from '../hooks/list.ts';
+import { drawPage, PAGE_CHROME } from '../components/full-screen.tsx';
 import { useSessionList } from './session-list.ts';
-import { describeSession, titleOf } from './session-rows.ts';
+import { describeSession, titleOf } from './session-row.tsx';
 
 export interface SessionPickerProps {
   app: App;
@@ -75,7 +75,7 @@ export function SessionPicker({ app, current, height, onResume, onFork, onClose 
     ? [width - listWidth - 2, rows]
     : [width, rows - list.visible.length - 1];
   const previewId = beside || below ? list.current?.info.id : undefined;
-  const preview = useColoured(
+  const preview = useHighlighted(
     () => (previewId ? previewOf(app, previewId, previewWidth, previewHeight, theme) : []),
     [app, previewId, previewWidth, previewHeight, theme],
   );

@@ -10,12 +10,12 @@ import { homeRelative } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { pad } from '../../text/width.ts';
 import { hang, wrap } from '../../text/wrap.ts';
-import { type Field, useField } from '../composer/field.ts';
-import { CARET, Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
+import { type Field, useField } from '../components/text-field.tsx';
+import { CARET, Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
 import { ChoicePicker } from './choice-picker.tsx';
-import { drawFrame, innerWidth, isCancel } from './frame.ts';
-import { keyOf, stepOf } from './list.ts';
+import { drawFrame, innerWidth, isCancel } from '../components/dialog.tsx';
+import { keyOf, stepOf } from '../hooks/list.ts';
 import { DEMO, modelChoices, modelOf, providerChoices } from './setup-choices.ts';
 import {
   type Candidate,
@@ -25,7 +25,7 @@ import {
   saveCandidate,
   serverCandidate,
   tryModel,
-} from './setup-provider.ts';
+} from '../state/provider-setup.ts';
 
 export interface SetupProps {
   app: App;

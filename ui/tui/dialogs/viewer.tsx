@@ -4,13 +4,13 @@ import type { InputEvent } from '../../terminal/input.ts';
 import { renderDisplay } from '../../text/display.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
-import { Lines } from '../lines.tsx';
-import { useInputEvents, useScreen } from '../screen-context.tsx';
-import { useColoured } from './coloured.ts';
-import { isCancel } from './frame.ts';
-import { keyOf } from './list.ts';
-import { drawPage, PAGE_CHROME } from './page.ts';
-import { useScroll } from './scroll.ts';
+import { Lines } from '../components/lines.tsx';
+import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { useHighlighted } from '../hooks/highlighted.ts';
+import { isCancel } from '../components/dialog.tsx';
+import { keyOf } from '../hooks/list.ts';
+import { drawPage, PAGE_CHROME } from '../components/full-screen.tsx';
+import { useScroll } from '../hooks/scroll.ts';
 
 export interface ViewerProps {
   title: string;
@@ -38,7 +38,7 @@ function layOut(display: Display, width: number, theme: Theme): { lines: string[
 /** A display that is too long for the transcript, with a pager's keys. */
 export function Viewer({ title, display, height, onClose }: ViewerProps): ReactNode {
   const { theme, keymap, columns } = useScreen();
-  const { lines, starts } = useColoured(() => layOut(display, columns - 2, theme), [display, columns, theme]);
+  const { lines, starts } = useHighlighted(() => layOut(display, columns - 2, theme), [display, columns, theme]);
   const rows = height - PAGE_CHROME;
   const scroll = useScroll(lines, rows);
   // The last files may all be on the last page, where the top row no longer tells which is meant.

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { widthOf } from '../../../../ui/text/width.ts';
 import { createEditor, edit } from '../../../../ui/tui/composer/editor.ts';
 import { drawRow, layOut, moveByRow, plainGlyph, rowOf } from '../../../../ui/tui/composer/layout.ts';
-import { CARET } from '../../../../ui/tui/lines.tsx';
+import { CARET } from '../../../../ui/tui/components/lines.tsx';
 
 const RUNS = { seed: 7, numRuns: 200 };
 const key = (name) => ({ type: 'key', name });

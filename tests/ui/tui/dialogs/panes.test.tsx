@@ -6,9 +6,9 @@ import { createDraft } from '../../../../ui/tui/composer/draft.ts';
 import { ChoicePicker } from '../../../../ui/tui/dialogs/choice-picker.tsx';
 import { QuestionDialog } from '../../../../ui/tui/dialogs/question-dialog.tsx';
 import { Viewer } from '../../../../ui/tui/dialogs/viewer.tsx';
-import { InkLayer } from '../../../../ui/tui/ink-layer.tsx';
+import { InkRenderer } from '../../../../ui/tui/ink-renderer.tsx';
 import { createKeymap } from '../../../../ui/tui/keymap.ts';
-import { InputContext, InputHandlers, ScreenContext } from '../../../../ui/tui/screen-context.tsx';
+import { InputContext, InputHandlers, ScreenContext } from '../../../../ui/tui/hooks/screen.ts';
 
 const numbered = (word, length) => Array.from({ length }, (_, n) => `${word} ${n}`);
 const ignore = () => {};
@@ -21,7 +21,7 @@ function mount(dialog, columns) {
       <ScreenContext value={screen}>{dialog}</ScreenContext>
     </InputContext>
   );
-  const ink = new InkLayer(root, screen, ignore);
+  const ink = new InkRenderer(root, screen, ignore);
   onTestFinished(() => ink.unmount());
   const rows = () => ink.frame().rows.map((row) => row.trimEnd());
   const press = (...names) => {

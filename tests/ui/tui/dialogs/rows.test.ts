@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { createTheme } from '../../../../ui/text/theme.ts';
 import { widthOf } from '../../../../ui/text/width.ts';
 import { filterChoices } from '../../../../ui/tui/dialogs/choice-picker.tsx';
-import { drawFrame } from '../../../../ui/tui/dialogs/frame.ts';
-import { forkTree } from '../../../../ui/tui/dialogs/session-rows.ts';
-import { nameFor, parseAddress } from '../../../../ui/tui/dialogs/setup-provider.ts';
+import { drawFrame } from '../../../../ui/tui/components/dialog.tsx';
+import { forkTree } from '../../../../ui/tui/dialogs/session-row.tsx';
+import { nameFor, parseAddress } from '../../../../ui/tui/state/provider-setup.ts';
 
 test('a frame is a rectangle whatever it holds', () => {
   const words = fc

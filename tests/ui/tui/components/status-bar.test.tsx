@@ -1,0 +1,30 @@
+import { expect, test } from 'vitest';
+import { createTheme } from '../../../../ui/text/theme.ts';
+import { widthOf } from '../../../../ui/text/width.ts';
+import { statusLine } from '../../../../ui/tui/components/status-bar.tsx';
+
+const status = {
+  mode: 'manual',
+  folder: '~/code/shop',
+  branch: 'main',
+  provider: 'anthropic',
+  model: 'sonnet',
+  effort: 'high',
+  totals: { input: 12_400, output: 310, cached: 0, cost: 0.04, context: 12_000 },
+  badges: [],
+  window: 200_000,
+};
+
+test('a narrowing status bar drops the least useful part first', () => {
+  const lines = [100, 85, 78, 60, 48, 40, 20, 8].map((width) => statusLine(status, width, createTheme('dark', 0)));
+  expect(lines.join('\n')).toMatchSnapshot();
+});
+
+test('at any width it fits, and starts with the mode', () => {
+  const awkward = { ...status, folder: `/${'長い名前/'.repeat(20)}店`, branch: 'x\x1b[2J'.repeat(40) };
+  for (let width = 6; width < 140; width++) {
+    const line = statusLine(awkward, width, createTheme('dark', 0));
+    expect(widthOf(line)).toBeLessThanOrEqual(width);
+    expect(line).toMatch(/^manual[^\x1b]*$/);
+  }
+});

@@ -1,0 +1,113 @@
+import type { InputEvent } from '../terminal/input.ts';
+import type { Frame } from '../terminal/painter.ts';
+import type { Terminal } from '../terminal/terminal.ts';
+import { widthOf } from '../text/width.ts';
+import { wrap } from '../text/wrap.ts';
+import type { InkFrame } from './ink-renderer.tsx';
+import { highlight, type Selection, selectedText } from './selection.ts';
+import { type ScreenState, type Store, tooSmall } from './state/store.ts';
+import type { Transcript } from './transcript/transcript.ts';
+import { welcome } from './transcript/welcome.ts';
+
+const FRAME_MS = 33;
+const WHEEL_ROWS = 3;
+/** A page leaves this many rows of the previous one in sight. */
+const PAGE_OVERLAP = 2;
+/** An empty composer with its rules, the status bar, and the gap above them. */
+const RESTING_PANEL_ROWS = 5;
+const SMALLEST_WELCOME = 11;
+
+export interface CompositorParts {
+  terminal: Terminal;
+  store: Store;
+  /** Called before each frame, to bring the panel up to date. */
+  catchUp(): void;
+  transcript(): Transcript;
+  /** What Ink has laid out, for the bottom of the screen. */
+  panel(): InkFrame;
+  onSelect(text: string): void;
+}
+
+/** Makes each frame from the transcript's rows and Ink's, and decides when to paint it. */
+export class Compositor {
+  private frame: Frame = { rows: [], columns: 0, scrolling: 0 };
+  /** The screen stands still under a drag, so that what is copied is what was seen. */
+  private selection: Selection | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private paintedAt = Number.NEGATIVE_INFINITY;
+
+  constructor(private readonly parts: CompositorParts) {}
+
+  /** Paints soon, once for any number of changes. */
+  schedule(): void {
+    this.timer ??= setTimeout(() => this.paint(), Math.max(0, this.paintedAt + FRAME_MS - performance.now()));
+  }
+
+  paint(): void {
+    this.parts.catchUp();
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const { selection } = this;
+    if (!this.parts.terminal.active) return;
+    if (!selection) this.frame = this.compose();
+    const dragged = selection && selection.head !== selection.anchor;
+    this.parts.terminal.paint(dragged ? { ...this.frame, rows: highlight(this.frame.rows, selection) } : this.frame);
+    this.paintedAt = performance.now();
+  }
+
+  page(direction: 1 | -1): void {
+    this.parts.transcript().scroll(direction * Math.max(1, this.frame.scrolling - PAGE_OVERLAP));
+  }
+
+  dropSelection(): void {
+    this.selection = undefined;
+  }
+
+  mouse({ action, x, y }: Extract<InputEvent, { type: 'mouse' }>): void {
+    const { selection } = this;
+    const head = { x, y };
+    if (action === 'press') this.selection = { anchor: head, head };
+    else if (action === 'drag') this.selection = selection && { ...selection, head };
+    else if (action === 'release') {
+      this.dropSelection();
+      const text = selection && selection.head !== selection.anchor && selectedText(this.frame.rows, selection);
+      if (text) this.parts.onSelect(text);
+    } else if (!selection) this.parts.transcript().scroll(action === 'wheel-up' ? -WHEEL_ROWS : WHEEL_ROWS);
+  }
+
+  private compose(): Frame {
+    const state = this.parts.store.getState();
+    const { columns, rows } = state;
+    const complaint = tooSmall(state);
+    if (complaint) return { rows: exactly(rows, wrap(complaint, columns)), columns, scrolling: 0 };
+    const panel = this.parts.panel();
+    const top = rows - panel.rows.length;
+    const above = top > 0 ? this.conversationRows(state, top - 1) : [];
+    const cursor = panel.cursor && { x: panel.cursor.x, y: Math.max(0, top + panel.cursor.y) };
+    return { rows: [...above, ...panel.rows].slice(-rows), columns, scrolling: Math.max(0, top - 1), cursor };
+  }
+
+  /** `height` rows, and one below them that says when there is more. */
+  private conversationRows(state: ScreenState, height: number): string[] {
+    const { columns, theme, keymap, expanded } = state;
+    const transcript = this.parts.transcript();
+    const view = { width: columns, height, theme, expanded, now: Date.now() };
+    const rows = height === 0 || transcript.empty ? [] : transcript.rows(view);
+    const more = ['↓ more below', keymap.label('scrollEnd')].filter(Boolean).join(' · ');
+    const margin = ' '.repeat(Math.max(0, Math.floor((columns - widthOf(more)) / 2)));
+    const filled = exactly(height, [...rows, ...welcomeRows(state, height, rows.length)]);
+    return [...filled, transcript.following ? '' : margin + theme.accent(more)];
+  }
+}
+
+/** The welcome goes under any notices, while there is room. A growing draft or a menu covers it, and does not move it. */
+function welcomeRows(state: ScreenState, height: number, taken: number): string[] {
+  const { columns, rows, theme, keymap, dialog, questions, status, turn } = state;
+  if (status.begun || turn || (taken > 0 && height - taken < SMALLEST_WELCOME)) return [];
+  if (dialog || questions.length > 0) return welcome(columns, height - taken, theme);
+  return welcome(columns, rows - RESTING_PANEL_ROWS - taken, theme, keymap);
+}
+
+function exactly(height: number, rows: string[]): string[] {
+  return Array.from({ length: height }, (_, y) => rows[y] ?? '');
+}

@@ -1,0 +1,37 @@
+import type { Activity, AgentEvent } from '../../../src/protocol/events.ts';
+
+/** What the activity rule reports while something runs. Times are milliseconds since 1970. */
+export interface Progress {
+  label: string;
+  since: number;
+  retry?: { at: number; attempt: number; of: number; reason: string };
+}
+
+const LABELS: Record<Exclude<Activity, 'idle'>, string> = {
+  streaming: 'Thinking',
+  approving: 'Waiting for you',
+  executing: 'Working',
+  checking: 'Checking',
+  compacting: 'Compacting',
+  stopping: 'Stopping',
+};
+
+function labelOf(event: AgentEvent): string | undefined {
+  if (event.type === 'state' && event.state !== 'idle') return LABELS[event.state];
+  if (event.type === 'reasoning') return LABELS.streaming;
+  if (event.type === 'text') return 'Writing';
+  return event.type === 'composing' ? `Preparing ${event.name}` : undefined;
+}
+
+/** The turn's work after an event: the same object when nothing changed, so that a delta causes no render. */
+export function progressAfter(work: Progress | undefined, event: AgentEvent, now: number): Progress | undefined {
+  if (event.parentCallId) return work;
+  if (event.type === 'state' && event.state === 'idle') return undefined;
+  const since = work?.since ?? now;
+  if (event.type === 'retry') {
+    const { attempt, of, reason, delayMs } = event;
+    return { label: LABELS.streaming, since, retry: { at: now + delayMs, attempt, of, reason } };
+  }
+  const label = labelOf(event);
+  return !label || (label === work?.label && !work.retry) ? work : { label, since };
+}

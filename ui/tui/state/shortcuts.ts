@@ -1,0 +1,99 @@
+import type { Mode } from '../../../src/protocol/modes.ts';
+import type { InputEvent } from '../../terminal/input.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import type { Actions } from './actions.ts';
+import type { Controller } from './controller.ts';
+import type { Action } from '../keymap.ts';
+import type { Compositor } from '../compositor.ts';
+
+const NEXT_MODE: Record<Mode, Mode> = { manual: 'plan', plan: 'edits', edits: 'manual', auto: 'manual' };
+const TWICE_MS = 2000;
+
+export interface ShortcutParts {
+  controller: Controller;
+  actions: Actions;
+  compositor: Compositor;
+  terminal: Terminal;
+}
+
+/** The keys of the whole screen. They get what no dialog or composer has taken. */
+export class Shortcuts {
+  /** A press that the same key, pressed next, would make a double one. */
+  private armed: { action: Action; at: number } | undefined;
+
+  constructor(private readonly parts: ShortcutParts) {}
+
+  /** Sees every event; `taken` says that a component has already used it. */
+  handle(event: InputEvent, taken: boolean): void {
+    const { controller, compositor, terminal } = this.parts;
+    const { keymap, dialog, questions, hint } = controller.store.getState();
+    if (event.type === 'focus') return;
+    const { armed } = this;
+    this.armed = undefined;
+    if (armed && hint) controller.hint(undefined);
+    if (keymap.is(event, 'suspend')) terminal.suspend();
+    if (taken) return;
+    const twice = armed !== undefined && keymap.is(event, armed.action) && performance.now() - armed.at < TWICE_MS;
+    if (event.type === 'mouse') compositor.mouse(event);
+    else if (keymap.is(event, 'scrollUp')) compositor.page(-1);
+    else if (keymap.is(event, 'scrollDown')) compositor.page(1);
+    else if (keymap.is(event, 'scrollTop')) controller.transcript.toTop();
+    else if (keymap.is(event, 'scrollEnd')) controller.transcript.toEnd();
+    else if (keymap.is(event, 'expand')) this.toggleExpanded();
+    else if (keymap.is(event, 'clear')) this.clear(twice);
+    else if (keymap.is(event, 'stop')) this.stop(twice);
+    else if (dialog) return;
+    else if (keymap.is(event, 'cycleMode'))
+      controller.conversation.send({ type: 'set_mode', mode: NEXT_MODE[controller.conversation.mode] });
+    else if (questions.length > 0) return;
+    else if (keymap.is(event, 'sessions')) this.openSessions();
+    else if (event.type === 'key' && event.name === 'ctrl+d') this.leaveIfIdle();
+  }
+
+  private toggleExpanded(): void {
+    const { controller } = this.parts;
+    controller.store.setState(({ expanded }) => ({ expanded: !expanded }));
+    controller.hint(controller.store.getState().expanded ? 'Output is expanded' : 'Output is folded');
+  }
+
+  private openSessions(): void {
+    const { controller } = this.parts;
+    if (controller.conversation.activity === 'idle') controller.open({ kind: 'sessions' });
+    else controller.hint('Sessions must wait for the turn to end');
+  }
+
+  private clear(twice: boolean): void {
+    const { controller, actions } = this.parts;
+    const draft = controller.draft.getState();
+    if (twice) {
+      actions.quit(0);
+      return;
+    }
+    if (draft.isEmpty()) actions.stop();
+    else draft.clear();
+    // Clearing a draft during a turn leaves the next press to stop that turn.
+    if (draft.editor.text === '' || controller.conversation.activity === 'idle') this.arm('clear', 'quit');
+  }
+
+  private stop(twice: boolean): void {
+    const { controller, actions } = this.parts;
+    if (actions.stop()) return;
+    const canRewind = controller.store.getState().commands.some(({ name }) => name === 'rewind');
+    if (!controller.transcript.following) controller.transcript.toEnd();
+    else if (twice) actions.run('/rewind');
+    else if (canRewind && controller.conversation.session.info.messageCount > 0) this.arm('stop', 'rewind');
+  }
+
+  private leaveIfIdle(): void {
+    const { controller, actions } = this.parts;
+    const { turn, jobs, keymap } = controller.store.getState();
+    if (turn || jobs.length > 0) controller.hint(`Still working: ${keymap.label('clear')} twice stops and quits`);
+    else if (controller.draft.getState().isEmpty()) actions.quit(0);
+  }
+
+  private arm(action: Action, outcome: string): void {
+    const { controller } = this.parts;
+    this.armed = { action, at: performance.now() };
+    controller.hint(`Press ${controller.store.getState().keymap.label(action)} again to ${outcome}`);
+  }
+}

@@ -1,0 +1,55 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Conversation } from '../../../src/app/conversation.ts';
+import type { Actions } from './actions.ts';
+import type { Controller } from './controller.ts';
+
+/** What the command line asked for. */
+export interface Start {
+  conversation: Conversation;
+  /** Sent at once. It may be a slash command. */
+  prompt?: string;
+  /** Waits in the composer. */
+  draft?: string;
+}
+
+const TYPE_AHEAD_MS = 50;
+
+async function askForTrust(controller: Controller): Promise<void> {
+  const { app } = controller;
+  const files = app.untrusted;
+  // Keys typed while Cairn was starting are read first, so that they cannot answer this.
+  await delay(TYPE_AHEAD_MS);
+  const answer = await controller.ask(
+    {
+      kind: 'confirm',
+      title: 'Trust this project?',
+      reason: 'These files can run commands or send your key elsewhere. Cairn ignores them until you say yes.',
+      preview: { kind: 'output', text: files.join('\n') },
+    },
+    true,
+  );
+  if (answer.choice !== 'yes') return;
+  app.trust();
+  controller.adoptKeys();
+}
+
+/**
+ * What happens before the user's first key: trust, warnings, set-up, and what the command line asked for.
+ * `start` is a function while trust is undecided, since it may name the project's own model, profile or lesson.
+ */
+export async function open(
+  controller: Controller,
+  actions: Actions,
+  start: Start | (() => Promise<Start>),
+): Promise<void> {
+  const { app, store } = controller;
+  if (typeof start === 'function') await askForTrust(controller);
+  const { conversation, prompt, draft } = typeof start === 'function' ? await start() : start;
+  if (conversation !== controller.conversation) await controller.switchTo(conversation);
+  const ignored = app.untrusted.length ? [`Ignoring ${app.untrusted.join(', ')}. Cairn will ask again next time.`] : [];
+  for (const warning of [...ignored, ...app.warnings, ...store.getState().keymap.problems])
+    controller.notice(warning, 'warning');
+  if (draft) controller.draft.getState().put(draft);
+  if (prompt) actions.submit({ text: prompt, images: [] });
+  else controller.ensureModel();
+}

@@ -1,0 +1,74 @@
+import { CairnError } from '../../../src/protocol/errors.ts';
+import { plural } from '../../../src/protocol/wording.ts';
+import { ASK_BACKGROUND, backgroundOf, guessBackground } from '../../terminal/background.ts';
+import type { InputEvent } from '../../terminal/input.ts';
+import { notification } from '../../terminal/notification.ts';
+import type { Terminal } from '../../terminal/terminal.ts';
+import { createTheme, type ThemeName } from '../../text/theme.ts';
+import type { Controller } from './controller.ts';
+
+/** With no key for this long, the user is taken to be looking elsewhere. */
+const AWAY_MS = 10_000;
+
+/** What lies around the screen: the window's title and colours, notifications, the clipboard and the editor. */
+export class TerminalIntegration {
+  private background: ThemeName;
+  private askedBackground = false;
+  private focused = true;
+  private lastInput = performance.now();
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly controller: Controller,
+  ) {
+    this.background = guessBackground(controller.app.env);
+    controller.on('attention', (message) => this.notify(message));
+    controller.store.subscribe(() => this.adapt());
+    terminal.on('reply', (reply) => {
+      this.background = backgroundOf(reply) ?? this.background;
+      this.adapt();
+    });
+  }
+
+  /** Brings the title and the theme into line with the session and the settings. */
+  adapt(): void {
+    const { app, store } = this.controller;
+    const { theme, status } = store.getState();
+    this.terminal.setTitle(`${status.title || status.folder} · Cairn`);
+    const setting = app.settings.theme ?? 'auto';
+    if (setting === 'auto' && theme.depth > 0 && !this.askedBackground && this.terminal.active) {
+      this.askedBackground = true;
+      this.terminal.write(ASK_BACKGROUND);
+    }
+    const name = setting === 'auto' ? this.background : setting;
+    if (name !== theme.name) store.setState({ theme: createTheme(name, theme.depth) });
+  }
+
+  see(event: InputEvent): void {
+    this.focused = event.type !== 'focus' || event.focused;
+    this.lastInput = performance.now();
+    // The branch may have been switched in another window.
+    if (event.type === 'focus' && event.focused) this.controller.refresh();
+  }
+
+  async copy(text: string): Promise<void> {
+    const { copy } = await import('../../terminal/clipboard.ts');
+    const way = await copy(text, this.controller.app.env, this.terminal.write);
+    const amount = plural([...text].length, 'character');
+    this.controller.hint(
+      way === 'OSC 52' ? `Asked the terminal to copy ${amount} (OSC 52)` : `Copied ${amount} (${way})`,
+    );
+  }
+
+  async edit(text: string): Promise<string> {
+    const { editText } = await import('../../terminal/external-editor.ts');
+    if (!this.terminal.active) throw new CairnError('An editor is already open.');
+    return this.terminal.lend(() => editText(text, this.controller.app.env));
+  }
+
+  private notify(message: string): void {
+    const { settings, env } = this.controller.app;
+    const away = !this.focused || performance.now() - this.lastInput > AWAY_MS;
+    if (away && settings.notify !== false) this.terminal.write(notification(message, env));
+  }
+}
