@@ -1,7 +1,7 @@
 import { App } from '../../src/app/app.ts';
 import { UsageError } from '../../src/protocol/errors.ts';
-import type { Start } from '../tui/state/startup.ts';
 import { runTui } from '../tui/run.tsx';
+import type { Start } from '../tui/state/startup.ts';
 import type { Flags } from './flags.ts';
 import { appOptions, leftDraft, namedSession, openConversation } from './open.ts';
 

@@ -46,5 +46,3 @@ export function homeRelative(path: string, home: string): string {
   const base = home.replace(/\/$/, '');
   return base && (path === base || path.startsWith(`${base}/`)) ? `~${path.slice(base.length)}` : path;
 }
-
-/** 1 file, 2 files. */

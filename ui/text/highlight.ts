@@ -1,6 +1,6 @@
 import { decodeEntities } from './entities.ts';
 import { highlighterFor } from './languages.ts';
-import { plain, type Style, type Theme } from './theme.ts';
+import { type ColorName, plain, type Style, type Theme } from './theme.ts';
 
 /** Past these sizes some grammars take seconds, so the code stays plain. */
 const MAX_CHARACTERS = 120_000;
@@ -8,7 +8,7 @@ const MAX_LINE = 1000;
 
 const MARKUP = /<span class="(?:hljs-)?([\w-]*)[^>]*>|(<\/span>)|[^<]+/g;
 
-const SCOPES: Record<string, Exclude<keyof Theme, 'name' | 'depth'>> = {
+const SCOPES: Record<string, ColorName> = {
   keyword: 'keyword',
   'selector-tag': 'keyword',
   name: 'keyword',

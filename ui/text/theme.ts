@@ -33,12 +33,18 @@ const PAPERS = {
   removedWord: { dark: [7, 52, 0x6e2f36], light: [7, 217, 0xf8c0c0] },
 } as const satisfies Record<string, Record<ThemeName, Color>>;
 
+export type ColorName = keyof typeof INKS;
+
 type Emphasis = 'bold' | 'italic' | 'underline' | 'inverse' | 'strike';
 
 /** Styles nest: where an inner one ends, the outer one resumes. */
 export interface Theme extends Record<keyof typeof INKS | keyof typeof PAPERS | Emphasis, Style> {
   readonly name: ThemeName;
   readonly depth: ColorDepth;
+  /** A text colour as Ink's `color` and `borderColor` take it; undefined when there is no colour. */
+  color(name: ColorName): string | undefined;
+  /** Behind a selected row. Undefined with 16 colours or none, where there is no quiet one. */
+  readonly selectedBackground: string | undefined;
 }
 
 export function plain(text: string): string {
@@ -58,6 +64,14 @@ function colorStyle([basic, indexed, rgb]: Color, layer: 38 | 48, depth: ColorDe
   return style(`${layer};2;${rgb >> 16};${(rgb >> 8) & 255};${rgb & 255}`, layer + 1);
 }
 
+const BASIC_NAMES = ['black', 'red', 'green', 'yellow', 'blue', 'magenta', 'cyan', 'white'];
+
+function colorProp([basic, indexed, rgb]: Color, depth: ColorDepth): string | undefined {
+  if (depth === 0) return undefined;
+  if (depth === 4) return `${BASIC_NAMES[basic % 10]}${basic >= 90 ? 'Bright' : ''}`;
+  return depth === 8 ? `ansi256(${indexed})` : `#${rgb.toString(16).padStart(6, '0')}`;
+}
+
 export function createTheme(name: ThemeName, depth: ColorDepth): Theme {
   const ink = (key: keyof typeof INKS): Style => colorStyle(INKS[key][name], 38, depth);
   const paper = (key: keyof typeof PAPERS): Style => colorStyle(PAPERS[key][name], 48, depth);
@@ -65,6 +79,8 @@ export function createTheme(name: ThemeName, depth: ColorDepth): Theme {
   return {
     name,
     depth,
+    color: (key: ColorName): string | undefined => colorProp(INKS[key][name], depth),
+    selectedBackground: depth > 4 ? colorProp(PAPERS.selected[name], depth) : undefined,
     accent: ink('accent'),
     muted: ink('muted'),
     faint: ink('faint'),

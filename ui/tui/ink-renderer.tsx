@@ -1,8 +1,12 @@
+import { EventEmitter } from 'node:events';
+import chalk from 'chalk';
 import { type DOMElement, type Instance, render } from 'ink';
 import type { ReactNode } from 'react';
 import type { Point } from '../terminal/painter.ts';
+import type { ColorDepth } from '../text/theme.ts';
 import { pad, sliceColumns, widthOf } from '../text/width.ts';
 import { CARET, PlacedLines } from './components/lines.tsx';
+import { InkInputContext } from './hooks/input.ts';
 
 interface Area {
   left: number;
@@ -16,40 +20,60 @@ export interface InkFrame {
   cursor?: Point;
 }
 
-/** Runs Ink against a stand-in for the terminal, and keeps its latest frame for the painter. */
+/** A stream whose writes are Ink's frames. */
+function frameSink(size: { readonly columns: number }, onFrame: (frame: string) => void): NodeJS.WriteStream {
+  return Object.create(new EventEmitter(), {
+    columns: { get: () => size.columns },
+    write: { value: onFrame },
+  });
+}
+
+/** A keyboard that gives Ink the texts in `pending`. The real one is read by the key decoder. */
+function textSource(pending: string[]): NodeJS.ReadStream {
+  const ignored = { value: (): void => {} };
+  return Object.create(new EventEmitter(), {
+    isTTY: { value: true },
+    read: { value: () => pending.shift() ?? null },
+    setRawMode: ignored,
+    setEncoding: ignored,
+    ref: ignored,
+    unref: ignored,
+  });
+}
+
+/** Runs Ink away from the terminal: it is fed decoded text, and its latest frame is kept for the painter. */
 export class InkRenderer {
   /** Rejects when a component throws. */
   readonly ended: Promise<unknown>;
   private readonly placed = new Map<DOMElement, readonly string[]>();
   private readonly tree: ReactNode;
   private readonly ink: Instance;
+  private readonly typed: string[] = [];
+  private readonly stdin = textSource(this.typed);
   private output = '';
   private composed: InkFrame | undefined;
 
   constructor(
     root: ReactNode,
     private readonly size: { readonly columns: number },
+    depth: ColorDepth,
     onFrame: () => void,
   ) {
-    const stdout: NodeJS.WriteStream = Object.create(process.stdout, {
-      columns: { get: () => size.columns },
-      isTTY: { value: false },
-      on: { value: () => stdout },
-      off: { value: () => stdout },
-      write: {
-        value: (output: string, written?: () => void): boolean => {
-          this.output = output;
-          this.composed = undefined;
-          onFrame();
-          written?.();
-          return true;
-        },
-      },
+    // Ink colours with chalk, which would guess for itself. The theme's colours already suit the terminal.
+    chalk.level = depth === 0 ? 0 : 3;
+    const stdout = frameSink(size, (output) => {
+      this.output = output;
+      this.composed = undefined;
+      onFrame();
     });
-    this.tree = <PlacedLines value={this.placed}>{root}</PlacedLines>;
+    this.tree = (
+      <InkInputContext value={this.type}>
+        <PlacedLines value={this.placed}>{root}</PlacedLines>
+      </InkInputContext>
+    );
     // In debug mode Ink hands over each whole frame at once, and never clears or moves the cursor.
     const options = { debug: true, exitOnCtrlC: false, patchConsole: false, isScreenReaderEnabled: false };
-    this.ink = render(this.tree, { stdout, ...options });
+    this.ink = render(this.tree, { stdout, stdin: this.stdin, ...options });
     this.ended = this.ink.waitUntilExit();
   }
 
@@ -66,6 +90,14 @@ export class InkRenderer {
   unmount(): void {
     this.ink.unmount();
   }
+
+  private readonly type = (text: string): void => {
+    // A field that has just appeared starts to listen only once its effects have run.
+    this.flush();
+    this.typed.push(text);
+    this.stdin.emit('readable');
+    this.typed.length = 0;
+  };
 
   private compose(): InkFrame {
     const frame: InkFrame = { rows: this.output.split('\n') };
@@ -91,17 +123,17 @@ function locate(node: DOMElement | undefined, screen: Area): { left: number; top
   const left = parent.left + layout.left;
   const top = parent.top + layout.top;
   const visible = { ...parent.visible, top: Math.max(parent.visible.top, node.childNodes.length ? 0 : top) };
-  const border = node.style.borderStyle ? 1 : 0;
   if (node.style.display === 'none') visible.bottom = 0;
-  if (node.style.overflowX === 'hidden') visible.right = Math.min(visible.right, left + layout.width - border);
+  if (node.style.overflowX === 'hidden') visible.right = Math.min(visible.right, left + layout.width);
   if (node.style.overflowY === 'hidden') {
-    visible.top = Math.max(visible.top, top + border);
-    visible.bottom = Math.min(visible.bottom, top + layout.height - border);
+    visible.top = Math.max(visible.top, top);
+    visible.bottom = Math.min(visible.bottom, top + layout.height);
   }
   return { left, top, visible };
 }
 
 function overlay(row: string, line: string, left: number, right: number): string {
+  if (!line) return row;
   const fitted = left + widthOf(line) > right ? sliceColumns(line, 0, right - left) : line;
   return pad(sliceColumns(row, 0, left), left) + fitted + sliceColumns(row, left + widthOf(fitted));
 }

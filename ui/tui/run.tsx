@@ -6,19 +6,20 @@ import type { InputEvent } from '../terminal/input.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { onLanguageLoaded } from '../text/languages.ts';
 import { colorDepth, createTheme } from '../text/theme.ts';
-import { Actions, type Exit } from './state/actions.ts';
-import { Controller } from './state/controller.ts';
-import { TerminalIntegration } from './state/terminal-integration.ts';
-import { exitSummary } from './state/exit-summary.ts';
+import { AppView } from './app.tsx';
+import { Compositor } from './compositor.ts';
+import { InputHandlers } from './hooks/input.ts';
 import { InkRenderer } from './ink-renderer.tsx';
 import { createKeymap } from './keymap.ts';
-import { Root } from './app.tsx';
-import { open, type Start } from './state/startup.ts';
-import { InputHandlers } from './hooks/screen.ts';
+import { Actions, type Exit } from './state/actions.ts';
+import { Controller } from './state/controller.ts';
+import { exitSummary } from './state/exit-summary.ts';
+import { createServices } from './state/services.ts';
 import { Shortcuts } from './state/shortcuts.ts';
-import { Compositor } from './compositor.ts';
+import { type Start, startUp } from './state/startup.ts';
 import { readStatus } from './state/status.ts';
 import { type ScreenState, type Store, tooSmall } from './state/store.ts';
+import { TerminalIntegration } from './state/terminal-integration.ts';
 
 export interface TuiOptions {
   app: App;
@@ -34,8 +35,8 @@ export interface TuiOptions {
 const CLOSING_MS = 3000;
 
 /** `Promise.withResolvers`, which Node 20 lacks. */
-function deferExit(): { ended: Promise<Exit>; quit(ending: Exit): void; fail(error: unknown): void } {
-  let quit = (_ending: Exit): void => {};
+function deferExit(): { ended: Promise<Exit>; quit(exit: Exit): void; fail(error: unknown): void } {
+  let quit = (_exit: Exit): void => {};
   let fail = (_error: unknown): void => {};
   const ended = new Promise<Exit>((...settlers) => {
     [quit, fail] = settlers;
@@ -60,7 +61,7 @@ function initialState(app: App, conversation: Conversation, { columns, rows }: T
 }
 
 /** Ends the screen on a signal or a fault, until the returned function is called. */
-function watchProcess(terminal: Terminal, quit: (ending: Exit) => void, fail: (error: unknown) => void): () => void {
+function watchProcess(terminal: Terminal, quit: (exit: Exit) => void, fail: (error: unknown) => void): () => void {
   const onSignal = (signal: NodeJS.Signals): void => {
     // Ctrl+C in the user's editor reaches this process too.
     if (terminal.active || signal === 'SIGTERM' || signal === 'SIGHUP') quit(128 + constants.signals[signal]);
@@ -97,17 +98,9 @@ function mount(
     onSelect: (text) => integration.copy(text).catch(controller.report),
   });
   const shortcuts = new Shortcuts({ controller, actions, compositor, terminal });
-  const root = (
-    <Root
-      controller={controller}
-      actions={actions}
-      integration={integration}
-      handlers={handlers}
-      banner={options.banner}
-      onDemo={options.demo && (() => actions.quit('demo'))}
-    />
-  );
-  const ink = new InkRenderer(root, terminal, () => compositor.schedule());
+  const services = createServices(controller, actions, integration, options.demo !== undefined);
+  const root = <AppView store={controller.shown} services={services} handlers={handlers} banner={options.banner} />;
+  const ink = new InkRenderer(root, terminal, store.getState().theme.depth, () => compositor.schedule());
 
   const handle = (event: InputEvent): void => {
     catchUp();
@@ -147,9 +140,9 @@ export async function runTui(options: TuiOptions): Promise<number> {
   const ink = mount(terminal, controller, integration, actions, options);
   ink.ended.catch(fail);
   const unwatch = watchProcess(terminal, quit, fail);
-  open(controller, actions, start ?? begin).catch(fail);
+  startUp(controller, actions, start ?? begin).catch(fail);
   terminal.enter();
-  const ending = await ended.finally(async () => {
+  const exit = await ended.finally(async () => {
     terminal.close();
     ink.unmount();
     const patience = setTimeout(unwatch, CLOSING_MS);
@@ -158,7 +151,7 @@ export async function runTui(options: TuiOptions): Promise<number> {
     clearTimeout(patience);
     unwatch();
   });
-  if (ending === 'demo') return (await options.demo?.()) ?? 0;
+  if (exit === 'demo') return (await options.demo?.()) ?? 0;
   terminal.write(exitSummary(controller));
-  return ending;
+  return exit;
 }

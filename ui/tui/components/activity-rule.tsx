@@ -1,29 +1,60 @@
+import { Box } from 'ink';
+import { type ReactNode, useEffect, useReducer } from 'react';
 import { formatDuration } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import type { Style, Theme } from '../../text/theme.ts';
-import { truncate, widthOf } from '../../text/width.ts';
+import type { ColorName } from '../../text/theme.ts';
+import { useScreen } from '../hooks/screen.ts';
 import type { Progress } from '../state/progress.ts';
+import { Label } from './label.tsx';
+import { Rule } from './rule.tsx';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-export const TICK_MS = 100;
+const TICK_MS = 100;
 
-function describe({ label, since, retry }: Progress, now: number, theme: Theme): string {
-  if (retry && retry.at > now) {
-    const wait = `Retry ${retry.attempt} of ${retry.of} in ${Math.ceil((retry.at - now) / 1000)}s`;
-    return `${theme.warning(wait)} ${theme.muted(`· ${sanitizeLine(retry.reason)}`)}`;
-  }
+function Description({ progress: { label, since, retry }, now }: { progress: Progress; now: number }): ReactNode {
+  if (retry && retry.at > now)
+    return (
+      <Label color="warning">
+        {` Retry ${retry.attempt} of ${retry.of} in ${Math.ceil((retry.at - now) / 1000)}s `}
+        <Label color="muted">· {sanitizeLine(retry.reason)}</Label>
+      </Label>
+    );
   const seconds = Math.floor((now - since) / 1000);
-  return sanitizeLine(label) + (seconds > 0 ? theme.muted(` ${formatDuration(seconds * 1000)}`) : '');
+  return (
+    <Label>
+      {` ${sanitizeLine(label)}`}
+      {seconds > 0 && <Label color="muted"> {formatDuration(seconds * 1000)}</Label>}
+    </Label>
+  );
 }
 
-/** The spinner, what is being done, and how to stop it. */
-export function activityLabel(work: Progress, now: number, stopKey: string, width: number, theme: Theme): string {
-  const spinner = theme.accent(SPINNER.charAt(Math.floor(now / TICK_MS) % SPINNER.length));
-  const stop = stopKey && theme.faint(` · ${stopKey} to stop`);
-  return truncate(`${spinner} ${describe(work, now, theme)}`, width - widthOf(stop)) + stop;
-}
-
-export function rule(label: string, width: number, style: Style): string {
-  const start = label ? `${style('─')} ${label} ` : '';
-  return start + style('─'.repeat(Math.max(0, width - widthOf(start))));
+/**
+ * The rule above the composer, with what is being done and how to stop it. It is the only thing that ticks, and only
+ * while something runs. Each tick also repaints the transcript's timers.
+ */
+export function ActivityRule({ progress, color }: { progress: Progress | undefined; color: ColorName }): ReactNode {
+  const stopKey = useScreen().keymap.label('stop');
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  const running = progress !== undefined;
+  useEffect(() => {
+    if (!running) return;
+    const timer = setInterval(tick, TICK_MS);
+    return () => clearInterval(timer);
+  }, [running]);
+  const now = Date.now();
+  // Most slash commands end at once, and would only flicker.
+  if (!progress || now - progress.since < TICK_MS / 2) return <Rule color={color} />;
+  return (
+    <Rule color={color}>
+      <Box flexShrink={0}>
+        <Label color="accent">{SPINNER.charAt(Math.floor(now / TICK_MS) % SPINNER.length)}</Label>
+      </Box>
+      <Description progress={progress} now={now} />
+      {stopKey && (
+        <Box flexShrink={0}>
+          <Label color="faint"> · {stopKey} to stop</Label>
+        </Box>
+      )}
+    </Rule>
+  );
 }

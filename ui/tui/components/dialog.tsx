@@ -1,66 +1,66 @@
-import type { InputEvent } from '../../terminal/input.ts';
+import { Box } from 'ink';
+import type { ReactNode } from 'react';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import type { Style, Theme } from '../../text/theme.ts';
-import { pad, truncate, widthOf } from '../../text/width.ts';
-import type { Keymap } from '../keymap.ts';
+import type { ColorName } from '../../text/theme.ts';
+import { useScreen } from '../hooks/screen.ts';
+import { type HintList, Hints } from './hints.tsx';
+import { Label } from './label.tsx';
+import { Inset } from './rule.tsx';
 
-export interface Frame {
+export interface DialogFrameProps {
   title: string;
   /** At the right of the title. */
   corner?: string;
-  /** In the bottom border, most useful first. */
-  hints?: readonly string[];
+  /** In the bottom border. */
+  hints?: HintList;
   /** At the right of the hints. */
   position?: string;
-  tint?: Style;
+  /** The border's. */
+  color?: ColorName;
+  children: ReactNode;
 }
 
-/** The columns that a frame leaves for its body. */
+/** The rows that the border takes. */
+export const DIALOG_CHROME = 2;
+
+/** The columns that a dialog leaves for its content. */
 export function innerWidth(columns: number): number {
   return columns - 6;
 }
 
-/** Esc and Ctrl+C both back out of a dialog. */
-export function isCancel(event: InputEvent, keymap: Keymap): boolean {
-  return keymap.is(event, 'stop') || keymap.is(event, 'clear');
+/** The border around something that wants an answer. Negative margins lift its title and hints onto that border. */
+export function Dialog({
+  title,
+  corner,
+  hints = [],
+  position,
+  color = 'accent',
+  children,
+}: DialogFrameProps): ReactNode {
+  const { theme } = useScreen();
+  return (
+    <Box marginX={1} flexDirection="column" flexShrink={0} borderStyle="round" borderColor={theme.color(color)}>
+      <Box marginTop={-1} height={1} justifyContent="space-between" columnGap={1}>
+        <Inset>
+          <Label bold>{sanitizeLine(title)}</Label>
+        </Inset>
+        <Corner text={corner} />
+      </Box>
+      <Box paddingX={1} flexDirection="column">
+        {children}
+      </Box>
+      <Box marginBottom={-1} height={1} columnGap={1}>
+        <Hints hints={hints} />
+        <Corner text={position} />
+      </Box>
+    </Box>
+  );
 }
 
-/** As many of the hints as fit. */
-export function joinHints(hints: readonly string[], width: number): string {
-  const kept = hints.filter(Boolean);
-  while (kept.length > 1 && widthOf(kept.join(' · ')) > width) kept.pop();
-  return truncate(kept.join(' · '), width);
-}
-
-/** `left` and `right` at the two ends of a line; `left` is cut when both do not fit. */
-export function spread(left: string, right: string, width: number): string {
-  const room = width - widthOf(right);
-  return right ? pad(truncate(left, room - 1), room) + right : truncate(left, width);
-}
-
-/** Exactly `height` lines. */
-export function fill(lines: readonly string[], height: number): string[] {
-  return Array.from({ length: height }, (_, row) => lines[row] ?? '');
-}
-
-/** Two panes with a rule between them, as tall as the left one. */
-export function besides(left: readonly string[], leftWidth: number, right: readonly string[], theme: Theme): string[] {
-  return left.map((line, row) => `${pad(line, leftWidth)} ${theme.border('│')} ${right[row] ?? ''}`);
-}
-
-/** The border around something that wants an answer, with a margin of one column. It adds two rows. */
-export function drawFrame(frame: Frame, body: readonly string[], columns: number, theme: Theme): string[] {
-  const { title, corner = '', hints = [], position = '', tint = theme.accent } = frame;
-  const width = innerWidth(columns);
-  const roomBeside = (text: string): number => width - (text ? widthOf(text) + 3 : 0);
-  const edge = (start: string, left: string, right: string, end: string): string => {
-    const [first, last] = [left && ` ${left} `, right && ` ${theme.muted(right)} `];
-    const rule = '─'.repeat(Math.max(0, width + 2 - widthOf(first) - widthOf(last)));
-    return ` ${tint(start)}${first}${tint(rule)}${last}${tint(end)}`;
-  };
-  return [
-    edge('╭', theme.bold(truncate(sanitizeLine(title), roomBeside(corner))), corner, '╮'),
-    ...body.map((line) => ` ${tint('│')} ${pad(truncate(line, width), width)} ${tint('│')}`),
-    edge('╰', theme.muted(joinHints(hints, roomBeside(position))), position, '╯'),
-  ];
+function Corner({ text }: { text: string | undefined }): ReactNode {
+  return text ? (
+    <Box flexShrink={0}>
+      <Label color="muted"> {text} </Label>
+    </Box>
+  ) : null;
 }

@@ -1,25 +1,57 @@
-import type { Theme } from '../../text/theme.ts';
-import { truncate } from '../../text/width.ts';
-import { fill, joinHints, spread } from './dialog.tsx';
+import { Box } from 'ink';
+import type { ReactNode } from 'react';
+import { type HintList, Hints } from './hints.tsx';
+import { Label } from './label.tsx';
+import { Rule } from './rule.tsx';
 
-export interface Page {
-  /** Already styled. */
-  heading: string;
+export interface FullScreenProps {
+  /** It takes exactly this many rows. */
+  height: number;
+  heading: ReactNode;
+  /** At the right of the heading. */
   corner?: string;
-  hints: readonly string[];
+  hints: HintList;
+  /** At the right of the hints. */
   position?: string;
+  /** Takes the place of the hints and their rule. */
+  footer?: ReactNode;
+  children: ReactNode;
 }
 
-/** The rows that a page's heading, rules and hints take. */
-export const PAGE_CHROME = 4;
+/** The rows that the heading, rules and hints take. */
+export const FULL_SCREEN_CHROME = 4;
 
-/** A full-height view with no border and a margin of one column. Its body is `columns - 2` wide. */
-export function drawPage(page: Page, body: readonly string[], columns: number, height: number, theme: Theme): string[] {
-  const { heading, corner = '', hints, position = '' } = page;
-  const width = columns - 2;
-  const rule = theme.border('─'.repeat(width));
-  const footer = spread(theme.muted(joinHints(hints, width - position.length - 1)), theme.muted(position), width);
-  return [spread(heading, corner, width), rule, ...fill(body, height - PAGE_CHROME), rule, footer].map(
-    (line) => ` ${truncate(line, width)}`,
+/** A view that fills the screen, with no border. Its content is two columns narrower than the screen. */
+export function FullScreen({ height, heading, corner, hints, position, footer, children }: FullScreenProps): ReactNode {
+  return (
+    <Box height={height} flexDirection="column">
+      <Box marginX={1} flexDirection="column" flexGrow={1} overflowY="hidden">
+        <Box flexShrink={0} columnGap={1}>
+          <Box flexGrow={1} flexDirection="column">
+            {heading}
+          </Box>
+          <Corner text={corner} />
+        </Box>
+        <Rule />
+        {children}
+      </Box>
+      {footer || (
+        <Box marginX={1} flexDirection="column" flexShrink={0}>
+          <Rule />
+          <Box marginLeft={-1}>
+            <Hints hints={hints} />
+            <Corner text={position} />
+          </Box>
+        </Box>
+      )}
+    </Box>
   );
+}
+
+function Corner({ text }: { text: string | undefined }): ReactNode {
+  return text ? (
+    <Box flexShrink={0}>
+      <Label color="muted">{text}</Label>
+    </Box>
+  ) : null;
 }

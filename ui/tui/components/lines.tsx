@@ -1,6 +1,5 @@
 import { Box, type DOMElement } from 'ink';
 import { createContext, type ReactNode, useContext, useLayoutEffect, useRef } from 'react';
-import { widthOf } from '../../text/width.ts';
 
 /**
  * Marks where the real cursor belongs; with none on screen the cursor is hidden. It works only inside `<Lines>`.
@@ -12,8 +11,8 @@ export const CARET = '\x1b[999m';
 export const PlacedLines = createContext(new Map<DOMElement, readonly string[]>());
 
 /**
- * Styled rows that are already wrapped, each closing its own styles. Ink only reserves their place: they are laid
- * over its frame afterwards, so they skip its tokenizer and its unbounded caches.
+ * Rows that are already styled and wrapped to fit: a diff, markdown, the draft. Ink reserves their place, and they are
+ * laid over its frame afterwards, so that long texts skip its tokenizer and its unbounded caches.
  */
 export function Lines({ lines }: { lines: readonly string[] }): ReactNode {
   const placed = useContext(PlacedLines);
@@ -24,6 +23,12 @@ export function Lines({ lines }: { lines: readonly string[] }): ReactNode {
     placed.set(node, lines);
     return () => void placed.delete(node);
   }, [placed, lines]);
-  const width = lines.reduce((widest, line) => Math.max(widest, widthOf(line)), 0);
-  return <Box ref={box} width={width} height={lines.length} flexShrink={0} />;
+  return <Box ref={box} height={lines.length} flexShrink={0} />;
+}
+
+const CARET_ALONE = [CARET];
+
+/** Puts the real cursor here. It takes no room. */
+export function Caret(): ReactNode {
+  return <Lines lines={CARET_ALONE} />;
 }

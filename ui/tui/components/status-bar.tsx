@@ -1,10 +1,13 @@
 import path from 'node:path';
-import type { Mode } from '../../../src/protocol/modes.ts';
+import { Box, Spacer } from 'ink';
+import { Fragment, type ReactNode } from 'react';
 import { formatCost, formatTokens } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import { plain, type Style, type Theme } from '../../text/theme.ts';
-import { pad, truncate, widthOf } from '../../text/width.ts';
+import type { ColorName } from '../../text/theme.ts';
+import { truncate, widthOf } from '../../text/width.ts';
+import { useScreen } from '../hooks/screen.ts';
 import type { Status } from '../state/status.ts';
+import { Label } from './label.tsx';
 
 /** What goes as the screen narrows, first to last. The mode always stays. */
 const DROPPED = [
@@ -22,54 +25,108 @@ const DROPPED = [
 ] as const;
 type Part = (typeof DROPPED)[number];
 
+interface Item {
+  text: string;
+  color?: ColorName;
+}
+
+/** Items that belong together. */
+interface Group {
+  name: string;
+  items: Item[];
+  separator: string;
+  /** The columns between it and what is on its left. */
+  gap: number;
+}
+
+const MODE_COLORS = { manual: 'accent', plan: 'plan', edits: 'success', auto: 'warning' } as const;
 const LONGEST_NAME = 28;
 const NEARLY_FULL_PERCENT = 80;
-const GAP = 2;
+const DOT = ' · ';
 
-function modeStyle(mode: Mode, theme: Theme): Style {
-  return { manual: theme.accent, plan: theme.plan, edits: theme.success, auto: theme.warning }[mode];
-}
-
-function contextUsed({ totals, window }: Status, wording: string, theme: Theme): string {
-  if (!window || !totals.context) return '';
-  const percent = Math.ceil((100 * totals.context) / window);
-  return (percent < NEARLY_FULL_PERCENT ? theme.muted : theme.warning)(`${percent}%${wording}`);
-}
-
-function sides(status: Status, dropped: readonly Part[], theme: Theme): [left: string, right: string] {
-  const part = (name: Part, text: string | undefined | false, style: Style = theme.muted): string =>
-    text && !dropped.includes(name) ? style(text) : '';
+function groupsOf(status: Status, dropped: readonly Part[]): { left: Group[]; right: Group[] } {
+  const kept = (part: Part): boolean => !dropped.includes(part);
+  const item = (part: Part, text: string | undefined | false, color: ColorName = 'muted'): Item[] =>
+    text && kept(part) ? [{ text, color }] : [];
   const name = (text = ''): string => truncate(sanitizeLine(text), dropped.length ? LONGEST_NAME : text.length * 2);
-  const join = (separator: string, ...parts: string[]): string => parts.filter(Boolean).join(separator);
-  const dot = theme.faint(' · ');
-  const { input, output, cost } = status.totals;
-  const place = join(
-    ' ',
-    part('path', name(status.folder)) || part('folder', name(path.basename(status.folder))),
-    part('branch', status.branch && `(${name(status.branch)})`, theme.faint),
-  );
-  const badges = join(dot, ...status.badges.map((badge) => part('badges', name(badge), plain)));
-  const model = join(
-    dot,
-    part('provider', name(status.provider)),
-    part('model', name(status.model) || 'no model'),
-    part('effort', status.effort),
-  );
-  const usage = join(
-    dot,
-    part('tokens', input > 0 && `↑${formatTokens(input)} ↓${formatTokens(output)}`),
-    part('context', contextUsed(status, part('wording', ' context', plain), theme), plain),
-    part('cost', cost !== undefined && formatCost(cost)),
-  );
-  return [join('  ', theme.bold(modeStyle(status.mode, theme)(status.mode)), place, badges), join('   ', model, usage)];
+  const { input, output, cost, context } = status.totals;
+  const percent = status.window && context ? Math.ceil((100 * context) / status.window) : 0;
+  const place = [
+    ...item('folder', name(kept('path') ? status.folder : path.basename(status.folder))),
+    ...item('branch', status.branch && `(${name(status.branch)})`, 'faint'),
+  ];
+  const badges = kept('badges') ? status.badges.map((badge) => ({ text: name(badge) })) : [];
+  const model = [
+    ...item('provider', name(status.provider)),
+    ...item('model', name(status.model) || 'no model'),
+    ...item('effort', status.effort),
+  ];
+  const usage = [
+    ...item('tokens', input > 0 && `↑${formatTokens(input)} ↓${formatTokens(output)}`),
+    ...item(
+      'context',
+      percent > 0 && `${percent}%${kept('wording') ? ' context' : ''}`,
+      percent < NEARLY_FULL_PERCENT ? 'muted' : 'warning',
+    ),
+    ...item('cost', cost !== undefined && formatCost(cost)),
+  ];
+  const group = (name: string, items: Item[], separator: string, gap: number = 2): Group[] =>
+    items.length > 0 ? [{ name, items, separator, gap }] : [];
+  return {
+    left: [...group('place', place, ' '), ...group('badges', badges, DOT)],
+    right: [...group('model', model, DOT), ...group('usage', usage, DOT, 3)],
+  };
 }
 
-/** A `hint` takes the place of everything but the mode. */
-export function statusLine(status: Status, width: number, theme: Theme, hint?: string): string {
-  for (let count = 0; count < DROPPED.length && !hint; count++) {
-    const [left, right] = sides(status, DROPPED.slice(0, count), theme);
-    if (widthOf(left) + GAP + widthOf(right) <= width) return pad(left, width - widthOf(right)) + right;
+/** The most that fits in `width` columns beside the mode. */
+function fit(status: Status, width: number): { left: Group[]; right: Group[] } {
+  const needed = ({ items, separator, gap }: Group): number =>
+    gap + widthOf(items.map(({ text }) => text).join(separator));
+  for (let count = 0; count < DROPPED.length; count++) {
+    const { left, right } = groupsOf(status, DROPPED.slice(0, count));
+    if ([...left, ...right].reduce((sum, group) => sum + needed(group), 0) <= width) return { left, right };
   }
-  const [mode] = sides(status, DROPPED, theme);
-  return truncate(hint ? `${mode}  ${hint}` : mode, width);
+  return { left: [], right: [] };
+}
+
+function Groups({ groups }: { groups: readonly Group[] }): ReactNode {
+  return groups.map(({ name, items, separator, gap }) => (
+    <Box key={name} marginLeft={gap}>
+      <Label>
+        {items.map(({ text, color }, at) => (
+          <Fragment key={`${at > 0} ${text}`}>
+            {at > 0 && <Label color="faint">{separator}</Label>}
+            <Label color={color}>{text}</Label>
+          </Fragment>
+        ))}
+      </Label>
+    </Box>
+  ));
+}
+
+/** The last row of the screen. A `hint` takes the place of everything but the mode. */
+export function StatusBar({ status, hint }: { status: Status; hint?: string }): ReactNode {
+  const { columns } = useScreen();
+  const { mode } = status;
+  const { left, right } = fit(status, columns - 2 - mode.length);
+  return (
+    <Box marginX={1} height={1}>
+      <Box flexShrink={0}>
+        <Label color={MODE_COLORS[mode]} bold>
+          {mode}
+        </Label>
+      </Box>
+      {hint ? (
+        <Box marginLeft={2}>
+          <Label>{sanitizeLine(hint)}</Label>
+        </Box>
+      ) : (
+        <>
+          <Groups groups={left} />
+          <Spacer />
+          <Groups groups={right} />
+        </>
+      )}
+    </Box>
+  );
 }

@@ -1,17 +1,23 @@
-import { useState } from 'react';
+import { Box } from 'ink';
+import TextInput from 'ink-text-input';
+import { type ReactNode, useContext, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import { graphemes, sliceColumns, truncate, widthOf } from '../../text/width.ts';
-import { CARET } from './lines.tsx';
-import { useScreen } from '../hooks/screen.ts';
-import { cleanText, createEditor, edit, setText } from '../composer/editor.ts';
+import { cleanText, createEditor, type Editor, edit, setText } from '../composer/editor.ts';
+import { InkInputContext } from '../hooks/input.ts';
+import { Label } from './label.tsx';
+import { Caret } from './lines.tsx';
 
 export interface Field {
   text: string;
+  /** An index into `text`. */
+  cursor: number;
+  /** Counts the edits that the text input did not make itself. */
+  revision: number;
   set(text: string): void;
-  /** True when the event was typing, a paste or an editing key. */
+  /** True when the event was typing, a paste or an editing key. Text arrives only while the field has the focus. */
   handle(event: InputEvent): boolean;
-  /** One line with the caret in it, scrolled sideways to keep the caret in view. */
-  draw(width: number, placeholder?: string): string;
+  /** For `TextField`: the text before the cursor has grown. */
+  onInput(beforeCursor: string): void;
 }
 
 function oneLine(text: string): string {
@@ -20,25 +26,80 @@ function oneLine(text: string): string {
     .replace(/[\n\t]+/g, ' ');
 }
 
-/** A one-line text field with the composer's keys. A masked one draws only dots. */
-export function useField(initial: string = '', { masked = false }: { masked?: boolean } = {}): Field {
-  const { theme } = useScreen();
-  const [editor, setEditor] = useState(() => createEditor(oneLine(initial)));
-  const show = (text: string): string => (masked ? '•'.repeat(graphemes(text).length) : text);
+/**
+ * The state of a `TextField`. Text goes to ink-text-input, through Ink. Editing keys go to the composer's editor,
+ * because the text input would insert them as letters, and moves by UTF-16 unit.
+ */
+export function useField(): Field {
+  const sendToInk = useContext(InkInputContext);
+  const [{ editor, revision }, setState] = useState(() => ({ editor: createEditor(), revision: 0 }));
+  const revise = (next: Editor): void => setState({ editor: next, revision: revision + 1 });
   return {
     text: editor.text,
-    set: (text: string): void => setEditor(setText(editor, oneLine(text))),
+    cursor: editor.cursor,
+    revision,
+    set: (text: string): void => revise(setText(editor, oneLine(text))),
     handle(event: InputEvent): boolean {
-      const next = edit(editor, event.type === 'paste' ? { ...event, text: oneLine(event.text) } : event);
-      if (next) setEditor(next);
+      if (event.type === 'text' || event.type === 'paste') {
+        sendToInk(oneLine(event.text));
+        return true;
+      }
+      const next = edit(editor, event);
+      if (next) revise(next);
       return next !== undefined;
     },
-    draw(width: number, placeholder: string = ''): string {
-      if (!editor.text) return CARET + theme.faint(truncate(placeholder, width));
-      const head = show(editor.text.slice(0, editor.cursor));
-      const hidden = widthOf(head) - (width - 1);
-      const left = hidden > 0 ? `…${sliceColumns(head, hidden + 1)}` : head;
-      return left + CARET + truncate(show(editor.text.slice(editor.cursor)), width - widthOf(left));
+    onInput(beforeCursor: string): void {
+      const text = beforeCursor.slice(editor.cursor);
+      // A paste is undone on its own, and typing a word at a time.
+      setState({ editor: edit(editor, { type: [...text].length > 1 ? 'paste' : 'text', text }) ?? editor, revision });
     },
   };
+}
+
+export interface TextFieldProps {
+  field: Field;
+  label?: ReactNode;
+  placeholder?: string;
+  /** Draws only dots. */
+  masked?: boolean;
+  /** At most one field on the screen may have it. */
+  focus?: boolean;
+}
+
+const MASK = '•';
+
+/**
+ * A one-line field, which scrolls sideways to keep the real cursor in view. The text input holds what is before the
+ * cursor, so it only ever appends; a new `key` moves its own cursor back to that end after any other edit.
+ */
+export function TextField({ field, label, placeholder, masked, focus = true }: TextFieldProps): ReactNode {
+  const { text, cursor } = field;
+  const after = text.slice(cursor);
+  return (
+    <Box height={1} flexShrink={0} overflowY="hidden">
+      {label && (
+        <Box marginRight={1} flexShrink={0}>
+          {label}
+        </Box>
+      )}
+      <Label cut="start">
+        <TextInput
+          key={field.revision}
+          value={text.slice(0, cursor)}
+          mask={masked ? MASK : undefined}
+          focus={focus}
+          showCursor={false}
+          onChange={field.onInput}
+        />
+      </Label>
+      {focus && <Caret />}
+      <Box flexGrow={1} flexBasis={1} flexShrink={0}>
+        {text ? (
+          <Label>{masked ? MASK.repeat(after.length) : after}</Label>
+        ) : (
+          <Label color="faint">{placeholder}</Label>
+        )}
+      </Box>
+    </Box>
+  );
 }

@@ -5,10 +5,10 @@ import type { ImagePart } from '../../../src/protocol/messages.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import type { Theme } from '../../text/theme.ts';
 import { pad, truncate, widthOf } from '../../text/width.ts';
-import { keyOf, stepOf } from '../hooks/list.ts';
-import { keepInView } from '../hooks/scroll.ts';
 import { CARET, Lines } from '../components/lines.tsx';
-import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { keyOf, stepOf, useInputEvents } from '../hooks/input.ts';
+import { useScreen } from '../hooks/screen.ts';
+import { keepInView } from '../hooks/scroll.ts';
 import { type Chip, expandChips, imageChip, pasteAt, pasteChip, replaceChips, restoreImages } from './chips.ts';
 import type { Draft, Submission } from './draft.ts';
 import { cleanText, type Editor, edit, insert, replace, setText } from './editor.ts';
@@ -17,16 +17,9 @@ import { drawRow, type Glyph, layOut, moveByRow, plainGlyph, rowOf } from './lay
 import { useMenu } from './menu.tsx';
 import type { MenuCommand } from './suggestions.ts';
 
-export interface ComposerProps {
+/** What the composer asks of the rest of the app. */
+export interface ComposerServices {
   draft: Draft;
-  /** The most rows that the text and a menu may take together. */
-  maxHeight: number;
-  /** False while something else has the keys: no caret is shown and no key is taken. */
-  active?: boolean;
-  /** Plan mode recolours the prompt. */
-  planning?: boolean;
-  placeholder?: string;
-  commands: readonly MenuCommand[];
   history: History;
   /** The workspace's files, by relative path. Called when a mention begins; `onFile` gets each as it is found. */
   listFiles(onFile: (file: string) => void): Promise<readonly string[]>;
@@ -39,6 +32,17 @@ export interface ComposerProps {
   onHelp(): void;
   /** Something to tell the user briefly, such as that the clipboard has no image. */
   onNotice(text: string): void;
+}
+
+export interface ComposerProps extends ComposerServices {
+  /** The most rows that the text and a menu may take together. */
+  maxHeight: number;
+  /** False while something else has the keys: no caret is shown and no key is taken. */
+  active?: boolean;
+  /** Plan mode recolours the prompt. */
+  planning?: boolean;
+  placeholder?: string;
+  commands: readonly MenuCommand[];
 }
 
 const MENU_ROWS = 8;
@@ -61,9 +65,9 @@ export function Composer(props: ComposerProps): ReactNode {
   const menuHeight = Math.max(1, Math.min(MENU_ROWS, maxHeight - Math.min(rows.length, 2)));
   const onEdit = (next: Editor | undefined): void => next && draft.setState({ editor: next });
   const recall = useRecall(editor, history);
-  const search = useHistorySearch(history, columns, menuHeight, (text) => onEdit(setText(editor, text)));
+  const search = useHistorySearch(history, menuHeight, (text) => onEdit(setText(editor, text)));
   const enabled = active && !recall.browsing && maxHeight > 1;
-  const menu = useMenu({ ...props, editor, enabled, width: columns, height: menuHeight, onEdit, onSend: send });
+  const menu = useMenu({ ...props, editor, enabled, height: menuHeight, onEdit, onSend: send });
   const paste = pasteAt(editor.text, editor.cursor, chips);
   const top = useRef(0);
 
@@ -121,12 +125,12 @@ export function Composer(props: ComposerProps): ReactNode {
 
   useInputEvents(
     (event) =>
-      search.handle(event) || (!search.lines && (menu.handle(event) || handleAction(event) || handleEditing(event))),
+      search.handle(event) || (!search.view && (menu.handle(event) || handleAction(event) || handleEditing(event))),
     { active },
   );
 
-  if (active && search.lines) return <Lines lines={search.lines} />;
-  const height = Math.max(1, maxHeight - menu.lines.length);
+  if (active && search.view) return search.view;
+  const height = Math.max(1, maxHeight - menu.height);
   const caretRow = rowOf(rows, editor.cursor);
   top.current = keepInView(top.current, caretRow, rows.length, height);
   const isShell = editor.text.startsWith('!');
@@ -143,5 +147,10 @@ export function Composer(props: ComposerProps): ReactNode {
     const room = width - widthOf(hint);
     return ` ${prompt} ${hasCaret && hint && widthOf(text) + 2 <= room ? pad(text, room) + theme.faint(hint) : text}`;
   });
-  return <Lines lines={[...menu.lines, ...lines]} />;
+  return (
+    <>
+      {menu.view}
+      <Lines lines={lines} />
+    </>
+  );
 }

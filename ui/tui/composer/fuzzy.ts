@@ -1,6 +1,4 @@
 import fuzzysort from 'fuzzysort';
-import type { Style } from '../../text/theme.ts';
-import { graphemes } from '../../text/width.ts';
 
 export interface Match<Item> {
   item: Item;
@@ -20,14 +18,4 @@ export function fuzzyFilter<Item>(
   // Its cache of every name that it has seen has no bound.
   fuzzysort.cleanup();
   return matches;
-}
-
-export function markMatches(name: string, indexes: readonly number[], style: Style): string {
-  let end = 0;
-  return graphemes(name)
-    .map((grapheme) => {
-      end += grapheme.length;
-      return indexes.includes(end - grapheme.length) ? style(grapheme) : grapheme;
-    })
-    .join('');
 }

@@ -1,10 +1,14 @@
-import { useState } from 'react';
+import { Box } from 'ink';
+import { type ReactNode, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import { keyOf, listRow, useList } from '../hooks/list.ts';
+import { Label } from '../components/label.tsx';
+import { Select } from '../components/select.tsx';
+import { TextField, useField } from '../components/text-field.tsx';
+import { keyOf } from '../hooks/input.ts';
+import { useList } from '../hooks/list.ts';
 import { useScreen } from '../hooks/screen.ts';
 import { cleanText, type Editor, setText } from './editor.ts';
-import { useField } from '../components/text-field.tsx';
 
 /** Earlier prompts, newest first. */
 export type History = () => readonly string[];
@@ -59,17 +63,12 @@ function searchHistory(entries: readonly string[], query: string): string[] {
 
 interface Search {
   /** Undefined while the search is closed. */
-  lines?: string[];
+  view?: ReactNode;
   handle(event: InputEvent): boolean;
 }
 
-export function useHistorySearch(
-  history: History,
-  width: number,
-  height: number,
-  onPick: (text: string) => void,
-): Search {
-  const { theme, keymap } = useScreen();
+export function useHistorySearch(history: History, height: number, onPick: (text: string) => void): Search {
+  const { keymap } = useScreen();
   const [entries, setEntries] = useState<readonly string[]>();
   const field = useField();
   const found = searchHistory(entries ?? [], field.text);
@@ -93,11 +92,22 @@ export function useHistorySearch(
   }
 
   if (!entries) return { handle };
-  const rows = list.visible.map(
-    ({ item, selected }) =>
-      ` ${listRow(sanitizeLine(item.slice(0, SHOWN_CHARACTERS)), selected, width - 2, theme, '▸')}`,
+  const view = (
+    <Box flexDirection="column" marginX={1}>
+      <Select
+        list={list}
+        pointer="▸"
+        reversed
+        empty={entries.length > 0 ? 'No earlier prompt matches.' : 'No earlier prompts yet.'}
+      >
+        {(prompt) => <Label>{sanitizeLine(prompt.slice(0, SHOWN_CHARACTERS))}</Label>}
+      </Select>
+      <TextField
+        field={field}
+        label={<Label color="accent">history:</Label>}
+        placeholder="type to search · enter use · esc cancel"
+      />
+    </Box>
   );
-  const nothing = theme.faint(entries.length > 0 ? '   No earlier prompt matches.' : '   No earlier prompts yet.');
-  const prompt = ` ${theme.accent('history:')} ${field.draw(width - 11, 'type to search · enter use · esc cancel')}`;
-  return { handle, lines: [...(rows.length > 0 ? rows.reverse() : [nothing]), prompt] };
+  return { handle, view };
 }

@@ -1,12 +1,14 @@
-import { useEffect, useMemo, useRef, useState } from 'react';
+import { Box } from 'ink';
+import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import type { Theme } from '../../text/theme.ts';
-import { pad, sliceColumns, truncate, widthOf } from '../../text/width.ts';
-import { keyOf, listRow, useList } from '../hooks/list.ts';
+import { widthOf } from '../../text/width.ts';
+import { Label, Matched } from '../components/label.tsx';
+import { Select } from '../components/select.tsx';
+import { keyOf } from '../hooks/input.ts';
+import { useList } from '../hooks/list.ts';
 import { useScreen } from '../hooks/screen.ts';
 import { type Editor, replace } from './editor.ts';
 import { type FileIndex, indexFiles } from './file-index.ts';
-import { markMatches } from './fuzzy.ts';
 import { type MenuCommand, type Suggestion, suggestCommands, suggestFiles, tokenAt } from './suggestions.ts';
 
 const STALE_MS = 5000;
@@ -18,14 +20,15 @@ interface MenuOptions {
   enabled: boolean;
   commands: readonly MenuCommand[];
   listFiles(onFile: (file: string) => void): Promise<readonly string[]>;
-  width: number;
   height: number;
   onEdit(editor: Editor): void;
   onSend(): void;
 }
 
 interface Menu {
-  lines: string[];
+  view: ReactNode;
+  /** The rows that the view takes. */
+  height: number;
   /** "3 of 40", when some suggestions are out of view. */
   position?: string;
   handle(event: InputEvent): boolean;
@@ -56,11 +59,6 @@ function useFileIndex(wanted: boolean, listFiles: MenuOptions['listFiles']): { f
   return { files: whole ?? early, whole: whole !== undefined };
 }
 
-function nameOf({ label, indexes, args }: Suggestion, theme: Theme): string {
-  const name = markMatches(label, indexes, (text) => theme.bold(theme.accent(text)));
-  return args ? `${name} ${theme.faint(args)}` : name;
-}
-
 /** Names take up to half of a row. Their arguments take up to a third, or whatever the descriptions leave. */
 function nameColumn(suggestions: readonly Suggestion[], width: number): number {
   const widest = (textOf: (one: Suggestion) => string): number =>
@@ -82,29 +80,39 @@ function fitArguments(args: string, room: number): string {
   return room > 0 ? [...kept, '…'].join(' ') : '';
 }
 
-function describe(suggestion: Suggestion, theme: Theme, nameWidth: number, width: number): string {
-  const { label, args = '', description } = suggestion;
-  if (description) {
-    const fitted = nameOf({ ...suggestion, args: fitArguments(args, nameWidth - widthOf(label) - 1) }, theme);
-    return `${pad(truncate(fitted, nameWidth), nameWidth)}  ${theme.muted(description)}`;
-  }
-  const name = nameOf(suggestion, theme);
-  // The end of a path says the most.
-  return widthOf(name) > width ? `…${sliceColumns(name, widthOf(name) - width + 1)}` : name;
+function SuggestionRow({ suggestion, nameWidth }: { suggestion: Suggestion; nameWidth: number }): ReactNode {
+  const { label, indexes, args = '', description } = suggestion;
+  const shownArgs = description ? fitArguments(args, nameWidth - widthOf(label) - 1) : args;
+  const name = (
+    // The end of a path says the most.
+    <Label cut={description ? 'end' : 'start'}>
+      <Matched text={label} indexes={indexes} />
+      {shownArgs && <Label color="faint"> {shownArgs}</Label>}
+    </Label>
+  );
+  if (!description) return name;
+  return (
+    <>
+      <Box width={nameWidth} marginRight={2} flexShrink={0}>
+        {name}
+      </Box>
+      <Label color="muted">{description}</Label>
+    </>
+  );
 }
 
 /** The menu of commands or files for the token at the cursor. */
 export function useMenu(options: MenuOptions): Menu {
-  const { editor, commands, width, onEdit, onSend } = options;
-  const { theme, keymap } = useScreen();
+  const { editor, commands, onEdit, onSend } = options;
+  const { keymap, columns } = useScreen();
   const [closedAt, setClosedAt] = useState<Editor>();
   const token = options.enabled && closedAt !== editor ? tokenAt(editor) : undefined;
   const { kind, query = '' } = token ?? {};
   const { files, whole } = useFileIndex(kind === 'file', options.listFiles);
   const mentions = useMemo(() => (kind === 'file' && files ? suggestFiles(files, query) : []), [kind, files, query]);
   const suggestions = kind === 'command' ? suggestCommands(commands, query) : mentions;
-  const listing = kind === 'file' && !whole ? [theme.faint('   Listing files…')] : [];
-  const list = useList(suggestions, Math.max(1, options.height - listing.length), { resetOn: `${kind} ${query}` });
+  const listing = kind === 'file' && !whole;
+  const list = useList(suggestions, Math.max(1, options.height - (listing ? 1 : 0)), { resetOn: `${kind} ${query}` });
 
   function handle(event: InputEvent): boolean {
     const chosen = list.current;
@@ -126,9 +134,15 @@ export function useMenu(options: MenuOptions): Menu {
     return true;
   }
 
-  const nameWidth = kind === 'command' ? nameColumn(suggestions, width - 4) : 0;
-  const lines = list.visible.map(
-    ({ item, selected }) => ` ${listRow(describe(item, theme, nameWidth, width - 4), selected, width - 2, theme, '▸')}`,
+  const nameWidth = kind === 'command' ? nameColumn(suggestions, columns - 4) : 0;
+  const noted = listing && list.visible.length < options.height;
+  const view = (
+    <Box flexDirection="column" marginX={1}>
+      {noted && <Label color="faint">{'  '}Listing files…</Label>}
+      <Select list={list} pointer="▸">
+        {(suggestion) => <SuggestionRow suggestion={suggestion} nameWidth={nameWidth} />}
+      </Select>
+    </Box>
   );
-  return { handle, lines: [...listing, ...lines].slice(-options.height), position: list.position };
+  return { handle, view, height: list.visible.length + (noted ? 1 : 0), position: list.position };
 }

@@ -1,13 +1,15 @@
-import { useRef } from 'react';
+import { Box } from 'ink';
+import { type ReactNode, useRef } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import type { Theme } from '../../text/theme.ts';
-import { truncate, widthOf } from '../../text/width.ts';
+import { widthOf } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
-import { useScreen } from '../hooks/screen.ts';
-import { keyOf, listRow, useList } from '../hooks/list.ts';
+import { Label } from '../components/label.tsx';
+import { SelectRow } from '../components/select.tsx';
+import { keyOf } from '../hooks/input.ts';
+import { useList } from '../hooks/list.ts';
 import { PAUSE_MS } from '../hooks/typing-guard.ts';
 
-export interface Option {
+export interface AnswerOption {
   /** The character that picks it, if any does. */
   key: string;
   label: string;
@@ -16,53 +18,96 @@ export interface Option {
   pick(): void;
 }
 
-interface OptionsLayout {
+/** An answer, or one line of a long one. */
+interface Cell {
+  /** The answer's place among the options. */
+  index: number;
+  line: number;
+  key: string;
+  text: string;
+}
+
+interface AnswersLayout {
   width: number;
   maxHeight: number;
   /** Side by side, to leave more rows for what is being asked about. */
-  compact?: boolean;
-  /** Dimmed, with nothing selected. */
-  idle?: boolean;
+  compact: boolean;
 }
 
-export interface Options {
-  draw(layout: OptionsLayout): string[];
-  handle(event: InputEvent): boolean;
+/** The columns that the pointer, the key and the gaps take beside a label. */
+export const ANSWER_MARGINS = 5;
+
+function stacked(options: readonly AnswerOption[], width: number): Cell[][] {
+  return options.flatMap(({ key, label }, index) =>
+    wrap(label, width - ANSWER_MARGINS).map((text, line) => [{ index, line, key, text }]),
+  );
 }
 
-function sideBySide(options: readonly Option[], index: number, width: number, theme: Theme): string[][] {
-  const rows: string[][] = [[]];
-  for (const [at, { key, label, short = label }] of options.entries()) {
-    const text = truncate(`${theme.bold(key)} ${short} `, width - 2);
-    const cell = listRow(text, at === index, widthOf(text) + 2, theme);
-    if (widthOf(rows.at(-1)?.join('') + cell) > width) rows.push([]);
-    rows.at(-1)?.push(cell);
+function sideBySide(options: readonly AnswerOption[], width: number): Cell[][] {
+  const rows: Cell[][] = [];
+  let free = 0;
+  for (const [index, { key, label, short = label }] of options.entries()) {
+    const needed = widthOf(short) + ANSWER_MARGINS;
+    if (needed > free) {
+      rows.push([]);
+      free = width;
+    }
+    rows.at(-1)?.push({ index, line: 0, key, text: short });
+    free -= needed;
   }
   return rows;
 }
 
+/** The rows of answers that are in view. The dialog counts them, and gives the rest of its height to the subject. */
+export function layOutAnswers(
+  options: readonly AnswerOption[],
+  selected: number,
+  { width, maxHeight, compact }: AnswersLayout,
+): Cell[][] {
+  const rows = compact ? sideBySide(options, width) : stacked(options, width);
+  const start = rows.findIndex((cells) => cells.some(({ index }) => index === selected));
+  const top = Math.max(0, Math.min(start, rows.length - maxHeight));
+  return rows.slice(top, top + maxHeight);
+}
+
+interface AnswersProps {
+  rows: Cell[][];
+  /** Undefined dims them all, while no answer is taken. */
+  selected: number | undefined;
+  compact: boolean;
+}
+
+export function Answers({ rows, selected, compact }: AnswersProps): ReactNode {
+  const color = selected === undefined ? 'faint' : undefined;
+  return rows.map((cells) => (
+    <Box key={`${cells[0]?.index} ${cells[0]?.line}`} flexDirection={compact ? 'row' : 'column'}>
+      {cells.map(({ index, line, key, text }) => (
+        <SelectRow key={index} selected={index === selected} pointer={line === 0 ? '›' : ' '}>
+          <Box width={compact ? 2 : 3} flexShrink={0}>
+            {line === 0 && (
+              <Label color={color} bold>
+                {key}
+              </Label>
+            )}
+          </Box>
+          <Box paddingRight={compact ? 1 : 0}>
+            <Label color={color}>{text}</Label>
+          </Box>
+        </SelectRow>
+      ))}
+    </Box>
+  ));
+}
+
 /** A few answers, picked by their keys or with the arrows and Enter. A paste picks nothing. */
-export function useOptions(options: readonly Option[], initial: number = 0): Options {
-  const { theme } = useScreen();
+export function useAnswers(
+  options: readonly AnswerOption[],
+  initial: number,
+): { index: number; handle(event: InputEvent): boolean } {
   const list = useList(options, options.length, { initial });
   const typingUntil = useRef(0);
   return {
-    draw({ width, maxHeight, compact, idle }: OptionsLayout): string[] {
-      const index = idle ? -1 : list.index;
-      const groups = compact
-        ? sideBySide(options, index, width, theme).map((cells) => [cells.join('')])
-        : options.map(({ key, label }, at) =>
-            wrap(label, width - 5).map((line, row) =>
-              row === 0
-                ? listRow(`${theme.bold(key || ' ')}  ${line}`, at === index, width, theme)
-                : listRow(`   ${line}`, at === index, width, theme, ' '),
-            ),
-          );
-      const lines = groups.flat().map((line) => (idle ? theme.faint(line) : line));
-      const start = compact ? 0 : groups.slice(0, list.index).flat().length;
-      const top = Math.min(start, Math.max(0, lines.length - maxHeight));
-      return lines.slice(top, top + maxHeight);
-    },
+    index: list.index,
     handle(event: InputEvent): boolean {
       const key = keyOf(event);
       if (key === 'left' || key === 'right') list.select(list.index + (key === 'left' ? -1 : 1));

@@ -1,19 +1,24 @@
+import { Box } from 'ink';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
 import type { Choice, Choices } from '../../../src/commands/command.ts';
 import type { Display } from '../../../src/protocol/display.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import { renderDisplay } from '../../text/display.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import type { Theme } from '../../text/theme.ts';
-import { pad, truncate, widthOf } from '../../text/width.ts';
-import { useField } from '../components/text-field.tsx';
-import { fuzzyFilter, type Match, markMatches } from '../composer/fuzzy.ts';
+import { widthOf } from '../../text/width.ts';
+import { DIALOG_CHROME, Dialog, innerWidth } from '../components/dialog.tsx';
+import { Label, Matched } from '../components/label.tsx';
 import { Lines } from '../components/lines.tsx';
-import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { Rule, SplitPane } from '../components/rule.tsx';
+import { Select } from '../components/select.tsx';
+import { TextField, useField } from '../components/text-field.tsx';
+import { fuzzyFilter, type Match } from '../composer/fuzzy.ts';
 import { useHighlighted } from '../hooks/highlighted.ts';
-import { besides, drawFrame, fill, innerWidth, isCancel } from '../components/dialog.tsx';
-import { keyOf, listRow, useList } from '../hooks/list.ts';
+import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
+import { useList } from '../hooks/list.ts';
+import { useScreen } from '../hooks/screen.ts';
 import { clamp, useScroll } from '../hooks/scroll.ts';
+import type { DialogProps } from './dialog-props.ts';
 
 export interface ChoicePickerProps {
   choices: Choices;
@@ -24,6 +29,7 @@ export interface ChoicePickerProps {
   onClose(): void;
 }
 
+export const TALLEST_PICKER = 18;
 const MOST_ROWS = 12;
 const SHORTEST_PREVIEW = 4;
 const SIDE_BY_SIDE_FROM = 100;
@@ -55,11 +61,33 @@ function usePreview(choice: Choice | undefined): Display | undefined {
   return loaded?.choice === choice ? loaded?.display : undefined;
 }
 
-function describe({ item, indexes }: Match<Choice>, labelWidth: number, marks: boolean, theme: Theme): string {
-  const label = markMatches(sanitizeLine(item.label), indexes, (text) => theme.bold(theme.accent(text)));
-  const mark = item.current ? theme.success('● ') : marks ? '  ' : '';
-  if (!item.hint) return mark + label;
-  return `${mark}${pad(truncate(label, labelWidth), labelWidth)}  ${theme.muted(sanitizeLine(item.hint))}`;
+interface ChoiceRowProps {
+  match: Match<Choice>;
+  labelWidth: number;
+  /** Leaves room for the mark of the current choice. */
+  marked: boolean;
+}
+
+function ChoiceRow({ match: { item, indexes }, labelWidth, marked }: ChoiceRowProps): ReactNode {
+  return (
+    <>
+      {marked && (
+        <Box width={2} flexShrink={0}>
+          {item.current && <Label color="success">●</Label>}
+        </Box>
+      )}
+      <Box width={item.hint ? labelWidth : undefined} flexShrink={item.hint ? 0 : 1}>
+        <Label>
+          <Matched text={sanitizeLine(item.label)} indexes={indexes} />
+        </Label>
+      </Box>
+      {item.hint && (
+        <Box marginLeft={2}>
+          <Label color="muted">{sanitizeLine(item.hint)}</Label>
+        </Box>
+      )}
+    </>
+  );
 }
 
 /** The columns that the labels, and all else in a row, would take uncut. */
@@ -77,7 +105,7 @@ export function ChoicePicker({ choices, maxHeight, onPick, onClose }: ChoicePick
   const field = useField();
   const matches = useMemo(() => filterChoices(choices, field.text), [choices, field.text]);
   const width = innerWidth(columns);
-  const room = Math.max(1, maxHeight - 3);
+  const room = Math.max(1, maxHeight - DIALOG_CHROME - 1);
   const wanted = Math.max(1, Math.min(MOST_ROWS, items.length + (choices.other ? 1 : 0)));
   const { labels, rest } = useMemo(() => measure(items), [items]);
   const rowsAbove = Math.min(wanted, Math.ceil(room / 3));
@@ -97,7 +125,7 @@ export function ChoicePicker({ choices, maxHeight, onPick, onClose }: ChoicePick
   const tallest = useRef(SHORTEST_PREVIEW);
   tallest.current = Math.max(tallest.current, preview.length, layout === 'beside' ? height : 0);
   const previewHeight = clamp(tallest.current, 0, layout === 'beside' ? room : room - height - 1);
-  const scroll = useScroll(preview, previewHeight, display);
+  const scroll = useScroll(preview.length, previewHeight, display);
 
   useInputEvents((event) => {
     if (isCancel(event, keymap)) onClose();
@@ -109,21 +137,37 @@ export function ChoicePicker({ choices, maxHeight, onPick, onClose }: ChoicePick
 
   const widest = matches.reduce((most, { item }) => Math.max(most, widthOf(item.label)), 0);
   const labelWidth = Math.min(widest, Math.max(listWidth - rest, Math.floor(listWidth * 0.62)));
-  const found = list.visible.map(({ item, selected }) =>
-    listRow(describe(item, labelWidth, current >= 0, theme), selected, listWidth, theme),
+  const select = (
+    <Select list={list} height={height} empty="Nothing matches.">
+      {(match) => <ChoiceRow match={match} labelWidth={labelWidth} marked={current >= 0} />}
+    </Select>
   );
-  const rows = fill(found.length > 0 ? found : [theme.faint('  Nothing matches.')], height);
-  const body = {
-    list: rows,
-    beside: besides(fill(rows, previewHeight), listWidth, scroll.visible, theme),
-    below: [...rows, theme.border('─'.repeat(width)), ...fill(scroll.visible, previewHeight)],
-  }[layout];
-  const filter = `${theme.muted('filter:')} ${field.draw(width - 8, choices.other ? 'type to narrow, or to enter another' : 'type to narrow')}`;
-  const frame = {
-    title: choices.title,
-    corner: list.position,
-    hints: ['enter choose', `${keymap.label('stop')} close`, scroll.hint],
-    position: scroll.position,
-  };
-  return <Lines lines={drawFrame(frame, [filter, ...body], columns, theme)} />;
+  const shown = (
+    <Box height={previewHeight}>
+      <Lines lines={preview.slice(scroll.top, scroll.end)} />
+    </Box>
+  );
+  const hints = ['enter choose', `${keymap.label('stop')} close`, scroll.hint];
+  return (
+    <Dialog title={choices.title} corner={list.position} hints={hints} position={scroll.position}>
+      <TextField
+        field={field}
+        label={<Label color="muted">filter:</Label>}
+        placeholder={choices.other ? 'type to narrow, or to enter another' : 'type to narrow'}
+      />
+      {layout === 'beside' ? <SplitPane left={select} leftWidth={listWidth} right={shown} /> : select}
+      {layout === 'below' && (
+        <>
+          <Rule />
+          {shown}
+        </>
+      )}
+    </Dialog>
+  );
+}
+
+/** The choices that a command offers. Only previews may fill the screen. */
+export function CommandChoices({ choices, height, onCommand, onClose }: DialogProps & { choices: Choices }): ReactNode {
+  const maxHeight = choices.items.some((item) => item.preview) ? height : Math.min(height, TALLEST_PICKER);
+  return <ChoicePicker choices={choices} maxHeight={maxHeight} onPick={onCommand} onClose={onClose} />;
 }

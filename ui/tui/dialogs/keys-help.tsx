@@ -1,25 +1,24 @@
-import type { ReactNode } from 'react';
-import type { Theme } from '../../text/theme.ts';
-import { pad } from '../../text/width.ts';
-import { wrap } from '../../text/wrap.ts';
-import { Lines } from '../components/lines.tsx';
-import { useInputEvents, useScreen } from '../hooks/screen.ts';
-import { drawFrame, innerWidth, isCancel } from '../components/dialog.tsx';
-import { keyOf, stepOf } from '../hooks/list.ts';
+import { Box, Text } from 'ink';
+import { type ReactNode, useState } from 'react';
+import { DIALOG_CHROME, Dialog } from '../components/dialog.tsx';
+import { Label } from '../components/label.tsx';
+import { Viewport } from '../components/viewport.tsx';
+import { isCancel, keyOf, stepOf, useInputEvents } from '../hooks/input.ts';
+import { useScreen } from '../hooks/screen.ts';
 import { useScroll } from '../hooks/scroll.ts';
 
 export interface KeysHelpProps {
-  /** With the border. */
-  maxHeight: number;
+  /** The most rows that it may take. */
+  height: number;
   onClose(): void;
 }
 
-type Entry = readonly [keys: string, description: string];
+type KeyEntry = readonly [keys: string, description: string, alternatives?: string];
 
 const KEYS_WIDTH = 17;
 const TWO_COLUMNS_FROM = 104;
 
-const WRITING: readonly Entry[] = [
+const WRITING: readonly KeyEntry[] = [
   ['/', 'Commands'],
   ['@', 'Attach a file or image'],
   ['!', 'Run a shell command'],
@@ -36,38 +35,27 @@ const WRITING: readonly Entry[] = [
   ['drag', 'Select and copy'],
 ];
 
-function section(entries: readonly Entry[], width: number, theme: Theme): string[] {
-  return entries.flatMap(([keys, description]) => {
-    const left = wrap(theme.accent(keys), KEYS_WIDTH - 1);
-    const right = wrap(description, width - KEYS_WIDTH);
-    const rows = Math.max(left.length, right.length);
-    return Array.from({ length: rows }, (_, row) => pad(left[row] ?? '', KEYS_WIDTH) + (right[row] ?? ''));
-  });
+function KeyTable({ entries }: { entries: readonly KeyEntry[] }): ReactNode {
+  const { theme } = useScreen();
+  return entries.map(([keys, description, alternatives]) => (
+    <Box key={description}>
+      <Box width={KEYS_WIDTH} paddingRight={1} flexShrink={0}>
+        <Text color={theme.color('accent')}>{keys}</Text>
+      </Box>
+      <Text>
+        {description}
+        {alternatives && <Label color="muted"> (or {alternatives})</Label>}
+      </Text>
+    </Box>
+  ));
 }
 
 /** The keys as they are bound now. */
-export function KeysHelp({ maxHeight, onClose }: KeysHelpProps): ReactNode {
-  const { theme, keymap, columns } = useScreen();
-  const inner = innerWidth(columns);
-  const wide = columns >= TWO_COLUMNS_FROM;
-  const width = wide ? Math.floor(inner / 2) - 1 : inner;
-  const bound = keymap.bindings().filter(({ keys }) => keys.length > 0);
-  const actions = section(
-    bound.map(({ keys: [first = '', ...others], description }) => [
-      first,
-      others.length > 0 ? `${description} ${theme.muted(`(or ${others.join(', ')})`)}` : description,
-    ]),
-    width,
-    theme,
-  );
-  const writing = section(WRITING, width, theme);
-  const lines = wide
-    ? Array.from(
-        { length: Math.max(actions.length, writing.length) },
-        (_, row) => pad(actions[row] ?? '', width + 2) + (writing[row] ?? ''),
-      )
-    : [...actions, '', ...writing];
-  const scroll = useScroll(lines, Math.max(1, maxHeight - 2));
+export function KeysHelp({ height, onClose }: KeysHelpProps): ReactNode {
+  const { keymap, columns } = useScreen();
+  const room = Math.max(1, height - DIALOG_CHROME);
+  const [rows, setRows] = useState(0);
+  const scroll = useScroll(rows, room);
 
   useInputEvents((event) => {
     const isClose = keyOf(event) === 'enter' || (event.type === 'text' && event.text === 'q');
@@ -78,6 +66,25 @@ export function KeysHelp({ maxHeight, onClose }: KeysHelpProps): ReactNode {
   });
 
   const hints = [`${keymap.label('stop')} close`, scroll.hint, 'rebind with the "keys" setting'];
-  const frame = { title: 'Keys', hints, position: scroll.position, tint: theme.border };
-  return <Lines lines={drawFrame(frame, scroll.visible, columns, theme)} />;
+  const actions = keymap
+    .bindings()
+    .flatMap(({ keys: [first, ...others], description }): KeyEntry[] =>
+      first ? [[first, description, others.join(', ')]] : [],
+    );
+  const wide = columns >= TWO_COLUMNS_FROM;
+  const width = wide ? '50%' : '100%';
+  return (
+    <Dialog title="Keys" color="border" hints={hints} position={scroll.position}>
+      <Viewport maxHeight={room} top={scroll.top} onMeasure={setRows}>
+        <Box flexDirection={wide ? 'row' : 'column'} rowGap={1} columnGap={2}>
+          <Box width={width} flexDirection="column">
+            <KeyTable entries={actions} />
+          </Box>
+          <Box width={width} flexDirection="column">
+            <KeyTable entries={WRITING} />
+          </Box>
+        </Box>
+      </Viewport>
+    </Dialog>
+  );
 }

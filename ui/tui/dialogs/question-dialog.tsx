@@ -1,3 +1,4 @@
+import { Box } from 'ink';
 import { type ReactNode, useState } from 'react';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
 import type { InputEvent } from '../../terminal/input.ts';
@@ -6,15 +7,16 @@ import { reveal } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { widthOf } from '../../text/width.ts';
 import { hang, wrap } from '../../text/wrap.ts';
-import { useField } from '../components/text-field.tsx';
+import { DIALOG_CHROME, Dialog, innerWidth } from '../components/dialog.tsx';
+import { Label } from '../components/label.tsx';
 import { Lines } from '../components/lines.tsx';
-import { useInputEvents, useScreen } from '../hooks/screen.ts';
+import { TextField, useField } from '../components/text-field.tsx';
 import { useHighlighted } from '../hooks/highlighted.ts';
-import { drawFrame, innerWidth, isCancel } from '../components/dialog.tsx';
-import { keyOf } from '../hooks/list.ts';
-import { useOptions } from './answers.tsx';
-import { type Form, formOf } from './question-form.ts';
+import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
+import { useScreen } from '../hooks/screen.ts';
 import { useScroll } from '../hooks/scroll.ts';
+import { ANSWER_MARGINS, Answers, layOutAnswers, useAnswers } from './answers.tsx';
+import { type Form, formOf } from './question-form.ts';
 
 export interface QuestionDialogProps {
   /** Give the dialog the question's id as its `key`, so that each question starts afresh. */
@@ -55,34 +57,32 @@ export function QuestionDialog({ question, maxHeight, waiting = false, onAnswer 
     editPlan: (plan) => void editExternally(plan).then((text) => text.trim() && setEditedPlan(text)),
   });
   const width = innerWidth(columns);
-  const room = Math.max(2, maxHeight - 2);
+  const room = Math.max(2, maxHeight - DIALOG_CHROME);
   const subject = useHighlighted(
     () => subjectOf(form, width, theme, question.kind !== 'question'),
     [question, editedPlan, width, theme],
   );
   const field = useField();
   // A confirmation starts on No, so that a second Enter after a command does not carry it out.
-  const options = useOptions(form.options, question.kind === 'confirm' ? form.options.length - 1 : 0);
+  const answers = useAnswers(form.options, question.kind === 'confirm' ? form.options.length - 1 : 0);
   const written = opened || form.options.length === 0 ? form.written : undefined;
 
   const notes = notesOf(form, width, theme);
   const cramped = room - notes.length - form.options.length <= Math.min(subject.length, COMFORTABLE_ROWS);
-  const compact = cramped && form.options.every(({ key, label, short = label }) => key && widthOf(short) <= width - 5);
-  const controls = written
-    ? [`${theme.accent('›')} ${waiting ? '' : field.draw(width - 2, written.placeholder)}`]
-    : options.draw({
-        width,
-        maxHeight: Math.max(1, room - Math.min(3, subject.length + notes.length)),
-        compact,
-        idle: waiting,
-      });
+  const compact =
+    cramped && form.options.every(({ key, label, short = label }) => key && widthOf(short) <= width - ANSWER_MARGINS);
+  const answerRows = layOutAnswers(form.options, answers.index, {
+    width,
+    maxHeight: Math.max(1, room - Math.min(3, subject.length + notes.length)),
+    compact,
+  });
   // Notes stay in view under the subject, unless they would crowd it out; then they lead it.
-  const above = room - controls.length;
+  const above = room - (written ? 1 : answerRows.length);
   const pinned = notes.length + Math.min(subject.length, 2) <= above ? notes : [];
   const body = pinned === notes ? subject : [...notes, ...subject];
   const spare = above - pinned.length - Math.min(body.length, COMFORTABLE_ROWS);
-  const gap = spare > 0 && body.length + pinned.length > 0 ? [''] : [];
-  const scroll = useScroll(body, above - pinned.length - gap.length, editedPlan);
+  const gap = spare > 0 && body.length + pinned.length > 0 ? 1 : 0;
+  const scroll = useScroll(body.length, above - pinned.length - gap, editedPlan);
 
   function handleWriting(event: InputEvent): boolean {
     if (keyOf(event) !== 'enter') return field.handle(event);
@@ -100,20 +100,36 @@ export function QuestionDialog({ question, maxHeight, waiting = false, onAnswer 
     if (written) return handleWriting(event);
     const isText =
       event.type === 'paste' || (event.type === 'text' && !form.options.some(({ key }) => key === event.text));
-    if (question.kind !== 'question' || !isText) return options.handle(event);
+    if (question.kind !== 'question' || !isText) return answers.handle(event);
+    field.set(field.text + event.text);
     setOpened(true);
-    return field.handle(event);
+    return true;
   }
 
   useInputEvents((event) => scroll.handle(event) || (!waiting && handle(event)));
 
   const cancel = `${keymap.label('stop')} ${opened ? 'back' : form.escape}`;
-  const frame = {
-    title: form.title,
-    corner: form.corner,
-    hints: waiting ? ['waiting for a pause in your typing'] : [written ? 'enter send' : '', scroll.hint, cancel],
-    position: scroll.position,
-    tint: waiting ? theme.border : question.kind === 'plan' ? theme.plan : theme.accent,
-  };
-  return <Lines lines={drawFrame(frame, [...scroll.visible, ...pinned, ...gap, ...controls], columns, theme)} />;
+  return (
+    <Dialog
+      title={form.title}
+      corner={form.corner}
+      color={waiting ? 'border' : question.kind === 'plan' ? 'plan' : 'accent'}
+      hints={waiting ? ['waiting for a pause in your typing'] : [written && 'enter send', scroll.hint, cancel]}
+      position={scroll.position}
+    >
+      <Lines lines={[...body.slice(scroll.top, scroll.end), ...pinned]} />
+      <Box flexDirection="column" marginTop={gap}>
+        {written ? (
+          <TextField
+            field={field}
+            label={<Label color="accent">›</Label>}
+            placeholder={written.placeholder}
+            focus={!waiting}
+          />
+        ) : (
+          <Answers rows={answerRows} selected={waiting ? undefined : answers.index} compact={compact} />
+        )}
+      </Box>
+    </Dialog>
+  );
 }

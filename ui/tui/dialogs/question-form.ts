@@ -1,7 +1,7 @@
 import type { Display } from '../../../src/protocol/display.ts';
 import type { Answer, PermissionQuestion, Question } from '../../../src/protocol/questions.ts';
 import { reveal, sanitizeLine } from '../../text/sanitize.ts';
-import type { Option } from './answers.tsx';
+import type { AnswerOption } from './answers.tsx';
 
 /** What a question's dialog says and offers. */
 export interface Form {
@@ -10,7 +10,7 @@ export interface Form {
   subject?: Display;
   cautions?: readonly string[];
   reason?: string;
-  options: Option[];
+  options: AnswerOption[];
   /** What Esc means. */
   escape: string;
   /** The answer that is typed out, where there is one. */
@@ -35,7 +35,7 @@ function permissionForm(question: PermissionQuestion, { answer, write }: FormAct
   const rules = question.rules
     .map((rule) => reveal(rule.replace(/^bash\((.*)\)$/s, '$1')).replaceAll('\n', '␊'))
     .join(', ');
-  const remembering: Option[] = [
+  const remembering: AnswerOption[] = [
     {
       key: 's',
       label: 'Yes, for this session',

@@ -1,68 +1,33 @@
-import type { ReactNode } from 'react';
-import type { Actions } from '../state/actions.ts';
-import type { Controller } from '../state/controller.ts';
-import { ChoicePicker } from './choice-picker.tsx';
+import type { ComponentProps, ReactNode } from 'react';
+import { CommandChoices } from './choice-picker.tsx';
+import type { DialogProps } from './dialog-props.ts';
 import { KeysHelp } from './keys-help.tsx';
 import { SessionPicker } from './session-picker.tsx';
 import { Setup } from './setup.tsx';
 import { Viewer } from './viewer.tsx';
-import type { Dialog } from '../state/store.ts';
 
-export interface OpenDialogProps {
-  dialog: Dialog;
-  /** The rows above the status bar. */
-  height: number;
-  controller: Controller;
-  actions: Actions;
-  onDemo?(): void;
-}
+/** Everything that the user can open. A new dialog is a component and a line here. */
+const DIALOGS = {
+  choices: CommandChoices,
+  keys: KeysHelp,
+  sessions: SessionPicker,
+  setup: Setup,
+  viewer: Viewer,
+};
 
-const TALLEST_PICKER = 18;
+type Kind = keyof typeof DIALOGS;
+type OwnProps = { [K in Kind]: Omit<ComponentProps<(typeof DIALOGS)[K]>, keyof DialogProps> };
 
-/** Whatever the user has opened, wired to what it asks for. */
-export function OpenDialog({ dialog, height, controller, actions, onDemo }: OpenDialogProps): ReactNode {
-  const { app, conversation } = controller;
-  const close = (): void => {
-    controller.open(undefined);
-    controller.refresh();
-  };
-  const run = (command: string): void => {
-    close();
-    actions.run(command);
-  };
-  switch (dialog.kind) {
-    case 'choices': {
-      const previews = dialog.choices.items.some((item) => item.preview);
-      const maxHeight = previews ? height : Math.min(height, TALLEST_PICKER);
-      return <ChoicePicker choices={dialog.choices} maxHeight={maxHeight} onPick={run} onClose={close} />;
-    }
-    case 'viewer':
-      return <Viewer title={dialog.title} display={dialog.display} height={height} onClose={close} />;
-    case 'keys':
-      return <KeysHelp maxHeight={height} onClose={close} />;
-    case 'sessions':
-      return (
-        <SessionPicker
-          app={app}
-          current={conversation.session}
-          height={height}
-          onResume={(id) => run(`/load ${id}`)}
-          onFork={(id) => {
-            close();
-            actions.fork(id);
-          }}
-          onClose={close}
-        />
-      );
-    case 'setup':
-      return (
-        <Setup
-          app={app}
-          maxHeight={Math.min(height, TALLEST_PICKER)}
-          onDone={(ref) => run(`/model ${ref}`)}
-          onDemo={onDemo}
-          onClose={close}
-        />
-      );
-  }
+/** A dialog's name, with those of its props that the screen does not supply. */
+export type DialogRequest<K extends Kind = Kind> = { [One in K]: { kind: One } & OwnProps[One] }[K];
+
+const COMPONENTS: { [K in Kind]: (props: OwnProps[K] & DialogProps) => ReactNode } = DIALOGS;
+
+export function OpenDialog<K extends Kind>({
+  request,
+  ...shared
+}: DialogProps & { request: DialogRequest<K> }): ReactNode {
+  const Component: (props: OwnProps[K] & DialogProps) => ReactNode = COMPONENTS[request.kind];
+  const own: OwnProps[K] = request;
+  return <Component {...own} {...shared} />;
 }

@@ -1,10 +1,8 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'react';
-import type { App } from '../../../src/app/app.ts';
-import { searchIndexOf, searchSessions } from '../../../src/app/search.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import type { SessionInfo } from '../../../src/store/session-info.ts';
-import type { SessionFilter } from '../../../src/store/sessions.ts';
 import { type List, useList } from '../hooks/list.ts';
+import type { SessionCatalog } from '../state/session-catalog.ts';
 import { forkTree, type SessionRow } from './session-row.tsx';
 
 const PAGE = 200;
@@ -37,16 +35,9 @@ interface SessionList extends Pick<Listing, 'failure'> {
   reload(): void;
 }
 
-function filterOf({ project }: App, everywhere: boolean, limit: number): SessionFilter {
-  return { project: everywhere ? undefined : project.id, limit };
-}
-
-function load(app: App, { text, everywhere }: Query, limit: number): Listing {
-  const { sessions } = app;
-  const filter = filterOf(app, everywhere, limit);
+function load(catalog: SessionCatalog, { text, everywhere }: Query, limit: number): Listing {
   try {
-    if (text) searchIndexOf(app);
-    const found = text ? sessions.search(text, filter) : sessions.list(filter);
+    const found = catalog.find({ text, everywhere, limit });
     const rows = text ? found.map((info) => ({ info, branch: '' })) : forkTree(found);
     return { text, everywhere, rows, limit, first: rows.findIndex(({ info }) => info === found[0]) };
   } catch (error) {
@@ -55,8 +46,8 @@ function load(app: App, { text, everywhere }: Query, limit: number): Listing {
 }
 
 /** The sessions that match, read a page at a time as the selection nears the end. */
-export function useSessionList(app: App, { text, everywhere }: Query, height: number): SessionList {
-  const [listing, setListing] = useState(() => load(app, { text, everywhere }, PAGE));
+export function useSessionList(catalog: SessionCatalog, { text, everywhere }: Query, height: number): SessionList {
+  const [listing, setListing] = useState(() => load(catalog, { text, everywhere }, PAGE));
   const { rows, limit } = listing;
   const list = useList(rows, height, { resetOn: `${listing.everywhere} ${listing.text}`, initial: listing.first });
   const stale = listing.text !== text || listing.everywhere !== everywhere;
@@ -69,32 +60,31 @@ export function useSessionList(app: App, { text, everywhere }: Query, height: nu
     if (row >= 0) list.select(row);
   }
 
-  const reload = (size: number): void => replace(load(app, listing, size));
+  const reload = (size: number): void => replace(load(catalog, listing, size));
   const latestReplace = useRef(replace);
   latestReplace.current = replace;
 
   useEffect(() => {
-    if (stale || !listing.text || listing.fused || !app.settings.embeddings) return;
+    if (stale || !listing.text || listing.fused || !catalog.searchesByMeaning()) return;
     const controller = new AbortController();
     const timer = setTimeout(async () => {
-      const filter = filterOf(app, listing.everywhere, listing.limit);
       // Whatever goes wrong, the keyword matches are on show.
-      const result = await searchSessions(app, listing.text, filter, controller.signal).catch(() => undefined);
-      if (!result || controller.signal.aborted) return;
-      const fused = result.found.map(({ info }) => ({ info, branch: '' }));
+      const found = await catalog.findByMeaning(listing, controller.signal).catch(() => undefined);
+      if (!found || controller.signal.aborted) return;
+      const fused = found.map((info) => ({ info, branch: '' }));
       latestReplace.current({ ...listing, rows: fused, first: 0, fused: true });
     }, MEANING_DELAY_MS);
     return () => {
       clearTimeout(timer);
       controller.abort();
     };
-  }, [app, stale, listing]);
+  }, [catalog, stale, listing]);
 
   useEffect(() => {
     if (!stale) return;
-    const timer = setTimeout(() => setListing(load(app, { text, everywhere }, PAGE)), SEARCH_DELAY_MS);
+    const timer = setTimeout(() => setListing(load(catalog, { text, everywhere }, PAGE)), SEARCH_DELAY_MS);
     return () => clearTimeout(timer);
-  }, [app, stale, text, everywhere]);
+  }, [catalog, stale, text, everywhere]);
 
   useLayoutEffect(() => {
     if (more && list.index + height >= rows.length) reload(limit + PAGE);
@@ -107,7 +97,7 @@ export function useSessionList(app: App, { text, everywhere }: Query, height: nu
     reload: (): void => reload(limit),
     chosen(): SessionInfo | undefined {
       if (!stale) return list.current?.info;
-      const fresh = load(app, { text, everywhere }, PAGE);
+      const fresh = load(catalog, { text, everywhere }, PAGE);
       setListing(fresh);
       return fresh.rows[fresh.first]?.info;
     },

@@ -1,36 +1,28 @@
+import { Box, Text } from 'ink';
 import { type ReactNode, useState } from 'react';
-import type { App } from '../../../src/app/app.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import { plural } from '../../../src/protocol/wording.ts';
-import type { Session } from '../../../src/store/session.ts';
 import type { SessionInfo } from '../../../src/store/session-info.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
-import { truncate, widthOf } from '../../text/width.ts';
+import { truncate } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
-import { useField } from '../components/text-field.tsx';
-import { CARET, Lines } from '../components/lines.tsx';
-import { useInputEvents, useScreen } from '../hooks/screen.ts';
-import { previewEntries } from '../transcript/preview.ts';
+import { Dialog, innerWidth } from '../components/dialog.tsx';
+import { FULL_SCREEN_CHROME, FullScreen } from '../components/full-screen.tsx';
+import { Label } from '../components/label.tsx';
+import { Lines } from '../components/lines.tsx';
+import { Rule, SplitPane } from '../components/rule.tsx';
+import { Select } from '../components/select.tsx';
+import { type Field, TextField, useField } from '../components/text-field.tsx';
 import { useHighlighted } from '../hooks/highlighted.ts';
-import { besides, drawFrame, fill, innerWidth, isCancel } from '../components/dialog.tsx';
-import { keyOf, listRow } from '../hooks/list.ts';
-import { drawPage, PAGE_CHROME } from '../components/full-screen.tsx';
+import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
+import { useScreen } from '../hooks/screen.ts';
+import type { SessionCatalog } from '../state/session-catalog.ts';
+import { previewEntries } from '../transcript/preview.ts';
+import type { DialogProps } from './dialog-props.ts';
 import { useSessionList } from './session-list.ts';
-import { describeSession, titleOf } from './session-row.tsx';
-
-export interface SessionPickerProps {
-  app: App;
-  /** The session that is open here. */
-  current: Session;
-  /** The picker takes exactly this many rows. */
-  height: number;
-  onResume(id: string): void;
-  /** The session is open in another process, and the user wants a fork of it. */
-  onFork(id: string): void;
-  onClose(): void;
-}
+import { SessionSummary, titleOf } from './session-row.tsx';
 
 /** A question about one session, asked under the list. */
 interface Prompt {
@@ -41,19 +33,44 @@ interface Prompt {
 const BESIDE_FROM_COLUMNS = 100;
 const BELOW_FROM_ROWS = 14;
 const PREVIEW_ENTRIES = 20;
-/** A prompt takes the place of the page's last two rows, and needs one more. */
-const FOOTER_ROWS = 2;
 
-function previewOf(app: App, id: string, width: number, height: number, theme: Theme): string[] {
+function previewOf(sessions: SessionCatalog, id: string, width: number, height: number, theme: Theme): string[] {
   try {
-    return previewEntries(app.sessions.tail(id, PREVIEW_ENTRIES), width, height, theme);
+    return previewEntries(sessions.tail(id, PREVIEW_ENTRIES), width, height, theme);
   } catch (error) {
     return wrap(theme.warning(` This session cannot be read: ${sanitizeLine(messageOf(error))}`), width);
   }
 }
 
+function PromptDialog({ prompt: { kind, info }, title }: { prompt: Prompt; title: Field }): ReactNode {
+  const { keymap, columns } = useScreen();
+  const name = `"${truncate(titleOf(info), innerWidth(columns) - 32)}"`;
+  const cancel = `${keymap.label('stop')} cancel`;
+  switch (kind) {
+    case 'rename':
+      return (
+        <Dialog title="Rename" hints={['enter save', cancel]}>
+          <TextField field={title} placeholder="The new title" />
+        </Dialog>
+      );
+    case 'delete':
+      return (
+        <Dialog title={`Delete ${name}?`} color="error" hints={['y delete', 'n keep']}>
+          <Label>Its {plural(info.messageCount, 'message')} cannot be brought back.</Label>
+        </Dialog>
+      );
+    case 'fork':
+      return (
+        <Dialog title="Work on a fork of it?" hints={['y fork', cancel]}>
+          <Label>{name} is open in another Cairn.</Label>
+        </Dialog>
+      );
+  }
+}
+
 /** Finds, resumes, renames and deletes sessions. */
-export function SessionPicker({ app, current, height, onResume, onFork, onClose }: SessionPickerProps): ReactNode {
+export function SessionPicker({ sessions, height, onCommand, onClose }: DialogProps): ReactNode {
+  const currentId = sessions.currentId();
   const { theme, keymap, columns } = useScreen();
   const search = useField();
   const title = useField();
@@ -62,37 +79,37 @@ export function SessionPicker({ app, current, height, onResume, onFork, onClose 
   const [problem, setProblem] = useState('');
   const width = columns - 2;
   const complaint = problem ? wrap(theme.warning(`! ${sanitizeLine(problem)}`), width) : [];
-  const rows = Math.max(1, height - PAGE_CHROME - complaint.length - (prompt ? 1 : 0));
+  // A prompt is one row taller than the footer that it replaces.
+  const rows = Math.max(1, height - FULL_SCREEN_CHROME - complaint.length - (prompt ? 1 : 0));
   const beside = columns >= BESIDE_FROM_COLUMNS;
   const below = !beside && rows >= BELOW_FROM_ROWS;
   const { list, position, failure, chosen, reload } = useSessionList(
-    app,
+    sessions,
     { text: search.text.trim(), everywhere },
     below ? rows >> 1 : rows,
   );
   const listWidth = beside ? Math.floor(width * 0.55) : width;
   const [previewWidth, previewHeight] = beside
-    ? [width - listWidth - 2, rows]
+    ? [width - listWidth - 3, rows]
     : [width, rows - list.visible.length - 1];
   const previewId = beside || below ? list.current?.info.id : undefined;
   const preview = useHighlighted(
-    () => (previewId ? previewOf(app, previewId, previewWidth, previewHeight, theme) : []),
-    [app, previewId, previewWidth, previewHeight, theme],
+    () => (previewId ? previewOf(sessions, previewId, previewWidth, previewHeight, theme) : []),
+    [sessions, previewId, previewWidth, previewHeight, theme],
   );
 
   function resume(info: SessionInfo): void {
-    if (info.id === current.id) onClose();
-    else if (app.sessions.inUse(info.id)) setPrompt({ kind: 'fork', info });
-    else onResume(info.id);
+    if (info.id === currentId) onClose();
+    else if (sessions.inUse(info.id)) setPrompt({ kind: 'fork', info });
+    else onCommand(`/load ${info.id}`);
   }
 
   function confirm({ kind, info }: Prompt): void {
-    if (kind === 'fork') onFork(info.id);
-    else if (kind === 'delete') app.deleteSession(info.id);
-    else {
-      const saved = app.sessions.rename(info.id, title.text);
-      if (info.id === current.id) current.update({ title: saved });
-    }
+    if (kind === 'fork') {
+      onClose();
+      sessions.openFork(info.id);
+    } else if (kind === 'delete') sessions.delete(info.id);
+    else sessions.rename(info.id, title.text);
     setPrompt(undefined);
     reload();
   }
@@ -116,7 +133,7 @@ export function SessionPicker({ app, current, height, onResume, onFork, onClose 
       title.set(info.title);
       if (key === 'enter') resume(info);
       else if (key === 'ctrl+r') setPrompt({ kind: 'rename', info });
-      else if (info.id !== current.id) setPrompt({ kind: 'delete', info });
+      else if (info.id !== currentId) setPrompt({ kind: 'delete', info });
       else setProblem(`You are in this session. To delete it, close the list and enter /delete ${info.id}`);
     } else return list.handle(event) || list.handlePaging(event) || search.handle(event);
     return true;
@@ -133,44 +150,46 @@ export function SessionPicker({ app, current, height, onResume, onFork, onClose 
     }
   });
 
-  function drawPrompt({ kind, info }: Prompt): string[] {
-    const name = `"${truncate(titleOf(info), innerWidth(columns) - 32)}"`;
-    const cancel = `${keymap.label('stop')} cancel`;
-    const [frame, line] = (
-      {
-        rename: [{ title: 'Rename', hints: ['enter save', cancel] }, title.draw(innerWidth(columns), 'The new title')],
-        delete: [
-          { title: `Delete ${name}?`, hints: ['y delete', 'n keep'], tint: theme.error },
-          `Its ${plural(info.messageCount, 'message')} cannot be brought back.`,
-        ],
-        fork: [{ title: 'Work on a fork of it?', hints: ['y fork', cancel] }, `${name} is open in another Cairn.`],
-      } as const
-    )[kind];
-    return drawFrame(frame, [line], columns, theme);
-  }
-
-  const context = { width: listWidth - 2, theme, now: Date.now(), currentId: current.id, folders: everywhere };
-  const found = list.visible.map(({ item, selected }) =>
-    listRow(describeSession(item, context), selected, listWidth, theme),
+  const nothing = `${search.text.trim() ? 'No session matches.' : 'No sessions yet.'}${everywhere ? '' : ' Tab looks in every project.'}`;
+  const select = list.current ? (
+    <Select list={list}>
+      {(row) => <SessionSummary row={row} current={row.info.id === currentId} showFolder={everywhere} />}
+    </Select>
+  ) : (
+    <Text color={theme.color('muted')}>{sanitizeLine(failure ?? nothing)}</Text>
   );
-  const nothing = search.text.trim() ? 'No session matches.' : 'No sessions yet.';
-  const empty = wrap(
-    theme.muted(sanitizeLine(failure ?? `${nothing}${everywhere ? '' : ' Tab looks in every project.'}`)),
-    listWidth,
+  const label = (
+    <Label>
+      <Label bold>Sessions</Label>
+      <Label color="muted">
+        {' '}
+        · {everywhere ? 'all projects (tab: this one)' : 'this project (tab: all)'}
+        {'   search:'}
+      </Label>
+    </Label>
   );
-  const left = fill(found.length > 0 ? found : empty, rows);
-  const scope = everywhere ? ' · all projects (tab: this one)' : ' · this project (tab: all)';
-  const label = `${theme.bold('Sessions')}${theme.muted(`${scope}   search:`)} `;
-  const field = search.draw(width - widthOf(label));
-  const page = {
-    heading: label + (prompt ? field.replace(CARET, '') : field),
-    hints: ['enter resume', 'ctrl+r rename', 'ctrl+d delete', `${keymap.label('stop')} close`],
-    position,
-  };
-  const panes = beside
-    ? besides(left, listWidth, preview, theme)
-    : fill([...found, theme.border('┄'.repeat(width)), ...preview], rows);
-  const body = [...(previewId ? panes : left), ...complaint];
-  const lines = drawPage(page, body, columns, height - (prompt ? 1 : 0), theme);
-  return <Lines lines={prompt ? [...lines.slice(0, -FOOTER_ROWS), ...drawPrompt(prompt)] : lines} />;
+  return (
+    <FullScreen
+      height={height}
+      heading={<TextField field={search} label={label} focus={!prompt} />}
+      hints={['enter resume', 'ctrl+r rename', 'ctrl+d delete', `${keymap.label('stop')} close`]}
+      position={position}
+      footer={prompt && <PromptDialog prompt={prompt} title={title} />}
+    >
+      <Box height={rows} flexDirection="column" overflowY="hidden">
+        {previewId && beside ? (
+          <SplitPane left={select} leftWidth={listWidth} right={<Lines lines={preview} />} />
+        ) : (
+          select
+        )}
+        {previewId && below && (
+          <>
+            <Rule dashed />
+            <Lines lines={preview} />
+          </>
+        )}
+      </Box>
+      <Lines lines={complaint} />
+    </FullScreen>
+  );
 }

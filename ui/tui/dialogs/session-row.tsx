@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
+import { Box } from 'ink';
+import type { ReactNode } from 'react';
 import { plural } from '../../../src/protocol/wording.ts';
-import { type Outcome, type OutcomeSource, type SessionInfo, SOURCE_WORDS } from '../../../src/store/session-info.ts';
+import { type SessionInfo, SOURCE_WORDS } from '../../../src/store/session-info.ts';
 import { formatAge } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import type { Theme } from '../../text/theme.ts';
-import { spread } from '../components/dialog.tsx';
+import { truncate } from '../../text/width.ts';
+import { Label } from '../components/label.tsx';
 
 export interface SessionRow {
   info: SessionInfo;
@@ -12,17 +14,17 @@ export interface SessionRow {
   branch: string;
 }
 
-interface RowContext {
-  width: number;
-  theme: Theme;
-  now: number;
-  currentId: string;
-  /** Name each session's folder, as a list of several projects must. */
-  folders: boolean;
+interface SessionSummaryProps {
+  row: SessionRow;
+  /** It is the session that is open here. */
+  current: boolean;
+  /** A list of several projects must name each session's folder. */
+  showFolder: boolean;
 }
 
+const LONGEST_FOLDER = 16;
 const DEEPEST_BRANCH = 12;
-const TONES = { unlabeled: 'muted', green: 'success', red: 'error', abandoned: 'muted', error: 'warning' } as const;
+const OUTCOME_COLORS = { green: 'success', red: 'error', abandoned: 'muted', error: 'warning' } as const;
 
 /** Puts each fork under its parent, where that is listed. A family takes the place of its first member. */
 export function forkTree(sessions: readonly SessionInfo[]): SessionRow[] {
@@ -54,20 +56,38 @@ export function titleOf({ title }: SessionInfo): string {
   return sanitizeLine(title) || 'Untitled';
 }
 
-function describeOutcome(outcome: Outcome, source: OutcomeSource | null, theme: Theme): string {
-  if (outcome === 'unlabeled') return '';
-  return theme[TONES[outcome]](outcome) + (source ? theme.muted(` (${SOURCE_WORDS[source]})`) : '');
-}
-
-export function describeSession({ info, branch }: SessionRow, context: RowContext): string {
-  const { width, theme, now, currentId, folders } = context;
-  const fork = info.forkedAtIndex === null ? '' : `fork@${info.forkedAtIndex} `;
-  const snippet = info.snippet ? `  ${sanitizeLine(info.snippet)}` : '';
-  const left = `${info.id === currentId ? theme.success('●') : ' '} ${theme.muted(branch + fork)}${titleOf(info)}`;
-  const right = [
-    describeOutcome(info.outcome, info.outcomeSource, theme),
-    folders ? theme.muted(sanitizeLine(basename(info.cwd)).slice(0, 16)) : '',
-    theme.muted(`${plural(info.messageCount, 'msg').padStart(8)} ${formatAge(now - info.updatedAt).padStart(4)} `),
-  ];
-  return spread(left + theme.muted(snippet), right.filter(Boolean).join(' '), width);
+export function SessionSummary({ row: { info, branch }, current, showFolder }: SessionSummaryProps): ReactNode {
+  const { outcome, outcomeSource } = info;
+  return (
+    <>
+      <Box width={2} flexShrink={0}>
+        {current && <Label color="success">●</Label>}
+      </Box>
+      <Box flexGrow={1}>
+        <Label>
+          <Label color="muted">
+            {branch}
+            {info.forkedAtIndex !== null && `fork@${info.forkedAtIndex} `}
+          </Label>
+          {titleOf(info)}
+          {info.snippet && <Label color="muted">{`  ${sanitizeLine(info.snippet)}`}</Label>}
+        </Label>
+      </Box>
+      <Box flexShrink={0} marginX={1} columnGap={1}>
+        {outcome !== 'unlabeled' && (
+          <Label color={OUTCOME_COLORS[outcome]}>
+            {outcome}
+            {outcomeSource && <Label color="muted"> ({SOURCE_WORDS[outcomeSource]})</Label>}
+          </Label>
+        )}
+        {showFolder && <Label color="muted">{truncate(sanitizeLine(basename(info.cwd)), LONGEST_FOLDER)}</Label>}
+        <Box minWidth={8} justifyContent="flex-end">
+          <Label color="muted">{plural(info.messageCount, 'msg')}</Label>
+        </Box>
+        <Box minWidth={4} justifyContent="flex-end">
+          <Label color="muted">{formatAge(Date.now() - info.updatedAt)}</Label>
+        </Box>
+      </Box>
+    </>
+  );
 }

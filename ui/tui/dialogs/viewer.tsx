@@ -4,12 +4,12 @@ import type { InputEvent } from '../../terminal/input.ts';
 import { renderDisplay } from '../../text/display.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
+import { FULL_SCREEN_CHROME, FullScreen } from '../components/full-screen.tsx';
+import { Label } from '../components/label.tsx';
 import { Lines } from '../components/lines.tsx';
-import { useInputEvents, useScreen } from '../hooks/screen.ts';
 import { useHighlighted } from '../hooks/highlighted.ts';
-import { isCancel } from '../components/dialog.tsx';
-import { keyOf } from '../hooks/list.ts';
-import { drawPage, PAGE_CHROME } from '../components/full-screen.tsx';
+import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
+import { useScreen } from '../hooks/screen.ts';
 import { useScroll } from '../hooks/scroll.ts';
 
 export interface ViewerProps {
@@ -39,8 +39,8 @@ function layOut(display: Display, width: number, theme: Theme): { lines: string[
 export function Viewer({ title, display, height, onClose }: ViewerProps): ReactNode {
   const { theme, keymap, columns } = useScreen();
   const { lines, starts } = useHighlighted(() => layOut(display, columns - 2, theme), [display, columns, theme]);
-  const rows = height - PAGE_CHROME;
-  const scroll = useScroll(lines, rows);
+  const rows = height - FULL_SCREEN_CHROME;
+  const scroll = useScroll(lines.length, rows);
   // The last files may all be on the last page, where the top row no longer tells which is meant.
   const [jumped, setJumped] = useState(0);
   const atEnd = scroll.top >= lines.length - rows;
@@ -72,11 +72,22 @@ export function Viewer({ title, display, height, onClose }: ViewerProps): ReactN
   useInputEvents(handle);
 
   const path = display.kind === 'diff' && starts.length > 1 ? display.files[file]?.path : undefined;
-  const page = {
-    heading: theme.bold(sanitizeLine(title)) + (path ? theme.muted(` · ${sanitizeLine(path)}`) : ''),
-    corner: path ? theme.muted(`file ${file + 1} of ${starts.length}`) : '',
-    hints: [`${keymap.label('stop')} close`, path ? '←→ file' : '', scroll.hint && `↑↓ ${scroll.hint}`],
-    position: scroll.position,
-  };
-  return <Lines lines={drawPage(page, scroll.visible, columns, height, theme)} />;
+  const heading = (
+    <Label>
+      <Label bold>{sanitizeLine(title)}</Label>
+      {path && <Label color="muted"> · {sanitizeLine(path)}</Label>}
+    </Label>
+  );
+  const hints = [`${keymap.label('stop')} close`, path && '←→ file', scroll.hint && `↑↓ ${scroll.hint}`];
+  return (
+    <FullScreen
+      height={height}
+      heading={heading}
+      corner={path && `file ${file + 1} of ${starts.length}`}
+      hints={hints}
+      position={scroll.position}
+    >
+      <Lines lines={lines.slice(scroll.top, scroll.end)} />
+    </FullScreen>
+  );
 }

@@ -1,14 +1,13 @@
 import { useRef, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import type { Theme } from '../../text/theme.ts';
-import { pad, truncate } from '../../text/width.ts';
+import { stepOf, wheelOf } from './input.ts';
 import { useScreen } from './screen.ts';
-import { clamp, keepInView, wheelOf } from './scroll.ts';
+import { clamp, keepInView } from './scroll.ts';
 
 export interface List<Item> {
   index: number;
   current: Item | undefined;
-  visible: Array<{ item: Item; selected: boolean }>;
+  visible: Array<{ item: Item; index: number; selected: boolean }>;
   /** "3 of 40"; empty when every item is in view. */
   position: string;
   select(index: number): void;
@@ -22,15 +21,6 @@ interface ListOptions {
   /** The selection goes back to `initial` whenever this changes. */
   resetOn?: unknown;
   initial?: number;
-}
-
-export function keyOf(event: InputEvent): string | undefined {
-  return event.type === 'key' ? event.name : undefined;
-}
-
-export function stepOf(event: InputEvent): -1 | 0 | 1 {
-  const key = keyOf(event);
-  return key === 'up' || key === 'ctrl+p' ? -1 : key === 'down' || key === 'ctrl+n' ? 1 : 0;
 }
 
 /** A selection among items, and the `height` of them that are in view. */
@@ -52,7 +42,7 @@ export function useList<Item>(
     current: items[index],
     visible: items
       .slice(top.current, top.current + height)
-      .map((item, offset) => ({ item, selected: top.current + offset === index })),
+      .map((item, offset) => ({ item, index: top.current + offset, selected: top.current + offset === index })),
     position: items.length > height ? `${index + 1} of ${items.length}` : '',
     handle(event: InputEvent): boolean {
       const step = stepOf(event);
@@ -65,12 +55,4 @@ export function useList<Item>(
       return step !== 0;
     },
   };
-}
-
-/** One row of a list, exactly `width` wide. The pointer shows the selection where there is no colour. */
-export function listRow(text: string, selected: boolean, width: number, theme: Theme, pointer: string = '›'): string {
-  const row = pad(`${selected ? theme.accent(pointer) : ' '} ${truncate(text, width - 2)}`, width);
-  if (!selected) return row;
-  // With 16 colours the band is inverse video, which turns each colour in the row into a block.
-  return theme.depth > 4 ? theme.selected(row) : theme.bold(row);
 }

@@ -1,5 +1,6 @@
 import { useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
+import { wheelOf } from './input.ts';
 import { useScreen } from './screen.ts';
 
 const WHEEL_ROWS = 3;
@@ -13,14 +14,10 @@ export function keepInView(top: number, row: number, total: number, height: numb
   return clamp(clamp(top, row - height + 1, row), 0, total - height);
 }
 
-export function wheelOf(event: InputEvent): number {
-  if (event.type !== 'mouse') return 0;
-  return event.action === 'wheel-up' ? -1 : event.action === 'wheel-down' ? 1 : 0;
-}
-
 export interface Scroll {
   top: number;
-  visible: string[];
+  /** The row after the last one in view. */
+  end: number;
   /** "1–20 of 134"; empty when everything is in view. */
   position: string;
   /** The keys that scroll, for a hint; empty when everything is in view. */
@@ -30,19 +27,19 @@ export interface Scroll {
   handle(event: InputEvent): boolean;
 }
 
-/** A window of `height` rows over the lines. It goes back to the top when `resetOn` changes. */
-export function useScroll(lines: readonly string[], height: number, resetOn?: unknown): Scroll {
+/** A window of `height` rows over `total` of them. It goes back to the top when `resetOn` changes. */
+export function useScroll(total: number, height: number, resetOn?: unknown): Scroll {
   const { keymap } = useScreen();
   const [state, setState] = useState({ top: 0, resetOn });
-  const last = Math.max(0, lines.length - height);
+  const last = Math.max(0, total - height);
   const top = state.resetOn === resetOn ? Math.min(state.top, last) : 0;
   const to = (row: number): void => setState({ top: clamp(row, 0, last), resetOn });
   const page = Math.max(1, height - 1);
   return {
     top,
     to,
-    visible: lines.slice(top, top + height),
-    position: last > 0 ? `${top + 1}–${top + height} of ${lines.length}` : '',
+    end: top + height,
+    position: last > 0 ? `${top + 1}–${top + height} of ${total}` : '',
     hint: last > 0 ? `${keymap.label('scrollUp')}/${keymap.label('scrollDown')} scroll` : '',
     handle(event: InputEvent): boolean {
       if (last === 0) return false;

@@ -1,6 +1,6 @@
 import { useContext, useLayoutEffect, useMemo, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import { InputContext } from './screen.ts';
+import { InputContext } from './input.ts';
 
 /** Longer than the delay before a held key starts to repeat. */
 export const PAUSE_MS = 700;

@@ -5,8 +5,8 @@ import { messageOf } from '../../../src/protocol/errors.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
 import type { Submission } from '../composer/draft.ts';
 import type { Controller } from './controller.ts';
-import type { TerminalIntegration } from './terminal-integration.ts';
 import type { Progress } from './progress.ts';
+import type { TerminalIntegration } from './terminal-integration.ts';
 
 /** An exit status, or the wish to see the demo. */
 export type Exit = number | 'demo';
@@ -21,7 +21,7 @@ export class Actions {
   constructor(
     private readonly controller: Controller,
     private readonly integration: TerminalIntegration,
-    readonly quit: (ending: Exit) => void,
+    readonly quit: (exit: Exit) => void,
   ) {}
 
   submit(submission: Submission): void {
@@ -31,7 +31,9 @@ export class Actions {
 
   /** Opens a copy of a session that another process has. */
   fork(id: string): void {
-    this.inOrder(() => this.applyResult('', { conversation: this.controller.app.fork(id), notice: 'Working on a fork.' }));
+    this.inOrder(() =>
+      this.applyResult('', { conversation: this.controller.app.fork(id), notice: 'Working on a fork.' }),
+    );
   }
 
   run(command: string): void {
@@ -53,8 +55,8 @@ export class Actions {
     await Promise.allSettled(this.shells);
   }
 
-  private inOrder(work: () => Promise<void>): void {
-    this.last = this.last.then(work).catch(this.controller.report);
+  private inOrder(task: () => Promise<void>): void {
+    this.last = this.last.then(task).catch(this.controller.report);
   }
 
   private async perform(submission: Submission): Promise<void> {
@@ -123,15 +125,15 @@ export class Actions {
     controller.refresh();
   }
 
-  /** Shows work in the activity rule for as long as it takes, and lets it be stopped. */
-  private async job<Result>(label: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  /** Shows a task in the activity rule for as long as it takes, and lets it be stopped. */
+  private async job<Result>(label: string, task: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
     const { store } = this.controller;
     const stopper = new AbortController();
     const shown: Progress = { label, since: Date.now() };
     this.running.add(stopper);
     store.setState(({ jobs }) => ({ jobs: [...jobs, shown] }));
     try {
-      return await work(stopper.signal);
+      return await task(stopper.signal);
     } finally {
       this.running.delete(stopper);
       store.setState(({ jobs }) => ({ jobs: jobs.filter((job) => job !== shown) }));

@@ -9,11 +9,12 @@ import type { AgentEvent, NoticeEvent } from '../../../src/protocol/events.ts';
 import type { ImagePart } from '../../../src/protocol/messages.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
 import { createDraft, type Submission } from '../composer/draft.ts';
+import type { DialogRequest } from '../dialogs/registry.tsx';
 import { createKeymap } from '../keymap.ts';
-import { readStatus } from './status.ts';
-import type { Dialog, OpenQuestion, Store } from './store.ts';
 import { Transcript } from '../transcript/transcript.ts';
 import { progressAfter } from './progress.ts';
+import { readStatus } from './status.ts';
+import type { OpenQuestion, Store } from './store.ts';
 
 const HINT_MS = 2000;
 
@@ -127,7 +128,7 @@ export class Controller extends EventEmitter<ControllerEvents> {
     });
   }
 
-  open(dialog: Dialog | undefined): void {
+  open(dialog: DialogRequest | undefined): void {
     this.store.setState({ dialog });
   }
 

@@ -23,15 +23,15 @@ function labelOf(event: AgentEvent): string | undefined {
   return event.type === 'composing' ? `Preparing ${event.name}` : undefined;
 }
 
-/** The turn's work after an event: the same object when nothing changed, so that a delta causes no render. */
-export function progressAfter(work: Progress | undefined, event: AgentEvent, now: number): Progress | undefined {
-  if (event.parentCallId) return work;
+/** The turn's progress after an event: the same object when nothing changed, so that a delta causes no render. */
+export function progressAfter(progress: Progress | undefined, event: AgentEvent, now: number): Progress | undefined {
+  if (event.parentCallId) return progress;
   if (event.type === 'state' && event.state === 'idle') return undefined;
-  const since = work?.since ?? now;
+  const since = progress?.since ?? now;
   if (event.type === 'retry') {
     const { attempt, of, reason, delayMs } = event;
     return { label: LABELS.streaming, since, retry: { at: now + delayMs, attempt, of, reason } };
   }
   const label = labelOf(event);
-  return !label || (label === work?.label && !work.retry) ? work : { label, since };
+  return !label || (label === progress?.label && !progress.retry) ? progress : { label, since };
 }

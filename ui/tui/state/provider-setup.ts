@@ -2,7 +2,9 @@ import type { App } from '../../../src/app/app.ts';
 import { CairnError, messageOf } from '../../../src/protocol/errors.ts';
 import { ModelError } from '../../../src/protocol/model.ts';
 import { diagnose } from '../../../src/providers/diagnose.ts';
-import { Providers } from '../../../src/providers/registry.ts';
+import { findLocalServers } from '../../../src/providers/local-servers.ts';
+import { type ProviderInfo, Providers } from '../../../src/providers/registry.ts';
+import { homeRelative } from '../../text/format.ts';
 
 /** A provider that is being set up. Nothing is saved until it has a model. */
 export interface Candidate {
@@ -11,6 +13,19 @@ export interface Candidate {
   baseUrl?: string;
   /** Only when one was typed. */
   key?: string;
+}
+
+/** What set-up needs from the engine. */
+export interface ProviderSetup {
+  /** Where a key would be saved, fit to show. */
+  keysFile: string;
+  providers(): ProviderInfo[];
+  /** Ollama's models, if a server answers. */
+  findOllama(signal: AbortSignal): Promise<string[] | undefined>;
+  serverAt(address: string, key: string | undefined): Candidate;
+  listModels(candidate: Candidate, signal: AbortSignal): Promise<string[]>;
+  tryModel(candidate: Candidate, model: string, signal: AbortSignal): Promise<void>;
+  save(candidate: Candidate, model: string): string;
 }
 
 const LIST_MS = 20_000;
@@ -46,7 +61,7 @@ export function nameFor(baseUrl: string, known: ReadonlyArray<{ name: string; ba
   return name;
 }
 
-export function serverCandidate(app: App, address: string, key: string | undefined): Candidate {
+function serverCandidate(app: App, address: string, key: string | undefined): Candidate {
   const baseUrl = parseAddress(address);
   const known = app.providers.list();
   const name = nameFor(baseUrl, known);
@@ -68,7 +83,7 @@ function withCandidate(app: App, { name, baseUrl, key }: Candidate): Providers {
 }
 
 /** Empty for a server that offers no list. */
-export async function modelsOf(app: App, candidate: Candidate, signal: AbortSignal): Promise<string[]> {
+async function modelsOf(app: App, candidate: Candidate, signal: AbortSignal): Promise<string[]> {
   const limit = AbortSignal.timeout(LIST_MS);
   try {
     return await withCandidate(app, candidate).listModels(candidate.name, AbortSignal.any([signal, limit]));
@@ -79,7 +94,7 @@ export async function modelsOf(app: App, candidate: Candidate, signal: AbortSign
 }
 
 /** Asks the model for one word, and throws the reason if it does not answer. */
-export async function tryModel(app: App, candidate: Candidate, model: string, signal: AbortSignal): Promise<void> {
+async function tryModel(app: App, candidate: Candidate, model: string, signal: AbortSignal): Promise<void> {
   let failure: string | undefined;
   for await (const { ok, detail } of diagnose(withCandidate(app, candidate), `${candidate.name}/${model}`, signal))
     failure = ok ? undefined : detail;
@@ -93,10 +108,26 @@ export function explainFailure(error: unknown): string {
 }
 
 /** Makes the model the default, and returns its full name. */
-export function saveCandidate(app: App, { name, baseUrl, key }: Candidate, model: string): string {
+function saveCandidate(app: App, { name, baseUrl, key }: Candidate, model: string): string {
   // A new server must not inherit a key that an earlier one of its name left behind.
   if (key || baseUrl) app.saveKey(name, key);
   if (baseUrl) app.saveSetting(['providers', name], { wire: 'chat', baseUrl });
   app.saveSetting(['model'], `${name}/${model}`);
   return `${name}/${model}`;
+}
+
+export function isKeyRefused(error: unknown): boolean {
+  return error instanceof ModelError && error.failure === 'auth';
+}
+
+export function createProviderSetup(app: App): ProviderSetup {
+  return {
+    keysFile: homeRelative(app.paths.keysFile, app.env.HOME ?? ''),
+    providers: () => app.providers.list(),
+    findOllama: async (signal) => (await findLocalServers(app.env, signal)).find(({ kind }) => kind === 'ollama')?.models.map(({ id }) => id),
+    serverAt: (address, key) => serverCandidate(app, address, key),
+    listModels: (candidate, signal) => modelsOf(app, candidate, signal),
+    tryModel: (candidate, model, signal) => tryModel(app, candidate, model, signal),
+    save: (candidate, model) => saveCandidate(app, candidate, model),
+  };
 }

@@ -1,10 +1,10 @@
 import type { Mode } from '../../../src/protocol/modes.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import type { Compositor } from '../compositor.ts';
+import type { Action } from '../keymap.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
-import type { Action } from '../keymap.ts';
-import type { Compositor } from '../compositor.ts';
 
 const NEXT_MODE: Record<Mode, Mode> = { manual: 'plan', plan: 'edits', edits: 'manual', auto: 'manual' };
 const TWICE_MS = 2000;

@@ -37,7 +37,7 @@ async function askForTrust(controller: Controller): Promise<void> {
  * What happens before the user's first key: trust, warnings, set-up, and what the command line asked for.
  * `start` is a function while trust is undecided, since it may name the project's own model, profile or lesson.
  */
-export async function open(
+export async function startUp(
   controller: Controller,
   actions: Actions,
   start: Start | (() => Promise<Start>),

@@ -1,11 +1,12 @@
 import type { StoreApi } from 'zustand/vanilla';
-import type { Choices, SlashCommand } from '../../../src/commands/command.ts';
-import type { Display, Todo } from '../../../src/protocol/display.ts';
+import type { SlashCommand } from '../../../src/commands/command.ts';
+import type { Todo } from '../../../src/protocol/display.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
 import type { Theme } from '../../text/theme.ts';
+import type { DialogRequest } from '../dialogs/registry.tsx';
 import type { Keymap } from '../keymap.ts';
-import type { Status } from './status.ts';
 import type { Progress } from './progress.ts';
+import type { Status } from './status.ts';
 
 export interface OpenQuestion {
   id: string;
@@ -14,12 +15,6 @@ export interface OpenQuestion {
   unprompted: boolean;
   answer(answer: Answer): void;
 }
-
-/** Something that the user opened. */
-export type Dialog =
-  | { kind: 'choices'; choices: Choices }
-  | { kind: 'viewer'; title: string; display: Display }
-  | { kind: 'sessions' | 'setup' | 'keys' };
 
 /** All that React draws. The transcript's rows are not here, so streaming text renders nothing. */
 export interface ScreenState {
@@ -38,7 +33,8 @@ export interface ScreenState {
   todos: Todo[];
   /** The first is on screen. */
   questions: OpenQuestion[];
-  dialog?: Dialog;
+  /** What the user has opened. */
+  dialog?: DialogRequest;
   /** Shown for a moment in the status bar. */
   hint?: string;
   /** Whether output and reasoning are unfolded. */

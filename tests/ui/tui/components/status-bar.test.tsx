@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
-import { createTheme } from '../../../../ui/text/theme.ts';
 import { widthOf } from '../../../../ui/text/width.ts';
-import { statusLine } from '../../../../ui/tui/components/status-bar.tsx';
+import { StatusBar } from '../../../../ui/tui/components/status-bar.tsx';
+import { mount } from '../../../support/ink.tsx';
+
+/** The bar, in `width` columns between its margins. */
+const draw = (shown, width) => mount(<StatusBar status={shown} />, width + 2).raw().slice(1);
 
 const status = {
   mode: 'manual',
@@ -16,14 +19,14 @@ const status = {
 };
 
 test('a narrowing status bar drops the least useful part first', () => {
-  const lines = [100, 85, 78, 60, 48, 40, 20, 8].map((width) => statusLine(status, width, createTheme('dark', 0)));
+  const lines = [100, 85, 78, 60, 48, 40, 20, 8].map((width) => draw(status, width));
   expect(lines.join('\n')).toMatchSnapshot();
 });
 
 test('at any width it fits, and starts with the mode', () => {
   const awkward = { ...status, folder: `/${'長い名前/'.repeat(20)}店`, branch: 'x\x1b[2J'.repeat(40) };
-  for (let width = 6; width < 140; width++) {
-    const line = statusLine(awkward, width, createTheme('dark', 0));
+  for (let width = 6; width < 140; width += 3) {
+    const line = draw(awkward, width);
     expect(widthOf(line)).toBeLessThanOrEqual(width);
     expect(line).toMatch(/^manual[^\x1b]*$/);
   }

@@ -1,37 +1,15 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { createTheme } from '../../../../ui/text/theme.ts';
+import { expect, test } from 'vitest';
 import { widthOf } from '../../../../ui/text/width.ts';
 import { Composer } from '../../../../ui/tui/composer/composer.tsx';
 import { createDraft } from '../../../../ui/tui/composer/draft.ts';
 import { ChoicePicker } from '../../../../ui/tui/dialogs/choice-picker.tsx';
+import { KeysHelp } from '../../../../ui/tui/dialogs/keys-help.tsx';
 import { QuestionDialog } from '../../../../ui/tui/dialogs/question-dialog.tsx';
 import { Viewer } from '../../../../ui/tui/dialogs/viewer.tsx';
-import { InkRenderer } from '../../../../ui/tui/ink-renderer.tsx';
-import { createKeymap } from '../../../../ui/tui/keymap.ts';
-import { InputContext, InputHandlers, ScreenContext } from '../../../../ui/tui/hooks/screen.ts';
+import { mount } from '../../../support/ink.tsx';
 
 const numbered = (word, length) => Array.from({ length }, (_, n) => `${word} ${n}`);
 const ignore = () => {};
-
-function mount(dialog, columns) {
-  const handlers = new InputHandlers();
-  const screen = { theme: createTheme('dark', 0), keymap: createKeymap(), columns, rows: 40 };
-  const root = (
-    <InputContext value={handlers}>
-      <ScreenContext value={screen}>{dialog}</ScreenContext>
-    </InputContext>
-  );
-  const ink = new InkRenderer(root, screen, ignore);
-  onTestFinished(() => ink.unmount());
-  const rows = () => ink.frame().rows.map((row) => row.trimEnd());
-  const press = (...names) => {
-    for (const name of names) {
-      handlers.dispatch(name.length === 1 ? { type: 'text', text: name } : { type: 'key', name });
-      ink.flush();
-    }
-  };
-  return { rows, press, text: () => rows().join('\n') };
-}
 
 test('the viewer goes file by file, side by side on a wide screen', () => {
   const file = (path, length) => {
@@ -153,4 +131,13 @@ test('a sentence typed at a question that is ready decides nothing', () => {
   expect(answers).toEqual([]);
   view.press('escape');
   expect(answers).toEqual([{ choice: 'no' }]);
+});
+
+test.each([40, 80, 120])('at %i columns the keys keep to their rows, and scroll to the last one', (columns) => {
+  const view = mount(<KeysHelp height={12} onClose={ignore} />, columns);
+  expect(view.rows()[1]).toContain('enter');
+  expect(view.text()).not.toContain('Select and copy');
+  view.press('ctrl+end');
+  expect(view.text()).toContain('Select and copy');
+  expect(view.rows().map(widthOf)).toEqual(Array(12).fill(columns - 1));
 });

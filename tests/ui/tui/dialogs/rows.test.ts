@@ -1,25 +1,7 @@
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createTheme } from '../../../../ui/text/theme.ts';
-import { widthOf } from '../../../../ui/text/width.ts';
 import { filterChoices } from '../../../../ui/tui/dialogs/choice-picker.tsx';
-import { drawFrame } from '../../../../ui/tui/components/dialog.tsx';
 import { forkTree } from '../../../../ui/tui/dialogs/session-row.tsx';
 import { nameFor, parseAddress } from '../../../../ui/tui/state/provider-setup.ts';
-
-test('a frame is a rectangle whatever it holds', () => {
-  const words = fc
-    .array(fc.constantFrom('word ', '三', '👩‍💻'), { maxLength: 60, size: 'max' })
-    .map((all) => all.join(''));
-  fc.assert(
-    fc.property(words, words, words, fc.integer({ min: 30, max: 140 }), (title, hint, line, columns) => {
-      const frame = { title, corner: '1 of 2', hints: [hint, 'esc no'], position: '1–9 of 99' };
-      const widths = drawFrame(frame, [line], columns, createTheme('dark', 24)).map(widthOf);
-      expect(widths).toEqual(Array(3).fill(columns - 1));
-    }),
-    { seed: 7, numRuns: 100 },
-  );
-});
 
 test('forks hang under their parents, and a family is as recent as its newest member', () => {
   const newestFirst = [

@@ -1,0 +1,175 @@
+import { Box, Text } from 'ink';
+import { type ReactNode, useEffect, useRef, useState } from 'react';
+import type { Choices } from '../../../src/commands/command.ts';
+import { CairnError } from '../../../src/protocol/errors.ts';
+import type { ProviderInfo } from '../../../src/providers/registry.ts';
+import type { InputEvent } from '../../terminal/input.ts';
+import { sanitizeLine } from '../../text/sanitize.ts';
+import { DIALOG_CHROME, Dialog } from '../components/dialog.tsx';
+import { Label } from '../components/label.tsx';
+import { type Field, TextField, useField } from '../components/text-field.tsx';
+import { Viewport } from '../components/viewport.tsx';
+import { isCancel, keyOf, stepOf, useInputEvents } from '../hooks/input.ts';
+import { useScreen } from '../hooks/screen.ts';
+import { type Candidate, explainFailure, isKeyRefused, type ProviderSetup, parseKey } from '../state/provider-setup.ts';
+import { ChoicePicker } from './choice-picker.tsx';
+import { modelChoices, modelOf } from './setup-choices.ts';
+
+interface ConnectProps {
+  setup: ProviderSetup;
+  maxHeight: number;
+  /** Undefined for a server that is not known yet. */
+  provider: ProviderInfo | undefined;
+  /** The provider is saved, and `ref` (`provider/model`) is the default model. */
+  onDone(ref: string): void;
+  onBack(): void;
+}
+
+interface Listed {
+  candidate: Candidate;
+  models: string[];
+  choices: Choices;
+}
+
+interface Input {
+  label: string;
+  field: Field;
+  placeholder: string;
+  masked?: boolean;
+}
+
+const LABEL_WIDTH = 8;
+
+/** Runs one check at a time, keeping its failure to show. Closing the dialog cancels it. */
+function useCheck(): {
+  doing: string;
+  failure: string;
+  run(doing: string, check: (signal: AbortSignal) => Promise<void>): void;
+  cancel(): void;
+} {
+  const [state, setState] = useState({ doing: '', failure: '' });
+  const running = useRef<AbortController>(undefined);
+  useEffect(() => () => running.current?.abort(), []);
+  return {
+    ...state,
+    run(doing: string, check: (signal: AbortSignal) => Promise<void>): void {
+      running.current = new AbortController();
+      const { signal } = running.current;
+      setState({ doing, failure: '' });
+      void check(signal)
+        .then(() => '', explainFailure)
+        .then((failure) => signal.aborted || setState({ doing: '', failure }));
+    },
+    cancel(): void {
+      running.current?.abort();
+      setState({ doing: '', failure: '' });
+    },
+  };
+}
+
+function keyPlaceholder(provider: ProviderInfo | undefined): string {
+  if (provider?.key === 'saved') return 'enter keeps the saved key';
+  return provider?.needsKey ? 'paste it here' : 'optional';
+}
+
+/** Takes one provider's address and key, checks them, and lets the user choose a model. */
+export function Connect({ setup, provider, maxHeight, onDone, onBack }: ConnectProps): ReactNode {
+  const { theme, keymap } = useScreen();
+  const address = useField();
+  const key = useField();
+  const [focus, setFocus] = useState(0);
+  const [listed, setListed] = useState<Listed>();
+  /** Set while the model that was just chosen is being tried, and after it has failed. */
+  const [tried, setTried] = useState<{ candidate: Candidate; model: string }>();
+  const check = useCheck();
+  const takesKey = provider?.key !== 'environment' && provider?.name !== 'ollama';
+  const inputs: Input[] = [
+    ...(provider ? [] : [{ label: 'Address', field: address, placeholder: 'http://127.0.0.1:8080/v1' }]),
+    ...(takesKey ? [{ label: 'Key', field: key, placeholder: keyPlaceholder(provider), masked: true }] : []),
+  ];
+
+  function connect(): void {
+    setTried(undefined);
+    check.run('Asking for its models…', async (signal) => {
+      const typed = parseKey(key.text);
+      if (provider?.needsKey && provider.key === 'none' && !typed) throw new CairnError('Paste or type the key first.');
+      // Unless it is the key that is refused, the address is the likelier mistake.
+      setFocus(0);
+      const candidate = provider ? { name: provider.name, key: typed } : setup.serverAt(address.text, typed);
+      const models = await setup.listModels(candidate, signal).catch((error: unknown) => {
+        if (isKeyRefused(error)) setFocus(inputs.length - 1);
+        throw error;
+      });
+      setFocus(inputs.length - 1);
+      setListed({ candidate, models, choices: modelChoices(candidate.name, models, provider?.defaultModel) });
+    });
+  }
+
+  function choose({ candidate, models }: Listed, model: string): void {
+    setListed(undefined);
+    setTried({ candidate, model });
+    check.run(`Asking ${model} for one word…`, async (signal) => {
+      // Some providers list their models to anyone, so only an answer proves a key.
+      if (candidate.key || !models.includes(model)) await setup.tryModel(candidate, model, signal);
+      signal.throwIfAborted();
+      onDone(setup.save(candidate, model));
+    });
+  }
+
+  function handle(event: InputEvent): boolean {
+    const step = keyOf(event) === 'tab' ? 1 : keyOf(event) === 'shift+tab' ? -1 : stepOf(event);
+    if (isCancel(event, keymap)) (check.doing && inputs.length > 0 ? check.cancel : onBack)();
+    else if (check.doing) return event.type !== 'mouse';
+    else if (keyOf(event) === 'ctrl+s' && tried)
+      check.run('Saving…', async () => onDone(setup.save(tried.candidate, tried.model)));
+    else if (step) setFocus((focus + step + inputs.length) % Math.max(1, inputs.length));
+    else if (keyOf(event) !== 'enter') return inputs[focus]?.field.handle(event) ?? false;
+    else if (focus < inputs.length - 1 && !check.failure) setFocus(focus + 1);
+    else connect();
+    return true;
+  }
+
+  useInputEvents(handle, { active: !listed });
+  useEffect(() => {
+    if (inputs.length === 0) connect();
+  }, []);
+
+  if (listed)
+    return (
+      <ChoicePicker
+        choices={listed.choices}
+        maxHeight={maxHeight}
+        onPick={(command) => choose(listed, modelOf(command))}
+        onClose={() => (inputs.length > 0 ? setListed(undefined) : onBack())}
+      />
+    );
+  const back = `${keymap.label('stop')} ${check.doing ? 'cancel' : 'back'}`;
+  const next = check.failure ? ['enter try again', tried && 'ctrl+s save anyway'] : ['enter continue'];
+  const hints = check.doing ? [back] : [...next, back, inputs.length > 1 && 'tab next field'];
+  const note = check.failure || check.doing || `A key is saved in ${setup.keysFile}, which only you can read.`;
+  return (
+    <Dialog title={`Connect to ${provider?.name ?? 'a server'}`} hints={hints}>
+      <Viewport maxHeight={maxHeight - DIALOG_CHROME}>
+        {inputs.map(({ label, ...input }, at) => {
+          const focused = at === focus && !check.doing;
+          const name = (
+            <Box width={LABEL_WIDTH}>
+              <Label color={focused ? 'accent' : 'muted'} bold={focused}>
+                {label}
+              </Label>
+            </Box>
+          );
+          return <TextField key={label} label={name} focus={focused} {...input} />;
+        })}
+        <Box marginTop={inputs.length > 0 ? 1 : 0}>
+          {check.failure && (
+            <Box width={2} flexShrink={0}>
+              <Label color="error">✗</Label>
+            </Box>
+          )}
+          <Text color={check.failure ? undefined : theme.color('muted')}>{sanitizeLine(note)}</Text>
+        </Box>
+      </Viewport>
+    </Dialog>
+  );
+}

@@ -1,0 +1,58 @@
+import type { App } from '../../../src/app/app.ts';
+import { searchIndexOf, searchSessions } from '../../../src/app/search.ts';
+import type { Entry } from '../../../src/protocol/messages.ts';
+import type { Session } from '../../../src/store/session.ts';
+import type { SessionInfo } from '../../../src/store/session-info.ts';
+import type { SessionFilter } from '../../../src/store/sessions.ts';
+
+export interface SessionQuery {
+  /** Empty for the newest. */
+  text: string;
+  /** In every project. */
+  everywhere: boolean;
+  limit: number;
+}
+
+/** What the session picker needs from the engine. */
+export interface SessionCatalog {
+  /** The session that is on screen. */
+  currentId(): string;
+  find(query: SessionQuery): SessionInfo[];
+  searchesByMeaning(): boolean;
+  /** The matches by keyword and by meaning together. It makes a request. */
+  findByMeaning(query: SessionQuery, signal: AbortSignal): Promise<SessionInfo[]>;
+  tail(id: string, count: number): Entry[];
+  /** Whether another process has it open. */
+  inUse(id: string): boolean;
+  rename(id: string, title: string): void;
+  delete(id: string): void;
+  openFork(id: string): void;
+}
+
+export function createSessionCatalog(app: App, current: () => Session, openFork: (id: string) => void): SessionCatalog {
+  const filterOf = ({ everywhere, limit }: SessionQuery): SessionFilter => ({
+    project: everywhere ? undefined : app.project.id,
+    limit,
+  });
+  return {
+    openFork,
+    currentId: () => current().id,
+    find(query: SessionQuery): SessionInfo[] {
+      if (!query.text) return app.sessions.list(filterOf(query));
+      searchIndexOf(app);
+      return app.sessions.search(query.text, filterOf(query));
+    },
+    searchesByMeaning: () => Boolean(app.settings.embeddings),
+    async findByMeaning(query: SessionQuery, signal: AbortSignal): Promise<SessionInfo[]> {
+      const { found } = await searchSessions(app, query.text, filterOf(query), signal);
+      return found.map(({ info }) => info);
+    },
+    tail: (id, count) => app.sessions.tail(id, count),
+    inUse: (id) => app.sessions.inUse(id),
+    rename(id: string, title: string): void {
+      const saved = app.sessions.rename(id, title);
+      if (id === current().id) current().update({ title: saved });
+    },
+    delete: (id) => app.deleteSession(id),
+  };
+}
