@@ -30,6 +30,8 @@ interface Prompt {
   info: SessionInfo;
 }
 
+/** On a narrower screen the heading would leave no room for the search. */
+const SCOPE_FROM_COLUMNS = 60;
 const BESIDE_FROM_COLUMNS = 100;
 const BELOW_FROM_ROWS = 14;
 const PREVIEW_ENTRIES = 20;
@@ -158,14 +160,11 @@ export function SessionPicker({ sessions, height, onCommand, onClose }: DialogPr
   ) : (
     <Text color={theme.color('muted')}>{sanitizeLine(failure ?? nothing)}</Text>
   );
+  const scope = everywhere ? 'all projects (tab: this one)' : 'this project (tab: all)';
   const label = (
     <Label>
       <Label bold>Sessions</Label>
-      <Label color="muted">
-        {' '}
-        · {everywhere ? 'all projects (tab: this one)' : 'this project (tab: all)'}
-        {'   search:'}
-      </Label>
+      <Label color="muted">{columns < SCOPE_FROM_COLUMNS ? ' · search:' : ` · ${scope}   search:`}</Label>
     </Label>
   );
   return (
