@@ -27,7 +27,10 @@ export function standIns(root) {
   return {
     name: namespace,
     setup(bundler) {
-      bundler.onResolve({ filter: new RegExp(`^(${Object.keys(sources).join('|')})$`) }, ({ path }) => ({ path, namespace }));
+      bundler.onResolve({ filter: new RegExp(`^(${Object.keys(sources).join('|')})$`) }, ({ path }) => ({
+        path,
+        namespace,
+      }));
       bundler.onLoad({ filter: /./, namespace }, ({ path }) => ({ contents: sources[path], resolveDir: root }));
     },
   };

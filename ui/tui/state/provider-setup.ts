@@ -124,7 +124,8 @@ export function createProviderSetup(app: App): ProviderSetup {
   return {
     keysFile: homeRelative(app.paths.keysFile, app.env.HOME ?? ''),
     providers: () => app.providers.list(),
-    findOllama: async (signal) => (await findLocalServers(app.env, signal)).find(({ kind }) => kind === 'ollama')?.models.map(({ id }) => id),
+    findOllama: async (signal) =>
+      (await findLocalServers(app.env, signal)).find(({ kind }) => kind === 'ollama')?.models.map(({ id }) => id),
     serverAt: (address, key) => serverCandidate(app, address, key),
     listModels: (candidate, signal) => modelsOf(app, candidate, signal),
     tryModel: (candidate, model, signal) => tryModel(app, candidate, model, signal),

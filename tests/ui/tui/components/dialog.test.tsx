@@ -6,10 +6,16 @@ import { Label } from '../../../../ui/tui/components/label.tsx';
 import { mount } from '../../../support/ink.tsx';
 
 test('a dialog is a rectangle whatever it holds', () => {
-  const words = fc.array(fc.constantFrom('word ', '三', '👩‍💻'), { minLength: 1, maxLength: 60, size: 'max' }).map((all) => all.join(''));
+  const words = fc
+    .array(fc.constantFrom('word ', '三', '👩‍💻'), { minLength: 1, maxLength: 60, size: 'max' })
+    .map((all) => all.join(''));
   fc.assert(
     fc.property(words, words, words, fc.integer({ min: 30, max: 140 }), (title, hint, line, columns) => {
-      const dialog = <Dialog title={title} corner="1 of 2" hints={[hint, 'esc no']} position="1–9 of 99"><Label>{line}</Label></Dialog>;
+      const dialog = (
+        <Dialog title={title} corner="1 of 2" hints={[hint, 'esc no']} position="1–9 of 99">
+          <Label>{line}</Label>
+        </Dialog>
+      );
       const view = mount(dialog, columns, 24);
       expect(view.rows().map(widthOf)).toEqual(Array(3).fill(columns - 1));
       expect(view.text()).toMatch(/^ ╭ .* 1 of 2 ╮\n │ .*│\n ╰ .* 1–9 of 99 ╯$/);
@@ -29,5 +35,9 @@ test.each([
   [24, '\x1b[38;2;95;201;192m'],
   [0, ''],
 ])('with %i bits of colour the border is drawn as the theme says', (depth, code) => {
-  expect(mount(<Dialog title="Pick" />, 30, depth).raw().split('╭')[0]).toBe(` ${code}`);
+  expect(
+    mount(<Dialog title="Pick" />, 30, depth)
+      .raw()
+      .split('╭')[0],
+  ).toBe(` ${code}`);
 });

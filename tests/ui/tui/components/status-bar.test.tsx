@@ -4,7 +4,10 @@ import { StatusBar } from '../../../../ui/tui/components/status-bar.tsx';
 import { mount } from '../../../support/ink.tsx';
 
 /** The bar, in `width` columns between its margins. */
-const draw = (shown, width) => mount(<StatusBar status={shown} />, width + 2).raw().slice(1);
+const draw = (shown, width) =>
+  mount(<StatusBar status={shown} />, width + 2)
+    .raw()
+    .slice(1);
 
 const status = {
   mode: 'manual',
