@@ -1,0 +1,3 @@
+export const HOST = 'localhost';
+export const PORT = 3000;
+export const RETRIES = 3;

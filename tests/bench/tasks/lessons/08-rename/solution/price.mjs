@@ -1,0 +1,3 @@
+export function lineTotal(price, count) {
+  return price * count;
+}

@@ -1,0 +1,3 @@
+export function calc(price, count) {
+  return price * count;
+}
