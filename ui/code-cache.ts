@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Script } from 'node:vm';
 import { packageRoot } from '../src/config/package-root.ts';
 import { userPaths } from '../src/config/paths.ts';
-import type { Environment } from '../src/config/schema.ts';
+import type { Environment } from '../src/protocol/environment.ts';
 
 const DIGEST_BYTES = 32;
 /** By now a run has started up. Much later, V8 would have dropped the code that did it. */

@@ -10,9 +10,9 @@ import {
   type Note,
   type ToolCall,
 } from '../protocol/messages.ts';
-import type { Session } from '../store/session.ts';
+import type { Session } from '../store/stored-session.ts';
 import { compacted, summaryNote } from './compaction/view.ts';
-import { tokensOf } from './tokens.ts';
+import { tokensOf } from './prompt/tokens.ts';
 
 export type Sent = Message | Note;
 

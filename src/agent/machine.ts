@@ -35,7 +35,7 @@ export function step(state: State, signal: Signal): Step {
       if (phase.name === 'stopping')
         return [{ ...state, phase: { ...phase, open: [...phase.open, ...signal.calls] } }, []];
       return phase.name === 'streaming' ? replied(state, signal.calls) : [state, []];
-    case 'crowded':
+    case 'over_budget':
       if (phase.name !== 'streaming') return [state, []];
       return [
         { ...state, phase: { name: 'compacting', cause: signal.cause } },

@@ -4,7 +4,7 @@ import type { Model, ModelRequest } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Tool } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
-import type { Session } from '../store/session.ts';
+import type { Session } from '../store/stored-session.ts';
 
 /** What the model is told and offered. */
 export interface Brief {

@@ -22,12 +22,12 @@ export interface Batch {
 }
 
 /** Why there is no room: the conversation is near the window, or the provider said that it is past it. */
-export type Crowding = 'limit' | 'overflow';
+export type CompactionCause = 'limit' | 'overflow';
 
 export type Phase =
   | { name: 'idle' }
   | { name: 'streaming' }
-  | { name: 'compacting'; cause: Crowding }
+  | { name: 'compacting'; cause: CompactionCause }
   | { name: 'calling'; batch: Batch }
   | { name: 'checking' }
   /** Interrupted, and waiting for work in flight. `open` calls have no result yet. */
@@ -66,7 +66,7 @@ export type Preparation =
 export type Signal =
   | Input
   | { type: 'replied'; calls: ToolCall[] }
-  | { type: 'crowded'; cause: Crowding }
+  | { type: 'over_budget'; cause: CompactionCause }
   | { type: 'compacted' }
   | { type: 'prepared'; id: string; preparation: Preparation }
   | { type: 'executed'; id: string; ok: boolean }
@@ -78,8 +78,8 @@ export type Signal =
 
 export type Effect =
   /** Stores the prompts, then asks the model. */
-  | { type: 'request'; prompts: UserMessage[]; after: 'start' | 'batch' | 'reply' | Crowding }
-  | { type: 'compact'; cause: Crowding }
+  | { type: 'request'; prompts: UserMessage[]; after: 'start' | 'batch' | 'reply' | CompactionCause }
+  | { type: 'compact'; cause: CompactionCause }
   | { type: 'prepare'; call: ToolCall }
   | { type: 'execute'; call: ToolCall }
   /** Gives a call that will not run its result. */

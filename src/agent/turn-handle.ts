@@ -1,8 +1,8 @@
 import { maskDeep } from '../config/secrets.ts';
 import type { Turn } from '../protocol/extension.ts';
+import { permit } from './calls/permit.ts';
 import type { History } from './history.ts';
 import type { AgentParts } from './parts.ts';
-import { permit } from './permit.ts';
 
 export type TurnBasics = Pick<Turn, 'signal' | 'mode' | 'emit' | 'ask' | 'note'>;
 

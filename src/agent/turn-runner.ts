@@ -15,16 +15,16 @@ import {
 import { ModelError } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
-import { isCrowded, noteOverflow } from './compaction/room.ts';
-import { Dispatcher } from './dispatcher.ts';
-import { epochFor } from './epoch.ts';
+import { Dispatcher } from './calls/dispatcher.ts';
+import { refusalFor } from './calls/permit.ts';
+import { isOverBudget, noteOverflow } from './compaction/room.ts';
 import { modelWithFallback } from './fallback.ts';
 import type { History } from './history.ts';
-import { modeNote } from './mode-note.ts';
 import interrupted from './notes/interrupted.md';
 import repeatedCall from './notes/repeated-call.md';
 import type { AgentParts, Brief } from './parts.ts';
-import { refusalFor } from './permit.ts';
+import { epochFor } from './prompt/epoch.ts';
+import { modeNote } from './prompt/mode-note.ts';
 import { oddEnding, streamReply } from './reply.ts';
 import type { Effect, Preparation, Signal } from './state.ts';
 import { turnHandle } from './turn-handle.ts';
@@ -80,7 +80,7 @@ export class TurnRunner {
     this.turn.note('repeated-call', repeatedCall);
   }
 
-  /** Each cause of crowding is reported once for a request, so compaction cannot loop. */
+  /** Each cause for compaction is reported once for a request, so compaction cannot loop. */
   async request({ prompts, after }: EffectOf<'request'>): Promise<Signal> {
     const { parts, history, turn } = this;
     for (const prompt of prompts) await this.accept(prompt);
@@ -90,8 +90,8 @@ export class TurnRunner {
     const note = modeNote(history.items, turn.mode(), parts.mode);
     if (note) history.append(note);
     turn.signal.throwIfAborted();
-    if (after !== 'limit' && after !== 'overflow' && (await isCrowded(parts, history)))
-      return { type: 'crowded', cause: 'limit' };
+    if (after !== 'limit' && after !== 'overflow' && (await isOverBudget(parts, history)))
+      return { type: 'over_budget', cause: 'limit' };
     try {
       return { type: 'replied', calls: await this.reply() };
     } catch (error) {
@@ -99,7 +99,7 @@ export class TurnRunner {
       await noteOverflow(parts, history);
       // It tells front ends to discard what a reply that ran into the window had streamed.
       if (error.midReply) turn.emit({ type: 'retry', attempt: 1, of: 1, delayMs: 0, reason: error.what });
-      return { type: 'crowded', cause: 'overflow' };
+      return { type: 'over_budget', cause: 'overflow' };
     }
   }
 

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { parseEnv } from 'node:util';
-import { readPlainText } from '../workspace/encoding.ts';
+import { readPlainText } from '../platform/fs/encoding.ts';
 
 /** The named variables of a `.env` file. One that cannot be read has none: it is often a Python virtualenv. */
 export function readDotEnv(file: string, names: readonly string[]): Record<string, string> {

@@ -1,15 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { applyEdits, modify, type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { decodeText, encodeText, readPlainText } from '../platform/fs/encoding.ts';
 import { CairnError, messageOf, UsageError } from '../protocol/errors.ts';
-import { MAX_NESTING, nestsTooDeep } from '../protocol/nesting.ts';
-import { decodeText, encodeText, readPlainText } from '../workspace/encoding.ts';
-
-export type JsonObject = Record<string, unknown>;
-
-export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
+import { isObject, type JsonObject, MAX_NESTING, nestsTooDeep } from '../protocol/json.ts';
 
 export function valueAt(data: unknown, key: ReadonlyArray<string | number>): unknown {
   const inside = (at: unknown, name: string | number): unknown =>

@@ -1,6 +1,6 @@
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from './schema.ts';
+import type { Environment } from '../protocol/environment.ts';
 
 export interface UserPaths {
   /** Holds `config.json` and the user's skills, profiles, commands and lessons. */

@@ -94,4 +94,3 @@ export const settingsSchema = z.object({
 
 export type Settings = z.infer<typeof settingsSchema>;
 export type ProviderSettings = z.infer<typeof providerSettings>;
-export type Environment = Readonly<Record<string, string | undefined>>;

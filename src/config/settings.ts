@@ -1,7 +1,9 @@
+import type { Environment } from '../protocol/environment.ts';
 import { UsageError } from '../protocol/errors.ts';
+import { isObject, type JsonObject } from '../protocol/json.ts';
 import { someOf } from '../protocol/wording.ts';
-import { editJsonFile, isObject, type JsonObject, readJsonFile } from './json-file.ts';
-import { type Environment, type Settings, settingsSchema } from './schema.ts';
+import { editJsonFile, readJsonFile } from './json-file.ts';
+import { type Settings, settingsSchema } from './schema.ts';
 
 /** Lists under these keys add up across files. Any other list replaces the one before. */
 const ADDITIVE = new Set(['permissions', 'hooks']);

@@ -2,7 +2,7 @@ import path from 'node:path';
 import * as z from 'zod';
 import { readJsonFile } from '../config/json-file.ts';
 import { homeOf } from '../config/paths.ts';
-import type { Environment } from '../config/schema.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { someOf } from '../protocol/wording.ts';
 import { type Anchors, takesExceptions, translateClaudeRule } from './claude-rule.ts';

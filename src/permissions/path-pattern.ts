@@ -1,7 +1,7 @@
 import { dirname, relative, resolve } from 'node:path';
 import picomatch from 'picomatch';
+import { isWithin } from '../platform/fs/paths.ts';
 import type { Workspace } from '../protocol/workspace.ts';
-import { isWithin } from '../workspace/paths.ts';
 
 /** Tests an absolute path. A pattern that matches a folder matches all that is in it. */
 export type PathTest = (path: string) => boolean;

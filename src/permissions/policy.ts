@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
+import { isWithin } from '../platform/fs/paths.ts';
 import type { Workspace } from '../protocol/workspace.ts';
-import { isWithin } from '../workspace/paths.ts';
 import { escapePattern, namedPath, type PathTest, pathTest, resolvedPath, withExceptions } from './path-pattern.ts';
 import { parseRule, type Rule, type Rules } from './rules.ts';
 

@@ -1,7 +1,8 @@
-import type { Environment, ProviderSettings } from '../config/schema.ts';
+import type { ProviderSettings } from '../config/schema.ts';
+import { isLoopback } from '../platform/http/proxy.ts';
+import type { Environment } from '../protocol/environment.ts';
 import type { Wire } from '../protocol/messages.ts';
 import type { Preset } from './presets.ts';
-import { isLoopback } from './proxy.ts';
 
 const RESPONSES_HOST = /^(\w+\.)?api\.openai\.com$|\.(openai|cognitiveservices|services\.ai)\.azure\.com$/;
 const PRIVATE_HOST =

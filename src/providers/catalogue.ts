@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { callJson } from './api.ts';
+import { LOOK_UP_MS, withDeadline } from '../platform/timing.ts';
+import { maybe, maybeNumber, maybeText } from '../protocol/json.ts';
 import { type Endpoint, urlOf } from './endpoint.ts';
-import { explain, requireKey } from './explain.ts';
-import { Fault } from './fault.ts';
-import { maybe, maybeNumber, maybeText } from './json.ts';
+import { explain, requireKey } from './failures/explain.ts';
+import { Fault } from './failures/fault.ts';
 import type { Knowledge } from './knowledge.ts';
-import { LOOK_UP_MS, withDeadline } from './timing.ts';
+import { callJson } from './request/api.ts';
 
 export interface ListedModel {
   id: string;

@@ -1,12 +1,12 @@
+import { LOOK_UP_MS, withDeadline } from '../platform/timing.ts';
 import { messageOf } from '../protocol/errors.ts';
 import { callsOf, type ToolSchema, userMessage } from '../protocol/messages.ts';
 import { type Model, ModelError } from '../protocol/model.ts';
 import { isListedAs } from './catalogue.ts';
 import { type Endpoint, isLocal, lacksKey } from './endpoint.ts';
+import { lookUpFacts } from './local/server-facts.ts';
+import { isSmallWindow, LEAN_ADVICE, windowRemedy } from './local/small-window.ts';
 import type { Providers } from './registry.ts';
-import { lookUpFacts } from './server-facts.ts';
-import { isSmallWindow, LEAN_ADVICE, windowRemedy } from './small-window.ts';
-import { LOOK_UP_MS, withDeadline } from './timing.ts';
 
 /** A local model may first have to be loaded. */
 const LIMIT_MS = { hosted: 20_000, local: 120_000 };

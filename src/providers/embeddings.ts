@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { CairnError } from '../protocol/errors.ts';
-import { callJson } from './api.ts';
 import { type Endpoint, urlOf } from './endpoint.ts';
-import { describe, requireKey } from './explain.ts';
-import { Fault } from './fault.ts';
+import { describe, requireKey } from './failures/explain.ts';
+import { Fault } from './failures/fault.ts';
+import { callJson } from './request/api.ts';
 
 const MAX_DIMENSIONS = 16_384;
 /** Under 512 tokens in any script, which is the smallest window in common use. */

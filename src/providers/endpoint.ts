@@ -1,9 +1,10 @@
-import type { Environment, ProviderSettings, Settings } from '../config/schema.ts';
+import type { ProviderSettings, Settings } from '../config/schema.ts';
+import type { Environment } from '../protocol/environment.ts';
 import type { Wire } from '../protocol/messages.ts';
 import { givenAddress, isNearby, presetAddress, variable, wireAt } from './address.ts';
 import { KeyCommand } from './key-command.ts';
+import { SERVER_NAMES } from './local/small-window.ts';
 import { NAMED_MODELS, namedId, PRESETS, type Preset } from './presets.ts';
-import { SERVER_NAMES } from './small-window.ts';
 
 export interface ProviderSources {
   settings: Settings;

@@ -1,4 +1,4 @@
-import type { Environment } from '../config/schema.ts';
+import type { Environment } from '../protocol/environment.ts';
 import { ModelError } from '../protocol/model.ts';
 
 /** Long enough to unlock a password manager. */

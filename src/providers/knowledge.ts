@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { parseJson } from '../protocol/json.ts';
 import type { Endpoint, ProviderSources } from './endpoint.ts';
 import { isLocal, publicUrl } from './endpoint.ts';
-import { parseJson } from './json.ts';
 
 const KEPT_MS = 7 * 24 * 3_600_000;
 

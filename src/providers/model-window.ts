@@ -1,8 +1,8 @@
+import { LOOK_UP_MS, withDeadline } from '../platform/timing.ts';
 import { type Endpoint, isLocal } from './endpoint.ts';
 import type { Knowledge } from './knowledge.ts';
+import type { ServerFacts } from './local/server-facts.ts';
 import { pricedWindow } from './prices.ts';
-import type { ServerFacts } from './server-facts.ts';
-import { LOOK_UP_MS, withDeadline } from './timing.ts';
 
 const DEFAULT_WINDOW = 128_000;
 /** OpenAI's input price doubles above this, wherever its models are served. */
@@ -44,7 +44,7 @@ export class ModelWindow {
     // Models that Ollama does not run itself never have a window, so loading is not tried over and over.
     const mayLoad = this.#knowledge.firstTime('loading') || this.#knowledge.limit('listed');
     if (facts.kind !== 'ollama' || facts.window || !mayLoad) return facts;
-    const { loadOllamaModel } = await import('./server-facts.ts');
+    const { loadOllamaModel } = await import('./local/server-facts.ts');
     await loadOllamaModel(this.#endpoint, this.#id, withDeadline(signal, LOAD_MS));
     signal.throwIfAborted();
     this.checkAgain();
@@ -64,7 +64,7 @@ export class ModelWindow {
   }
 
   async #lookUp(): Promise<ServerFacts> {
-    const { lookUpFacts } = await import('./server-facts.ts');
+    const { lookUpFacts } = await import('./local/server-facts.ts');
     const facts = await lookUpFacts(this.#endpoint, this.#id, AbortSignal.timeout(LOOK_UP_MS));
     if (isLocal(this.#endpoint)) this.#noteLocal(facts);
     else this.#knowledge.learnLimit('listed', facts.window ?? 0);

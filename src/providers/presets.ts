@@ -1,4 +1,4 @@
-import type { Environment } from '../config/schema.ts';
+import type { Environment } from '../protocol/environment.ts';
 import type { Wire } from '../protocol/messages.ts';
 
 export interface Preset {

@@ -1,3 +1,4 @@
+import { Pacer } from '../platform/timing.ts';
 import { UsageError } from '../protocol/errors.ts';
 import type { Wire } from '../protocol/messages.ts';
 import type { Model } from '../protocol/model.ts';
@@ -14,7 +15,6 @@ import {
 } from './endpoint.ts';
 import { NAMED_MODELS, namedId, PRESETS } from './presets.ts';
 import { RemoteModel } from './remote-model.ts';
-import { Pacer } from './timing.ts';
 
 export type { ProviderSources };
 

@@ -1,12 +1,12 @@
+import type { Pacer } from '../platform/timing.ts';
 import type { AssistantMessage } from '../protocol/messages.ts';
 import { type Model, ModelError, type ModelRequest, type StreamEvent } from '../protocol/model.ts';
 import { type Endpoint, isLocal, type ProviderSources } from './endpoint.ts';
-import type { Exchange } from './exchange.ts';
 import { Knowledge } from './knowledge.ts';
+import type { ServerFacts } from './local/server-facts.ts';
+import { refuseOverflow, smallWindowWarning, truncationWarning } from './local/window-watch.ts';
 import { ModelWindow } from './model-window.ts';
-import type { ServerFacts } from './server-facts.ts';
-import type { Pacer } from './timing.ts';
-import { refuseOverflow, smallWindowWarning, truncationWarning } from './window-watch.ts';
+import type { Exchange } from './request/exchange.ts';
 
 const NO_TOOLS = 'no-tools';
 
@@ -60,7 +60,7 @@ export class RemoteModel implements Model {
     const stated = this.#endpoint.settings.models?.[this.id]?.tools;
     if (request.tools.length === 0 || (stated ?? (facts.tools !== false && !knowledge.quirks().includes(NO_TOOLS)))) {
       try {
-        return await (await import('./exchange.ts')).exchange(job);
+        return await (await import('./request/exchange.ts')).exchange(job);
       } catch (error) {
         if (stated || !(error instanceof ModelError && error.failure === 'no_tools')) throw error;
       }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { UsageError } from '../protocol/errors.ts';
 import type { AssistantMessage, ImagePart, Message, Note, TextPart, ToolCall } from '../protocol/messages.ts';
-import { GO_ON, validTurns } from './history.ts';
+import { GO_ON, validTurns } from './request/history.ts';
 import { type ChatMessage, chatMessages } from './wires/chat-messages.ts';
 
 const DATA_URL = /^data:(image\/[\w.+-]+);base64,/;

@@ -1,4 +1,4 @@
-import type { Session } from './session.ts';
+import type { Session } from './stored-session.ts';
 
 /** The text of each note of one kind, from `seq` on. */
 export function notesSince(session: Session, seq: number, kind: string): string[] {

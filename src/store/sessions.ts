@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
+import { SearchIndex, type SessionFilter } from '../features/search/search-index.ts';
+import { termsOf } from '../features/search/terms.ts';
 import { CairnError, UsageError } from '../protocol/errors.ts';
 import type { Entry } from '../protocol/messages.ts';
 import type { Database } from './database.ts';
 import { ownerOf, takeLease } from './leases.ts';
-import { SearchIndex, type SessionFilter } from './search/search-index.ts';
-import { termsOf } from './search/terms.ts';
-import { insertSession, Session, type StoredEntry, selectEntries } from './session.ts';
 import { INFO_COLUMNS, type SessionInfo, titleFrom } from './session-info.ts';
+import { insertSession, Session, type StoredEntry, selectEntries } from './stored-session.ts';
 
 export type { SessionFilter };
 

@@ -1,18 +1,18 @@
 import type { Tool } from '../protocol/tool.ts';
-import { askUserTool } from './ask-user.ts';
-import { bashTool } from './bash.ts';
-import { deleteTool } from './delete.ts';
-import { editTool } from './edit.ts';
-import { fetchTool } from './fetch.ts';
-import { gitTool } from './git.ts';
-import { listTool } from './list.ts';
-import { moveTool } from './move.ts';
-import { proposePlanTool } from './propose-plan.ts';
-import { readTool } from './read.ts';
-import { searchTool } from './search.ts';
-import { timeTool } from './time.ts';
-import { todoTool } from './todo.ts';
-import { writeTool } from './write.ts';
+import { deleteTool } from './files/delete.ts';
+import { editTool } from './files/edit.ts';
+import { listTool } from './files/list.ts';
+import { moveTool } from './files/move.ts';
+import { readTool } from './files/read.ts';
+import { searchTool } from './files/search.ts';
+import { writeTool } from './files/write.ts';
+import { askUserTool } from './planning/ask-user.ts';
+import { proposePlanTool } from './planning/propose-plan.ts';
+import { todoTool } from './planning/todo.ts';
+import { bashTool } from './shell/bash.ts';
+import { gitTool } from './shell/git.ts';
+import { timeTool } from './shell/time.ts';
+import { fetchTool } from './web/fetch.ts';
 
 /** The tools that need nothing but their context, in the order that they are offered. */
 export const BUILTIN_TOOLS: readonly Tool[] = [

@@ -56,7 +56,7 @@ class World {
     this.prompts.handled += prompts.length;
     this.jobs.push((n) => {
       if (n % 11 === 0) return { type: 'failed', error: 'down' };
-      if (n % 13 === 0) return { type: 'crowded', cause: 'limit' };
+      if (n % 13 === 0) return { type: 'over_budget', cause: 'limit' };
       const calls = Array.from({ length: n % 5 }, (_, index) => {
         const id = `c${this.calls.size}`;
         const kind = KINDS[(n >> (index + 2)) % KINDS.length];

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { App } from '../../src/app/app.ts';
+import { App } from '../../src/runtime/cairn.ts';
 
 const FILES = 20_000;
 const PER_FOLDER = 25;

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { searchSessions } from '../../src/app/search.ts';
+import { searchSessions } from '../../src/features/search/search.ts';
+import { VectorIndex } from '../../src/features/search/vector-index.ts';
 import { userMessage } from '../../src/protocol/messages.ts';
 import { Database } from '../../src/store/database.ts';
 import { MIGRATIONS } from '../../src/store/migrations.ts';
-import { VectorIndex } from '../../src/store/search/vector-index.ts';
-import { insertSession } from '../../src/store/session.ts';
 import { Sessions } from '../../src/store/sessions.ts';
+import { insertSession } from '../../src/store/stored-session.ts';
 
 const SESSIONS = 2000;
 const MESSAGES_EACH = 50;

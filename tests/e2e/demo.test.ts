@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { scriptedModel } from '../../src/app/demo/model.ts';
-import { createDemoProject } from '../../src/app/demo/project.ts';
+import { scriptedModel } from '../../src/runtime/demo/model.ts';
+import { createDemoProject } from '../../src/runtime/demo/project.ts';
 import { project } from '../support/project.ts';
 import { slash } from '../support/slash.ts';
 import { tempDir } from '../support/temp.ts';

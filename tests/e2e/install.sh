@@ -9,7 +9,7 @@ cd "$scratch"
 
 git clone -q "$checkout" clone
 tarball=$(cd clone && npm pack --silent --pack-destination "$scratch" | tail -1)
-stray=$(tar -tzf "$tarball" | grep -Ev '^package/(dist/|skills/|src/lessons/built-in/|package\.json$|README\.md$|LICENSE$)' || true)
+stray=$(tar -tzf "$tarball" | grep -Ev '^package/(dist/|skills/|src/features/lessons/built-in/|package\.json$|README\.md$|LICENSE$)' || true)
 [ -z "$stray" ] || { echo "The tarball holds files that do not run: $stray"; exit 1; }
 
 npm install -g --prefix from-tarball --allow-scripts=better-sqlite3 "./$tarball"

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { sumLesson } from '../lessons/sample.ts';
+import { sumLesson } from '../features/lessons/sample.ts';
 import { bash, edit } from '../support/model-server.ts';
 import { project } from '../support/project.ts';
 import { tempDir } from '../support/temp.ts';

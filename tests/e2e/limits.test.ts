@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { parseFrontMatter } from '../../src/config/catalogue/front-matter.ts';
 import { expandVariables } from '../../src/config/settings.ts';
-import { parseFrontMatter } from '../../src/context/front-matter.ts';
-import { parseIndexFile } from '../../src/context/memory-files.ts';
+import { parseIndexFile } from '../../src/features/memory/files.ts';
 import { call } from '../support/model-server.ts';
 import { project } from '../support/project.ts';
 import { slash } from '../support/slash.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scripted } from '../mcp/peers/peers.ts';
+import { scripted } from '../features/mcp/peers/peers.ts';
 import { project } from '../support/project.ts';
 
 test('servers are added, listed, shown without secrets and removed, and none is started', async () => {

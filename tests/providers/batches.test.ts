@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
-import { inBatches } from '../../src/providers/batches.ts';
+import { inBatches } from '../../src/providers/request/batches.ts';
 
 test('what arrived just before a connection broke is still read', async () => {
   const body = new PassThrough();

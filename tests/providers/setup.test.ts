@@ -1,11 +1,11 @@
 import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { proxyFor } from '../../src/platform/http/proxy.ts';
+import { request } from '../../src/platform/http/request.ts';
 import { UsageError } from '../../src/protocol/errors.ts';
 import { userMessage } from '../../src/protocol/messages.ts';
 import { diagnose } from '../../src/providers/diagnose.ts';
-import { request } from '../../src/providers/http.ts';
-import { proxyFor } from '../../src/providers/proxy.ts';
 import { fromTrace, toTrace } from '../../src/providers/trace.ts';
 import { complaint, connect, HOSTED, image, listen, never, providersWith } from './connect.ts';
 

@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { userMessage } from '../../src/protocol/messages.ts';
-import { findLocalServers } from '../../src/providers/local-servers.ts';
+import { findLocalServers } from '../../src/providers/local/find-servers.ts';
 import { startModel } from '../support/model-server.ts';
 import { project } from '../support/project.ts';
 import { complaint, connect, HOSTED, never } from './connect.ts';

@@ -1,5 +1,5 @@
 import { createGate } from '../../src/permissions/gate.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
+import { openWorkspace } from '../../src/platform/workspace.ts';
 import { tempDir } from './temp.ts';
 
 const FILES = { 'a.txt': 'a', 'src/b.ts': 'b', 'src/deep/c.ts': 'c' };

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { App } from '../../src/app/app.ts';
+import { App } from '../../src/runtime/cairn.ts';
 import { startModel } from './model-server.ts';
 import { tempDir, writeFiles } from './temp.ts';
 

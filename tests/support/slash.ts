@@ -1,4 +1,4 @@
-import { runCommand } from '../../src/commands/registry.ts';
+import { runCommand } from '../../src/runtime/commands/registry.ts';
 
 /** Runs a slash command as a front end would. Confirmations get a yes unless `context` says otherwise. */
 export function slash(app, conversation, line, context = {}) {

@@ -1,4 +1,4 @@
-import { openWorkspace } from '../../src/workspace/workspace.ts';
+import { openWorkspace } from '../../src/platform/workspace.ts';
 import { tempDir } from './temp.ts';
 
 /**

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { bashTool } from '../../src/tools/bash.ts';
+import { bashTool } from '../../src/tools/shell/bash.ts';
 import { runTool, toolContext } from '../support/tool-context.ts';
 
 test('a failure gives its exit code, with colour for the user and none for the model', async () => {

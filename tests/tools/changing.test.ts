@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import { buildSync } from 'esbuild';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { deleteTool } from '../../src/tools/delete.ts';
-import { editTool } from '../../src/tools/edit.ts';
-import { moveTool } from '../../src/tools/move.ts';
-import { readTool } from '../../src/tools/read.ts';
-import { writeTool } from '../../src/tools/write.ts';
+import { deleteTool } from '../../src/tools/files/delete.ts';
+import { editTool } from '../../src/tools/files/edit.ts';
+import { moveTool } from '../../src/tools/files/move.ts';
+import { readTool } from '../../src/tools/files/read.ts';
+import { writeTool } from '../../src/tools/files/write.ts';
 import { tempDir } from '../support/temp.ts';
 import { runTool, toolArgs, toolContext } from '../support/tool-context.ts';
 
@@ -148,7 +148,7 @@ test('write keeps the encoding and line endings', async () => {
 
 test('a write that runs out of room leaves the old content, and no partial new file', () => {
   const dir = tempDir({ a: 'precious' });
-  const entry = new URL('../../src/workspace/save.ts', import.meta.url).pathname;
+  const entry = new URL('../../src/platform/fs/save.ts', import.meta.url).pathname;
   const outfile = `${tempDir()}/save.cjs`;
   buildSync({ entryPoints: [entry], bundle: true, platform: 'node', outfile });
   const script = `for (const [file, before] of [['a', Buffer.from('precious')], ['b']])

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect, onTestFinished, test } from 'vitest';
-import { fetchTool } from '../../src/tools/fetch.ts';
+import { fetchTool } from '../../src/tools/web/fetch.ts';
 import { runTool, toolContext } from '../support/tool-context.ts';
 
 async function serve(handler) {

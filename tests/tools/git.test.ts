@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { gitTool } from '../../src/tools/git.ts';
-import { currentBranch, findRepository } from '../../src/workspace/repository.ts';
-import { openWorkspace } from '../../src/workspace/workspace.ts';
+import { currentBranch, findRepository } from '../../src/platform/git/repository.ts';
+import { openWorkspace } from '../../src/platform/workspace.ts';
+import { gitTool } from '../../src/tools/shell/git.ts';
 import { tempDir, writeFiles } from '../support/temp.ts';
 import { runTool, toolContext } from '../support/tool-context.ts';
 

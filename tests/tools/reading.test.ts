@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { listTool } from '../../src/tools/list.ts';
-import { readTool } from '../../src/tools/read.ts';
-import { searchTool } from '../../src/tools/search.ts';
+import { listTool } from '../../src/tools/files/list.ts';
+import { readTool } from '../../src/tools/files/read.ts';
+import { searchTool } from '../../src/tools/files/search.ts';
 import { tempDir } from '../support/temp.ts';
 import { runTool, toolContext } from '../support/tool-context.ts';
 

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import * as z from 'zod';
-import { askUserTool } from '../../src/tools/ask-user.ts';
-import { bashTool } from '../../src/tools/bash.ts';
-import { fetchTool } from '../../src/tools/fetch.ts';
-import { proposePlanTool } from '../../src/tools/propose-plan.ts';
-import { timeTool } from '../../src/tools/time.ts';
-import { todoTool } from '../../src/tools/todo.ts';
+import { askUserTool } from '../../src/tools/planning/ask-user.ts';
+import { proposePlanTool } from '../../src/tools/planning/propose-plan.ts';
+import { todoTool } from '../../src/tools/planning/todo.ts';
+import { bashTool } from '../../src/tools/shell/bash.ts';
+import { timeTool } from '../../src/tools/shell/time.ts';
+import { fetchTool } from '../../src/tools/web/fetch.ts';
 import { runTool, toolContext } from '../support/tool-context.ts';
 
 const answering = (answer) => toolContext({}, { mode: () => 'plan', ask: async () => answer });

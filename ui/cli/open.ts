@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { App } from '../../src/app/app.ts';
-import type { Conversation } from '../../src/app/conversation.ts';
-import { takeUpDraft } from '../../src/app/left-draft.ts';
-import type { AppOptions, RunOptions } from '../../src/app/options.ts';
 import { CairnError, UsageError } from '../../src/protocol/errors.ts';
+import { App } from '../../src/runtime/cairn.ts';
+import { takeUpDraft } from '../../src/runtime/left-draft.ts';
+import type { AppOptions, RunOptions } from '../../src/runtime/options.ts';
+import type { Conversation } from '../../src/runtime/session.ts';
 import type { Flags } from './flags.ts';
 import { ownEnvironment, startFolder } from './npm-start.ts';
 import { warn } from './output.ts';

@@ -56,6 +56,6 @@ export async function runProgram(
   const prints = flags.print || flags.json || flags.trace || flags.fromTrace || flags.showContext || flags.showPrefs;
   const headless = prints || !process.stdout.isTTY;
   onUse(headless ? 'headless' : 'screen');
-  if (headless) return (await import('./headless.ts')).runHeadless(prompt, flags);
+  if (headless) return (await import('./headless/headless.ts')).runHeadless(prompt, flags);
   return (await import('./interactive.ts')).runInteractive(prompt, flags);
 }

@@ -1,5 +1,5 @@
 import { CairnError } from '../../src/protocol/errors.ts';
-import { EXIT_STATUS } from './headless-turn.ts';
+import { EXIT_STATUS } from './headless/turn.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import type { Environment } from '../../src/config/schema.ts';
+import type { Environment } from '../../src/protocol/environment.ts';
 
 type Command = [program: string, ...args: string[]];
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Environment } from '../../src/config/schema.ts';
+import type { Environment } from '../../src/protocol/environment.ts';
 import { CairnError } from '../../src/protocol/errors.ts';
 
 const NOT_FOUND = 127;

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { createStore } from 'zustand/vanilla';
-import type { App } from '../../src/app/app.ts';
-import type { Conversation } from '../../src/app/conversation.ts';
+import type { App } from '../../src/runtime/cairn.ts';
+import type { Conversation } from '../../src/runtime/session.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { onLanguageLoaded } from '../text/languages.ts';

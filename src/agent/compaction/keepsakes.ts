@@ -1,6 +1,6 @@
 import { type Compaction, type ToolMessage, textOf } from '../../protocol/messages.ts';
 import type { Sent } from '../history.ts';
-import { textTokens } from '../tokens.ts';
+import { textTokens } from '../prompt/tokens.ts';
 
 const MAX_REQUESTS = 3;
 

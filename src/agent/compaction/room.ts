@@ -27,7 +27,7 @@ export function limitFor(window: number): number {
   return window - Math.min(MAX_RESERVE_TOKENS, Math.floor(window * RESERVE_SHARE));
 }
 
-export async function isCrowded(parts: Parts, history: History): Promise<boolean> {
+export async function isOverBudget(parts: Parts, history: History): Promise<boolean> {
   const used = history.tokens();
   // A first request is never held up to look up a window, and nothing comes before it to compact.
   return history.items.some((item) => item.role === 'assistant') && used > limitFor(await windowOf(parts));

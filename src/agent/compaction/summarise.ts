@@ -2,9 +2,9 @@ import { CairnError } from '../../protocol/errors.ts';
 import type { Turn } from '../../protocol/extension.ts';
 import { callsOf, textOf, userMessage } from '../../protocol/messages.ts';
 import { type Model, ModelError } from '../../protocol/model.ts';
-import { cap } from '../cap.ts';
+import { cap } from '../calls/cap.ts';
 import type { Sent } from '../history.ts';
-import { BYTES_PER_TOKEN } from '../tokens.ts';
+import { BYTES_PER_TOKEN } from '../prompt/tokens.ts';
 import system from './summarise.md';
 
 /** A request that overflows is halved, and tried this often in all. */

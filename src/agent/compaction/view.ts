@@ -1,5 +1,5 @@
 import type { Compaction, Message, Note } from '../../protocol/messages.ts';
-import { cap } from '../cap.ts';
+import { cap } from '../calls/cap.ts';
 import carriedOver from './carried-over.md';
 
 /** What is left of old tool output: enough to recall what it was. */

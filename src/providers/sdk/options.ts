@@ -1,5 +1,5 @@
 import type { ClientOptions } from 'openai';
-import { MAX_TIMER_MS } from '../../protocol/timers.ts';
+import { MAX_TIMER_MS } from '../../platform/timing.ts';
 import { type Endpoint, urlOf } from '../endpoint.ts';
 
 export type Fetch = NonNullable<ClientOptions['fetch']>;

@@ -1,5 +1,5 @@
 import { type AssistantMessage, textOf } from '../../protocol/messages.ts';
-import { type Exchange, exchange } from '../exchange.ts';
+import { type Exchange, exchange } from '../request/exchange.ts';
 import { parseReply, visibleText } from './reply.ts';
 import { asStructured, replySchema } from './request.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { parseJson } from '../../protocol/json.ts';
 import type { ToolCall } from '../../protocol/messages.ts';
-import { parseJson } from '../json.ts';
 
 const FENCE = /^\s*```(?:json)?\s*(?=\{)|\s*```\s*$/g;
 const TAG = '<tool_call>';

@@ -1,6 +1,6 @@
+import { parseJson } from '../../protocol/json.ts';
 import { callsOf, type Message, type Note, type ToolSchema, textOf, userMessage } from '../../protocol/messages.ts';
 import type { ModelRequest } from '../../protocol/model.ts';
-import { parseJson } from '../json.ts';
 import instructions from './instructions.md';
 
 /** Earlier replies are shown in the form that is asked for, since a small model copies what it sees. */

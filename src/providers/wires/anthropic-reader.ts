@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { isObject } from '../../config/json-file.ts';
-import { streamFault } from '../fault.ts';
-import { maybe, maybeNumber, maybeText } from '../json.ts';
+import { isObject, maybe, maybeNumber, maybeText } from '../../protocol/json.ts';
+import { streamFault } from '../failures/fault.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
 import { stopFor } from './finish-reason.ts';
 

@@ -7,7 +7,7 @@ import type {
 } from '@anthropic-ai/sdk/resources/messages';
 import * as z from 'zod';
 import type { Effort } from '../../protocol/modes.ts';
-import type { Content, ReplyPart, Result, Turn } from '../history.ts';
+import type { Content, ReplyPart, Result, Turn } from '../request/history.ts';
 import { anthropicClient } from '../sdk/anthropic.ts';
 import { requestHeaders } from '../sdk/options.ts';
 import { AnthropicReader } from './anthropic-reader.ts';

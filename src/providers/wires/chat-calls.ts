@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { isObject } from '../../config/json-file.ts';
+import { anyJson, isObject, maybe, maybeNumber, maybeText, parseJson } from '../../protocol/json.ts';
 import type { Json, ToolCall } from '../../protocol/messages.ts';
-import { anyJson, maybe, maybeNumber, maybeText, parseJson } from '../json.ts';
 import type { Emit } from './codec.ts';
 
 export const callDelta = z.object({

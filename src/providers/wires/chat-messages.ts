@@ -4,8 +4,8 @@ import type {
   ChatCompletionMessageParam,
 } from 'openai/resources/chat/completions';
 import * as z from 'zod';
-import type { Content, ReplyPart, Result, Turn } from '../history.ts';
-import { anyJson, maybe } from '../json.ts';
+import { anyJson, maybe } from '../../protocol/json.ts';
+import type { Content, ReplyPart, Result, Turn } from '../request/history.ts';
 import { dataUrl } from './codec.ts';
 
 /** The `opaque` of a reply's one reasoning part. Signatures of calls live here too, to end with its epoch. */

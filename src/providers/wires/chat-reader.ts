@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { anyJson, maybe, maybeNumber, maybeText } from '../../protocol/json.ts';
 import type { Json } from '../../protocol/messages.ts';
-import { streamFault } from '../fault.ts';
-import { anyJson, maybe, maybeNumber, maybeText } from '../json.ts';
-import { DONE } from '../transport.ts';
+import { streamFault } from '../failures/fault.ts';
+import { DONE } from '../request/transport.ts';
 import { ChatCalls, callDelta } from './chat-calls.ts';
 import type { ChatReasoning } from './chat-messages.ts';
 import type { Counts, Emit, Reader, Reply } from './codec.ts';

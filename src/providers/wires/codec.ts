@@ -2,7 +2,7 @@ import type { AssistantMessage, ImagePart, StopReason, ToolSchema, Usage } from 
 import type { StreamEvent } from '../../protocol/model.ts';
 import type { Effort } from '../../protocol/modes.ts';
 import type { Endpoint } from '../endpoint.ts';
-import type { HistoryRules, Turn } from '../history.ts';
+import type { HistoryRules, Turn } from '../request/history.ts';
 import type { Fetch } from '../sdk/options.ts';
 
 export type Emit = (event: StreamEvent) => void;

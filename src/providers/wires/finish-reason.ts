@@ -1,5 +1,5 @@
 import type { StopReason } from '../../protocol/messages.ts';
-import { Fault } from '../fault.ts';
+import { Fault } from '../failures/fault.ts';
 
 const FAILED = /error|fail|malformed|invalid|unexpected|insufficient|overload|abort|cancel|time.?out|context.window/i;
 const STOPS: Array<[RegExp, StopReason]> = [

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { anyJson, maybe, maybeNumber, maybeText } from '../../protocol/json.ts';
 import type { Json } from '../../protocol/messages.ts';
-import { streamFault } from '../fault.ts';
-import { anyJson, maybe, maybeNumber, maybeText } from '../json.ts';
+import { streamFault } from '../failures/fault.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
 import { stopFor } from './finish-reason.ts';
 

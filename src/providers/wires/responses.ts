@@ -5,8 +5,8 @@ import type {
   ResponseInputText,
 } from 'openai/resources/responses/responses';
 import * as z from 'zod';
-import type { Content, ReplyPart, Result, Turn } from '../history.ts';
-import { maybe, maybeText } from '../json.ts';
+import { maybe, maybeText } from '../../protocol/json.ts';
+import type { Content, ReplyPart, Result, Turn } from '../request/history.ts';
 import { openAIClient } from '../sdk/openai.ts';
 import { requestHeaders } from '../sdk/options.ts';
 import { type Codec, dataUrl, type WireRequest } from './codec.ts';

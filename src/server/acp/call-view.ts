@@ -2,9 +2,9 @@ import path from 'node:path';
 import type { ToolCall, ToolCallContent, ToolCallLocation, ToolKind } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import { maskKeys } from '../../config/secrets.ts';
+import { readPlainText } from '../../platform/fs/encoding.ts';
 import type { Display, FileDiff } from '../../protocol/display.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
-import { readPlainText } from '../../workspace/encoding.ts';
 import { type Side, versionsOf } from './diffs.ts';
 import { displayMarkdown, fileHeading } from './markdown.ts';
 

@@ -8,10 +8,10 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import manifest from '../../../package.json' with { type: 'json' };
-import type { AppOptions } from '../../app/options.ts';
+import { webStream } from '../../platform/http/web-stream.ts';
 import { messageOf, UsageError } from '../../protocol/errors.ts';
 import { MODES } from '../../protocol/modes.ts';
-import { webStream } from '../../workspace/web-stream.ts';
+import type { AppOptions } from '../../runtime/options.ts';
 import type { Thread } from './thread.ts';
 import { Threads } from './threads.ts';
 

@@ -1,4 +1,4 @@
-import type { Choices } from '../../commands/command.ts';
+import type { Choices } from '../../protocol/command.ts';
 import type { Display, FileDiff } from '../../protocol/display.ts';
 
 /** The fence is longer than any in the text, so that the text cannot close it. */

@@ -1,9 +1,9 @@
 import { fileURLToPath } from 'node:url';
 import type { ContentBlock, EmbeddedResourceResource, ResourceLink } from '@agentclientprotocol/sdk';
-import type { Conversation } from '../../app/conversation.ts';
+import { fitImage } from '../../platform/image/image.ts';
 import { UsageError } from '../../protocol/errors.ts';
 import type { UserMessage } from '../../protocol/messages.ts';
-import { fitImage } from '../../workspace/image.ts';
+import type { Conversation } from '../../runtime/session.ts';
 
 export interface Prompt {
   /** What the user typed, with each mention in its place. */

@@ -1,5 +1,5 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import { decodeArguments } from '../../agent/arguments.ts';
+import { decodeArguments } from '../../agent/calls/arguments.ts';
 import { type AssistantMessage, callsOf, type Entry, textOf, type UserMessage } from '../../protocol/messages.ts';
 import type { Feed } from './feed.ts';
 

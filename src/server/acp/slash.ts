@@ -1,7 +1,7 @@
 import type { AvailableCommand } from '@agentclientprotocol/sdk';
-import type { Conversation } from '../../app/conversation.ts';
-import type { CommandResult } from '../../commands/command.ts';
-import { listCommands } from '../../commands/registry.ts';
+import type { CommandResult } from '../../protocol/command.ts';
+import { listCommands } from '../../runtime/commands/registry.ts';
+import type { Conversation } from '../../runtime/session.ts';
 import type { Feed } from './feed.ts';
 import { choicesMarkdown, displayMarkdown, fenced } from './markdown.ts';
 

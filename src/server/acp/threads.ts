@@ -7,10 +7,10 @@ import {
   type NewSessionRequest,
   RequestError,
 } from '@agentclientprotocol/sdk';
-import { App } from '../../app/app.ts';
-import type { Conversation } from '../../app/conversation.ts';
-import type { AppOptions } from '../../app/options.ts';
 import { UsageError } from '../../protocol/errors.ts';
+import { App } from '../../runtime/cairn.ts';
+import type { AppOptions } from '../../runtime/options.ts';
+import type { Conversation } from '../../runtime/session.ts';
 import type { Editor } from './questions.ts';
 import { Thread } from './thread.ts';
 
@@ -19,8 +19,8 @@ const PAGE = 100;
 /** Where a thread that has moved on to another session keeps that session's id. */
 const movedKey = (threadId: string): string => `editor-thread:${threadId}`;
 
-function sessionOf({ known }: App, threadId: string): string {
-  return known.get(movedKey(threadId)) ?? threadId;
+function sessionOf({ keyValues }: App, threadId: string): string {
+  return keyValues.get(movedKey(threadId)) ?? threadId;
 }
 
 function isSaved({ sessions }: App, id: string): boolean {
@@ -69,7 +69,7 @@ export class Threads {
     // After `/new` or `/clear` a thread stands for a draft, which is not saved until its first message.
     if (current !== request.sessionId && !isSaved(app, current)) {
       const draft = app.start();
-      app.known.set(movedKey(request.sessionId), draft.session.id);
+      app.keyValues.set(movedKey(request.sessionId), draft.session.id);
       return this.keep(request, editor, draft);
     }
     const { id, project, cwd } = app.sessions.find(current);
@@ -126,7 +126,7 @@ export class Threads {
     const app = this.appFor(cwd);
     const onAdopt = (conversation: Conversation): void => {
       conversation.features.mcp.add(Object.fromEntries(mcpServers.map((server) => [server.name, asSetting(server)])));
-      if (conversation !== first) app.known.set(movedKey(id), conversation.session.id);
+      if (conversation !== first) app.keyValues.set(movedKey(id), conversation.session.id);
     };
     const thread = new Thread({ id, app, editor, onAdopt }, first);
     this.open.set(id, thread);

@@ -1,7 +1,7 @@
 import * as z from 'zod';
+import { fitImage } from '../../platform/image/image.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import { type ImagePart, type Message, type TextPart, type UserMessage, userMessage } from '../../protocol/messages.ts';
-import { fitImage } from '../../workspace/image.ts';
 import { NO_CLIENT_TOOLS, unsupported } from './fields.ts';
 
 /** What a client sent, in Cairn's terms. */

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
-import type { App } from '../../app/app.ts';
 import { CairnError } from '../../protocol/errors.ts';
-import { Session } from '../../store/session.ts';
+import type { App } from '../../runtime/cairn.ts';
+import { Session } from '../../store/stored-session.ts';
 import { headingSchema } from './response-object.ts';
 
 const recordSchema = z.object({

@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import type { App } from '../../app/app.ts';
-import type { Conversation } from '../../app/conversation.ts';
 import { maskDeep } from '../../config/secrets.ts';
+import type { App } from '../../runtime/cairn.ts';
+import type { Conversation } from '../../runtime/session.ts';
 import { ApiError } from './api-error.ts';
 import { parseRequest, readJson } from './body.ts';
 import { dialogue } from './dialogue.ts';

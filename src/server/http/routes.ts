@@ -1,10 +1,10 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import type { App } from '../../app/app.ts';
+import type { Profile } from '../../agent/profiles/profiles.ts';
 import { maskKeys } from '../../config/secrets.ts';
-import type { Profile } from '../../context/profiles.ts';
 import { messageOf } from '../../protocol/errors.ts';
+import type { App } from '../../runtime/cairn.ts';
 import { ApiError } from './api-error.ts';
 import { completeChat } from './chat.ts';
 import { type Exchange, unixTime } from './exchange.ts';

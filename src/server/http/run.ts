@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
-import type { Conversation } from '../../app/conversation.ts';
 import type { AgentEvent, DoneEvent } from '../../protocol/events.ts';
 import type { Usage, UserMessage } from '../../protocol/messages.ts';
+import type { Conversation } from '../../runtime/session.ts';
 import { AnswerText } from '../answer-text.ts';
 
 /** Tokens cannot be counted while text streams, so a client's limit is held to by length. */

@@ -1,11 +1,11 @@
-import type { App } from '../../app/app.ts';
-import type { Conversation } from '../../app/conversation.ts';
-import type { RunOptions } from '../../app/options.ts';
-import { shelvesOf } from '../../app/shelves.ts';
+import { findProfile, loadProfiles, type Profile } from '../../agent/profiles/profiles.ts';
+import { trustedFolders } from '../../config/catalogue/sources.ts';
 import { maskDeep } from '../../config/secrets.ts';
-import { findProfile, loadProfiles, type Profile } from '../../context/profiles.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
+import type { App } from '../../runtime/cairn.ts';
+import type { RunOptions } from '../../runtime/options.ts';
+import type { Conversation } from '../../runtime/session.ts';
 import { ApiError } from './api-error.ts';
 import type { Dialogue } from './dialogue.ts';
 import { Run, type RunSettings } from './run.ts';
@@ -51,12 +51,12 @@ export class Runs {
   }
 
   profiles(): Profile[] {
-    return loadProfiles(shelvesOf('agents', this.app)).items;
+    return loadProfiles(trustedFolders('agents', this.app)).items;
   }
 
   profile(name: string): Profile {
     try {
-      return findProfile(loadProfiles(shelvesOf('agents', this.app)), name);
+      return findProfile(loadProfiles(trustedFolders('agents', this.app)), name);
     } catch (error) {
       throw new ApiError(404, 'model_not_found', `'model' names an agent profile. ${messageOf(error)}`, 'model');
     }

@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import type { App } from '../../app/app.ts';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
+import type { App } from '../../runtime/cairn.ts';
 import { routes } from './routes.ts';
 import { Runs, type RunsOptions } from './runs.ts';
 

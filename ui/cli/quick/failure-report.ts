@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { Environment } from '../../../src/config/schema.ts';
 import { maskSecrets } from '../../../src/config/secret-patterns.ts';
+import type { Environment } from '../../../src/protocol/environment.ts';
 import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
 import { sanitize } from '../../text/sanitize.ts';
 import { installLines, SHELLS } from '../shell/shells.ts';

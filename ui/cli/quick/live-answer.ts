@@ -3,7 +3,7 @@ import { highlighterFor } from '../../text/languages.ts';
 import { MarkdownStream } from '../../text/markdown-stream.ts';
 import { sanitize } from '../../text/sanitize.ts';
 import { themeFor } from '../colours.ts';
-import { progressLine } from '../progress.ts';
+import { progressLine } from '../headless/progress.ts';
 
 const FRAME_MS = 30;
 

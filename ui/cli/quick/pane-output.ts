@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import type { Environment } from '../../../src/config/schema.ts';
+import type { Environment } from '../../../src/protocol/environment.ts';
 
 const SCROLLBACK_LINES = 2000;
 const TIMEOUT_MS = 3000;

@@ -1,10 +1,10 @@
-import type { App } from '../../../src/app/app.ts';
-import type { Conversation } from '../../../src/app/conversation.ts';
 import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
 import { textOf, userMessage } from '../../../src/protocol/messages.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import type { Conversation } from '../../../src/runtime/session.ts';
 import { fileAsQuickQuestion, quickQuestionsOf } from '../../../src/store/quick-questions.ts';
 import type { Flags } from '../flags.ts';
-import { EXIT_STATUS, reportEvent, runTurn } from '../headless-turn.ts';
+import { EXIT_STATUS, reportEvent, runTurn } from '../headless/turn.ts';
 import { openConversation, withApp } from '../open.ts';
 import { print, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
@@ -76,7 +76,12 @@ export function putQuestion(question: Question, flags: Flags): Promise<Answered>
     const conversation = openQuestion(app, flags);
     keepToLookups(conversation);
     if (flags.showContext || flags.showPrefs) {
-      await (await import('../show-context.ts')).showContext(conversation, question.text, flags, question.typed ?? '');
+      await (await import('../headless/show-context.ts')).showContext(
+        conversation,
+        question.text,
+        flags,
+        question.typed ?? '',
+      );
       return { status: EXIT_STATUS.finished };
     }
     await conversation.checkReady();

@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import type { Choice, Choices } from '../../../src/commands/command.ts';
+import type { Choice, Choices } from '../../../src/protocol/command.ts';
 import type { Display } from '../../../src/protocol/display.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import { renderDisplay } from '../../text/display.ts';

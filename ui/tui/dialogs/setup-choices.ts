@@ -1,4 +1,4 @@
-import type { Choice, Choices } from '../../../src/commands/command.ts';
+import type { Choice, Choices } from '../../../src/protocol/command.ts';
 import { plural } from '../../../src/protocol/wording.ts';
 import type { ProviderInfo } from '../../../src/providers/registry.ts';
 

@@ -1,6 +1,6 @@
 import { Box, Text } from 'ink';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Choices } from '../../../src/commands/command.ts';
+import type { Choices } from '../../../src/protocol/command.ts';
 import { CairnError } from '../../../src/protocol/errors.ts';
 import type { ProviderInfo } from '../../../src/providers/registry.ts';
 import type { InputEvent } from '../../terminal/input.ts';

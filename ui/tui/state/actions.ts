@@ -1,8 +1,8 @@
-import type { CommandResult } from '../../../src/commands/command.ts';
-import { parseCommandLine } from '../../../src/commands/command-line.ts';
-import { runCommand } from '../../../src/commands/registry.ts';
+import type { CommandResult } from '../../../src/protocol/command.ts';
+import { parseCommandLine } from '../../../src/protocol/command-line.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
+import { runCommand } from '../../../src/runtime/commands/registry.ts';
 import type { Submission } from '../composer/draft.ts';
 import type { Controller } from './controller.ts';
 import type { Progress } from './progress.ts';

@@ -1,13 +1,13 @@
 import { EventEmitter } from 'node:events';
 import { createStore } from 'zustand/vanilla';
-import type { App } from '../../../src/app/app.ts';
-import type { Conversation } from '../../../src/app/conversation.ts';
-import { listCommands } from '../../../src/commands/registry.ts';
 import { maskKeys } from '../../../src/config/secrets.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import type { AgentEvent, NoticeEvent } from '../../../src/protocol/events.ts';
 import type { ImagePart } from '../../../src/protocol/messages.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import { listCommands } from '../../../src/runtime/commands/registry.ts';
+import type { Conversation } from '../../../src/runtime/session.ts';
 import { createDraft, type Submission } from '../composer/draft.ts';
 import type { DialogRequest } from '../dialogs/registry.tsx';
 import { createKeymap } from '../keymap.ts';

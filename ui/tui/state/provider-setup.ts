@@ -1,9 +1,9 @@
-import type { App } from '../../../src/app/app.ts';
 import { CairnError, messageOf } from '../../../src/protocol/errors.ts';
 import { ModelError } from '../../../src/protocol/model.ts';
 import { diagnose } from '../../../src/providers/diagnose.ts';
-import { findLocalServers } from '../../../src/providers/local-servers.ts';
+import { findLocalServers } from '../../../src/providers/local/find-servers.ts';
 import { type ProviderInfo, Providers } from '../../../src/providers/registry.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
 import { homeRelative } from '../../text/format.ts';
 
 /** A provider that is being set up. Nothing is saved until it has a model. */

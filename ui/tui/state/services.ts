@@ -1,4 +1,4 @@
-import type { Environment } from '../../../src/config/schema.ts';
+import type { Environment } from '../../../src/protocol/environment.ts';
 import { messageOf } from '../../../src/protocol/errors.ts';
 import type { ImagePart } from '../../../src/protocol/messages.ts';
 import type { ComposerServices } from '../composer/composer.tsx';
@@ -22,7 +22,7 @@ const LISTING_MS = 10_000;
 
 async function readImage(env: Environment): Promise<ImagePart | undefined> {
   const bytes = await (await import('../../terminal/clipboard.ts')).readClipboardImage(env);
-  return bytes && (await import('../../../src/workspace/image.ts')).imagePart(bytes);
+  return bytes && (await import('../../../src/platform/image/image.ts')).imagePart(bytes);
 }
 
 async function listFiles(root: string, onFile: (file: string) => void): Promise<string[]> {
@@ -30,7 +30,7 @@ async function listFiles(root: string, onFile: (file: string) => void): Promise<
     onFile(file);
     return true;
   };
-  return (await import('../../../src/workspace/files.ts')).listFiles(root, AbortSignal.timeout(LISTING_MS), { keep });
+  return (await import('../../../src/platform/fs/files.ts')).listFiles(root, AbortSignal.timeout(LISTING_MS), { keep });
 }
 
 export function createServices(

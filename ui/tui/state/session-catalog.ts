@@ -1,9 +1,9 @@
-import type { App } from '../../../src/app/app.ts';
-import { searchIndexOf, searchSessions } from '../../../src/app/search.ts';
+import { searchIndexOf, searchSessions } from '../../../src/features/search/search.ts';
 import type { Entry } from '../../../src/protocol/messages.ts';
-import type { Session } from '../../../src/store/session.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
 import type { SessionInfo } from '../../../src/store/session-info.ts';
 import type { SessionFilter } from '../../../src/store/sessions.ts';
+import type { Session } from '../../../src/store/stored-session.ts';
 
 export interface SessionQuery {
   /** Empty for the newest. */

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Conversation } from '../../../src/app/conversation.ts';
+import type { Conversation } from '../../../src/runtime/session.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
 

@@ -1,9 +1,9 @@
 import os from 'node:os';
-import type { App } from '../../../src/app/app.ts';
-import type { Conversation } from '../../../src/app/conversation.ts';
-import type { Totals } from '../../../src/app/tally.ts';
+import { currentBranch, findRepository } from '../../../src/platform/git/repository.ts';
 import type { Effort, Mode } from '../../../src/protocol/modes.ts';
-import { currentBranch, findRepository } from '../../../src/workspace/repository.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import type { Conversation } from '../../../src/runtime/session.ts';
+import type { Totals } from '../../../src/runtime/totals.ts';
 import { homeRelative } from '../../text/format.ts';
 
 export interface Status {

@@ -1,5 +1,5 @@
 import type { StoreApi } from 'zustand/vanilla';
-import type { SlashCommand } from '../../../src/commands/command.ts';
+import type { SlashCommand } from '../../../src/protocol/command.ts';
 import type { Todo } from '../../../src/protocol/display.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
 import type { Theme } from '../../text/theme.ts';

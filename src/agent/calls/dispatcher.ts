@@ -1,0 +1,197 @@
+import { MASK, maskDeep, streamMasker } from '../../config/secrets.ts';
+import { readPlainText } from '../../platform/fs/encoding.ts';
+import { CairnError, messageOf, RefusedError } from '../../protocol/errors.ts';
+import type { AgentEvent } from '../../protocol/events.ts';
+import type { ActiveCall, Turn } from '../../protocol/extension.ts';
+import type { ToolCall, ToolMessage } from '../../protocol/messages.ts';
+import type { SeenFiles, Tool, ToolContext, ToolResult } from '../../protocol/tool.ts';
+import type { AgentParts } from '../parts.ts';
+import type { Preparation } from '../state.ts';
+import { decodeArguments, parseArguments } from './arguments.ts';
+import { cap } from './cap.ts';
+import { seenFilesOf } from './seen-files.ts';
+
+/** How long an interrupted tool gets to hand in its partial result. */
+const GRACE_MS = 5000;
+
+interface Prepared {
+  tool: Tool;
+  call: ActiveCall;
+  asked: boolean;
+  /** Where each path to be written led, and what it held, when the user was shown the change. */
+  shown: Map<string, string>;
+}
+
+function withinGrace<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    let timer: NodeJS.Timeout | undefined;
+    const giveUp = (): void => {
+      timer = setTimeout(reject, GRACE_MS, new CairnError('Interrupted by the user.'));
+    };
+    signal.addEventListener('abort', giveUp, { once: true });
+    work.then(resolve, reject).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', giveUp);
+    });
+  });
+}
+
+/** Takes one turn's calls from the model's words to a result: `prepare` judges a call, `execute` runs it. */
+export class Dispatcher {
+  private readonly parts: AgentParts;
+  private readonly turn: Turn;
+  private readonly tools: ReadonlyMap<string, Tool>;
+  private readonly seen: SeenFiles;
+  private readonly prepared = new Map<string, Prepared>();
+  private readonly faults = new Map<string, unknown>();
+
+  constructor(parts: AgentParts, turn: Turn, tools: Tool[]) {
+    this.parts = parts;
+    this.turn = turn;
+    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+    this.seen = seenFilesOf(parts.session);
+  }
+
+  announcement(call: ToolCall): AgentEvent {
+    const args = decodeArguments(call.arguments) ?? null;
+    return { type: 'tool_call', id: call.id, name: call.name, args, subject: this.subjectOf(call) };
+  }
+
+  /** Never rejects: `unrun` reports a fault. */
+  async prepare(call: ToolCall): Promise<Preparation> {
+    try {
+      return await this.judge(call);
+    } catch (error) {
+      this.faults.set(call.id, error);
+      return { verdict: 'fail' };
+    }
+  }
+
+  /** Never rejects. */
+  async execute(call: ToolCall): Promise<ToolMessage> {
+    const began = performance.now();
+    try {
+      const { ok = true, ...result } = await withinGrace(this.run(call.id), this.turn.signal);
+      return this.message(call, { ok, ...result, ms: Math.round(performance.now() - began) });
+    } catch (error) {
+      return this.unrun(call, this.turn.signal.aborted ? new CairnError('Interrupted by the user.') : error);
+    }
+  }
+
+  /** The result of a call that did not run, for the given cause or the one that `prepare` found. */
+  unrun(call: ToolCall, cause: unknown = this.faults.get(call.id)): ToolMessage {
+    if (cause instanceof RefusedError)
+      return this.message(call, { ok: false, refused: true, text: `Refused. ${cause.message}` });
+    return this.message(call, { ok: false, text: messageOf(cause) });
+  }
+
+  private toolFor({ name }: ToolCall): Tool {
+    const tool = this.tools.get(name);
+    if (tool) return tool;
+    throw new CairnError(`There is no tool named "${name}". The tools are: ${[...this.tools.keys()].join(', ')}.`);
+  }
+
+  private subjectOf(call: ToolCall): string {
+    try {
+      const tool = this.toolFor(call);
+      return tool.subject?.(parseArguments(tool, call.arguments), this.parts.workspace) ?? '';
+    } catch {
+      return '';
+    }
+  }
+
+  private async judge(raw: ToolCall): Promise<Preparation> {
+    const { id, name } = raw;
+    const tool = this.toolFor(raw);
+    const args = parseArguments(tool, raw.arguments);
+    const touches = tool.touches(args);
+    const decision = await this.parts.gate.decide(name, touches, this.turn.mode());
+    if (decision.verdict === 'refuse') throw new RefusedError(decision.reason);
+    const readOnly = decision.readOnly && !tool.exclusive?.(args);
+    const subject = tool.subject?.(args, this.parts.workspace) ?? '';
+    const call: ActiveCall = { id, name, args, subject, touches, readOnly };
+    this.guardMaskedKeys(raw, call);
+    const asked = decision.verdict === 'ask';
+    const shown = new Map<string, string>();
+    if (asked) for (const path of touches.writes ?? []) shown.set(path, await this.stateOf(path));
+    this.prepared.set(id, { tool, call, asked, shown });
+    if (decision.verdict === 'run') return { verdict: 'run', readOnly };
+
+    const { title, reason, rules } = decision;
+    // With nobody to look at it, a preview would only read files that the call is not allowed to.
+    const preview = this.parts.attended ? await tool.preview?.(args, this.contextFor(call)) : undefined;
+    const cautions = this.parts.attended ? await this.cautionsFor(call) : [];
+    return {
+      verdict: 'ask',
+      readOnly,
+      question: { kind: 'permission', title, reason, rules, tool: name, subject, callId: id, preview, cautions },
+    };
+  }
+
+  private async cautionsFor(call: ActiveCall): Promise<string[]> {
+    return (await Promise.all(this.parts.extensions.map((extension) => extension.cautions?.(call) ?? []))).flat();
+  }
+
+  /** The model reads keys masked, so writing such text back would destroy them. */
+  private guardMaskedKeys(raw: ToolCall, { touches }: ActiveCall): void {
+    if (!raw.arguments.includes(MASK)) return;
+    for (const path of touches.writes ?? []) {
+      const text = readPlainText(this.parts.workspace.resolve(path)) ?? '';
+      if (maskDeep(text, this.parts.secrets()) === text) continue;
+      throw new CairnError(`${path} holds a key that you see as ${MASK}. Edit around it, and leave that text out.`);
+    }
+  }
+
+  private async stateOf(path: string): Promise<string> {
+    const { workspace } = this.parts;
+    return `${workspace.resolve(path)} ${await workspace.fingerprint(path)}`;
+  }
+
+  private async run(id: string): Promise<ToolResult> {
+    const prepared = this.prepared.get(id);
+    if (!prepared) throw new Error(`Call ${id} was never prepared.`);
+    const { tool, call } = prepared;
+    return this.turn.perform(call, async () => {
+      await this.checkAgain(prepared);
+      this.turn.emit({ type: 'tool_start', id });
+      return tool.run(call.args, this.contextFor(call));
+    });
+  }
+
+  /** The mode and the files may have changed since the call was judged. */
+  private async checkAgain({ call, asked, shown }: Prepared): Promise<void> {
+    const decision = await this.parts.gate.decide(call.name, call.touches, this.turn.mode());
+    if (decision.verdict === 'refuse' || (decision.verdict === 'ask' && !asked))
+      throw new RefusedError(decision.reason);
+    for (const [path, state] of shown)
+      if ((await this.stateOf(path)) !== state)
+        throw new CairnError(`${path} changed while waiting for approval, so nothing was written. Read it again.`);
+    this.turn.signal.throwIfAborted();
+  }
+
+  private contextFor({ id, name, subject }: ActiveCall): ToolContext {
+    const { parts, turn } = this;
+    const mask = streamMasker(parts.secrets());
+    return {
+      workspace: parts.workspace,
+      signal: turn.signal,
+      callId: id,
+      seen: this.seen,
+      mode: turn.mode,
+      emit: turn.emit,
+      ask: turn.ask,
+      canRead: (path) => parts.gate.canRead(path),
+      output: (text) => turn.emit({ type: 'tool_output', id, delta: mask(text) }),
+      permit: (touches, preview) =>
+        turn.permit({ tool: name, subject: touches.url ?? touches.command ?? subject, callId: id, touches, preview }),
+    };
+  }
+
+  private message(call: ToolCall, result: Omit<ToolMessage, 'role' | 'callId' | 'name'>): ToolMessage {
+    const subject = this.prepared.get(call.id)?.call.subject ?? this.subjectOf(call);
+    this.prepared.delete(call.id);
+    this.faults.delete(call.id);
+    const masked = maskDeep({ ...result, subject }, this.parts.secrets());
+    return { role: 'tool', callId: call.id, name: call.name, ...masked, text: cap(masked.text) };
+  }
+}

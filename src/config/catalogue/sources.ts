@@ -1,0 +1,39 @@
+import path from 'node:path';
+import type { Host } from '../../runtime/project.ts';
+import { packageRoot } from '../package-root.ts';
+import { homeOf } from '../paths.ts';
+import type { Bounds } from './bounds.ts';
+import type { SourceFolder } from './catalogue.ts';
+
+/** Where each kind is kept, by Cairn and by other agents. The last wins. */
+const KEPT_IN = { skills: ['.claude', '.agents'], commands: ['.claude'] };
+
+/** The user's folder of one kind, then the project's. These can run commands, so a project's wait for its trust. */
+export function trustedFolders(
+  kind: 'agents' | 'lessons',
+  host: Pick<Host, 'paths' | 'project' | 'untrusted'>,
+): SourceFolder[] {
+  const folders = host.untrusted.length > 0 ? [] : host.project.folders;
+  return [
+    { source: 'user', folder: path.join(host.paths.config, kind) },
+    ...folders.map((folder): SourceFolder => ({ source: 'project', folder: path.join(folder, '.cairn', kind) })),
+  ];
+}
+
+/** The folders of skills or commands. These are only text, so they need no trust. */
+export function textFolders(
+  kind: 'skills' | 'commands',
+  host: Pick<Host, 'paths' | 'env'>,
+  bounds: Bounds,
+): SourceFolder[] {
+  const others = (folder: string): string[] => KEPT_IN[kind].map((name) => path.join(folder, name, kind));
+  const user = [...others(homeOf(host.env)), path.join(host.paths.config, kind)];
+  const project = bounds.folders.flatMap((folder) => [...others(folder), path.join(folder, '.cairn', kind)]);
+  return [
+    ...(kind === 'skills' ? [{ source: 'built-in' as const, folder: path.join(packageRoot(), kind) }] : []),
+    ...user.map((folder): SourceFolder => ({ source: 'user', folder })),
+    ...project
+      .filter((folder) => !user.includes(folder))
+      .map((folder): SourceFolder => ({ source: 'project', folder })),
+  ];
+}

@@ -1,0 +1,130 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { CairnError } from '../../protocol/errors.ts';
+import { CHECK_KINDS, type Check, type CheckKind } from './check.ts';
+import { MAKEFILES, readPackage, textAt } from './manifests.ts';
+
+type Commands = Partial<Record<CheckKind, string>>;
+
+/** What projects call each check, as a script or a make target. */
+const NAMES: Record<CheckKind, string[]> = {
+  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'tsc'],
+  build: ['build'],
+  lint: ['lint'],
+  test: ['test', 'tests'],
+};
+
+const LOCKFILES = {
+  'pnpm-lock.yaml': 'pnpm',
+  'yarn.lock': 'yarn',
+  'bun.lock': 'bun',
+  'bun.lockb': 'bun',
+  'package-lock.json': 'npm',
+};
+
+const PYTHON_LAUNCHERS = { 'uv.lock': 'uv run ', 'poetry.lock': 'poetry run ', '.venv/bin': '.venv/bin/' };
+
+/** One check of each kind. A script or target that the project wrote beats its language's usual command. */
+export function detectChecks(root: string): Check[] {
+  const found = [packageScripts, makeTargets, cargo, go, python].map((detect) => detect(root));
+  return CHECK_KINDS.map((name) => ({ name, command: found.find((commands) => commands[name])?.[name] }));
+}
+
+export function configuredChecks(commands: string[] = []): Check[] {
+  const wanted = new Set(commands.map((command) => command.trim()).filter(Boolean));
+  return [...wanted].map((command) => ({ name: command, command, configured: true }));
+}
+
+/** What runs after a change. */
+export function automaticChecks(root: string, commands: string[] | undefined): Check[] {
+  if (commands) return configuredChecks(commands);
+  return detectChecks(root).filter(({ name }) => name === 'typecheck' || name === 'build');
+}
+
+/** With no names, every check. A configured command that has the name as a word beats the detected one. */
+export function namedChecks(root: string, commands: string[] | undefined, names: readonly string[]): Check[] {
+  const configured = configuredChecks(commands);
+  const detected = detectChecks(root);
+  if (names.length === 0) return configured.length ? configured : detected;
+  const checks = names.flatMap((name) => {
+    const own = configured.filter((check) => check.name.split(/[^\w-]+/).includes(name));
+    const found = own.length ? own : detected.filter((check) => check.name === name);
+    if (found.length === 0)
+      throw new CairnError(`There is no check named "${name}". Choose from: ${CHECK_KINDS.join(', ')}.`);
+    return found;
+  });
+  return [...new Set(checks)];
+}
+
+function byName(defines: (name: string) => boolean, commandFor: (name: string) => string): Commands {
+  const commands: Commands = {};
+  for (const kind of CHECK_KINDS) {
+    const name = NAMES[kind].find(defines);
+    if (name) commands[kind] = commandFor(name);
+  }
+  return commands;
+}
+
+function firstPresent(folder: string, choices: Record<string, string>): string | undefined {
+  return Object.entries(choices).find(([file]) => existsSync(join(folder, file)))?.[1];
+}
+
+function packageScripts(root: string): Commands {
+  const scripts = readPackage(root)?.scripts;
+  // A manifest that a change has broken must fail its checks, rather than lose them.
+  const defines = (name: string): boolean =>
+    scripts
+      ? Boolean(scripts[name]?.trim()) && !scripts[name]?.includes('no test specified')
+      : new RegExp(`"${name}"\\s*:\\s*"`).test(textAt(root, 'package.json'));
+  return byName(defines, (name) => `${packageManager(root)} run ${name}`);
+}
+
+/** A package of a monorepo uses the manager of the folders above it. */
+function packageManager(folder: string): string {
+  const named = /^(npm|pnpm|yarn|bun)@/.exec(readPackage(folder)?.packageManager ?? '')?.[1];
+  const isTop = existsSync(join(folder, '.git')) || dirname(folder) === folder;
+  return named ?? firstPresent(folder, LOCKFILES) ?? (isTop ? 'npm' : packageManager(dirname(folder)));
+}
+
+function makeTargets(root: string): Commands {
+  const text = MAKEFILES.map((name) => textAt(root, name)).find(Boolean) ?? '';
+  const targets = [...text.matchAll(/^([^\s:=#][^:=#\n]*):(?!:*=)/gm)].flatMap((rule) => rule[1]?.split(/\s+/));
+  return byName(
+    (name) => targets.includes(name),
+    (name) => `make ${name}`,
+  );
+}
+
+function cargo(root: string): Commands {
+  if (!existsSync(join(root, 'Cargo.toml'))) return {};
+  return { typecheck: 'cargo check', build: 'cargo build', lint: 'cargo clippy', test: 'cargo test' };
+}
+
+function go(root: string): Commands {
+  if (!existsSync(join(root, 'go.mod'))) return {};
+  const hasLinter = ['yml', 'yaml', 'toml', 'json'].some((type) => existsSync(join(root, `.golangci.${type}`)));
+  return {
+    typecheck: 'go vet ./...',
+    // Without -o, a module that is one program would leave its binary in the project.
+    build: 'go build -o /dev/null ./...',
+    lint: hasLinter ? 'golangci-lint run' : undefined,
+    test: 'go test ./...',
+  };
+}
+
+/** Python has no standard commands, so a tool counts only where the project configures it or depends on it. */
+function python(root: string): Commands {
+  const manifests = ['pyproject.toml', 'setup.cfg', 'tox.ini', 'requirements.txt', 'requirements-dev.txt'];
+  const text = manifests.map((name) => textAt(root, name)).join('\n');
+  const launcher = firstPresent(root, PYTHON_LAUNCHERS) ?? '';
+  const using = (command: string, ...files: string[]): string | undefined => {
+    const [tool] = command.split(' ');
+    const named = new RegExp(`^\\[(tool[.:])?${tool}[\\].]|^[^#\\n]*["']${tool}["'<>=~[ ]|^${tool}($|[<>=~[ ])`, 'm');
+    return named.test(text) || files.some((file) => existsSync(join(root, file))) ? launcher + command : undefined;
+  };
+  return {
+    typecheck: using('mypy .', 'mypy.ini', '.mypy.ini') ?? using('pyright', 'pyrightconfig.json'),
+    lint: using('ruff check', 'ruff.toml', '.ruff.toml') ?? using('flake8', '.flake8'),
+    test: using('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py'),
+  };
+}

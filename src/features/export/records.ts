@@ -1,0 +1,106 @@
+import { plural } from '../../protocol/wording.ts';
+import type { Host } from '../../runtime/project.ts';
+import type { SessionInfo } from '../../store/session-info.ts';
+import { atifRecord } from './atif.ts';
+import { defaultRecord, dpoRecord, sftRecord } from './chat-formats.ts';
+import { checkLesson, type ExportRequest } from './request.ts';
+import { opposedBranches, walkSessions } from './session-walk.ts';
+import { type Trajectory, trajectoryOf } from './trajectory.ts';
+
+/** A record with what the tally calls it, or why there is none. */
+type Item = { record: object; kind: string } | { leftOut: string };
+
+const RECORD_OF = { default: defaultRecord, sft: sftRecord, atif: atifRecord };
+const NO_MODEL = 'that no model answered';
+
+const sum = (counts: Map<string, number>): number => [...counts.values()].reduce((total, count) => total + count, 0);
+const listed = (counts: Map<string, number>): string =>
+  [...counts].map(([what, count]) => `${count} ${what}`).join(', ');
+
+/** One export: its lines, made a session at a time, and then its tally. */
+export class Export {
+  private readonly host: Host;
+  private readonly request: ExportRequest;
+  private readonly named?: SessionInfo;
+  private readonly keys: string[];
+  private readonly written = new Map<string, number>();
+  private readonly leftOut = new Map<string, number>();
+
+  /** Throws for an unknown session or lesson, before anything is written. */
+  constructor(host: Host, request: ExportRequest) {
+    this.host = host;
+    this.request = request;
+    this.named = request.id === undefined ? undefined : host.sessions.find(request.id);
+    this.keys = host.providers.secrets();
+    if (request.lesson !== undefined) checkLesson(host, request.lesson);
+  }
+
+  *lines(): Generator<string> {
+    const { format } = this.request;
+    for (const item of format === 'dpo' ? this.pairs() : this.sessions(format)) {
+      const [counts, what] = 'record' in item ? [this.written, item.kind] : [this.leftOut, item.leftOut];
+      counts.set(what, (counts.get(what) ?? 0) + 1);
+      if ('record' in item) yield `${JSON.stringify(item.record)}\n`;
+    }
+  }
+
+  /** What `lines` has given so far, in a sentence or two. */
+  tally(destination?: string): string {
+    const { written, leftOut } = this;
+    const { format, outcomes } = this.request;
+    const count = sum(written);
+    const what = plural(count, format === 'dpo' ? 'pair' : 'session');
+    const kinds = count && format !== 'dpo' ? ` (${listed(written)})` : '';
+    const failures = format === 'sft' && !outcomes && !this.named && count > (written.get('green') ?? 0);
+    return [
+      `Exported ${what}${kinds}${destination ? ` to ${destination}` : ''}.`,
+      leftOut.size > 0 && `Left out: ${listed(leftOut)}.`,
+      failures && 'Filter by the outcome green to train on successes only.',
+      format === 'dpo' && count === 0 && 'A pair needs a green and a red branch of one fork.',
+    ]
+      .filter(Boolean)
+      .join(' ');
+  }
+
+  private get project(): string | undefined {
+    return this.request.all || this.named ? undefined : this.host.project.id;
+  }
+
+  private wants({ id, project, outcome, lessonId }: SessionInfo): boolean {
+    const { outcomes, lesson } = this.request;
+    const inScope = (this.named?.id ?? id) === id && (this.project ?? project) === project;
+    return inScope && (outcomes?.includes(outcome) ?? true) && (lesson ?? lessonId) === lessonId;
+  }
+
+  private load(info: SessionInfo): Trajectory {
+    const entries = this.host.sessions.entries(info.id).map(({ entry }) => entry);
+    return trajectoryOf(info, entries, this.keys);
+  }
+
+  private *sessions(format: keyof typeof RECORD_OF): Generator<Item> {
+    for (const info of this.named ? [this.named] : walkSessions(this.host.db, this.project))
+      if (this.wants(info)) yield this.session(info, format);
+  }
+
+  private session(info: SessionInfo, format: keyof typeof RECORD_OF): Item {
+    const choosy = format === 'sft' && !this.named;
+    if (choosy && info.outcome === 'unlabeled' && !this.request.outcomes) return { leftOut: 'unlabeled' };
+    const trajectory = this.load(info);
+    const record = choosy && !trajectory.teacher ? undefined : RECORD_OF[format](trajectory);
+    return record ? { record, kind: info.outcome } : { leftOut: NO_MODEL };
+  }
+
+  private *pairs(): Generator<Item> {
+    const { db, sessions } = this.host;
+    for (const ids of opposedBranches(db)) {
+      const [green, red] = [sessions.find(ids.green), sessions.find(ids.red)];
+      if (this.wants(green) || this.wants(red)) yield this.pair(this.load(green), this.load(red));
+    }
+  }
+
+  private pair(green: Trajectory, red: Trajectory): Item {
+    if (!this.named && !(green.teacher && red.teacher)) return { leftOut: NO_MODEL };
+    const record = dpoRecord(green, red);
+    return record ? { record, kind: 'pair' } : { leftOut: 'without a shared prompt and two different replies' };
+  }
+}

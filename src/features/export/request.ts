@@ -1,0 +1,30 @@
+import { UsageError } from '../../protocol/errors.ts';
+import type { Host } from '../../runtime/project.ts';
+import type { Outcome } from '../../store/session-info.ts';
+import { loadLessons } from '../lessons/lesson.ts';
+import { boundLessons } from './session-walk.ts';
+
+export const FORMATS = ['default', 'sft', 'dpo', 'atif'] as const;
+export type Format = (typeof FORMATS)[number];
+
+/** A session is exported when it meets every condition that is given. */
+export interface ExportRequest {
+  format: Format;
+  /** A session's id, or a unique prefix of it, in any project. */
+  id?: string;
+  /** Every project's sessions, and not only this one's. */
+  all?: boolean;
+  outcomes?: Outcome[];
+  lesson?: string;
+}
+
+/** What an export can be narrowed to: the lessons that exist, and those that sessions still name. */
+export function lessonNames(host: Host): string[] {
+  return [...new Set([...loadLessons(host).items.map(({ name }) => name), ...boundLessons(host.db)])].sort();
+}
+
+export function checkLesson(host: Host, lesson: string): void {
+  const names = lessonNames(host);
+  if (!names.includes(lesson))
+    throw new UsageError(`There is no lesson "${lesson}". The lessons are: ${names.join(', ')}.`);
+}

@@ -1,0 +1,95 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Bounds } from '../../config/catalogue/bounds.ts';
+import { namesIn } from '../../config/catalogue/catalogue.ts';
+import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
+import { decodeText, encodeText } from '../../platform/fs/encoding.ts';
+import { followLinks } from '../../platform/fs/paths.ts';
+import { saveFile } from '../../platform/fs/save.ts';
+import { CairnError, messageOf } from '../../protocol/errors.ts';
+
+export interface ImportedFile {
+  /** Relative to the folder. */
+  path: string;
+  status: 'added' | 'updated' | 'already there' | 'empty' | 'failed';
+  reason?: string;
+}
+
+const SOURCES = ['CLAUDE.md', '.claude/CLAUDE.md', '.cursorrules', '.cursor/rules'];
+
+const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** A file, or the rule files under a folder. */
+function filesAt(entry: string, visited: Set<string>): string[] {
+  if (!fs.existsSync(entry) || visited.has(followLinks(entry))) return [];
+  visited.add(followLinks(entry));
+  if (!fs.statSync(entry).isDirectory()) return [entry];
+  const children = namesIn(entry).sort();
+  return children
+    .flatMap((name) => filesAt(path.join(entry, name), visited))
+    .filter((file) => /\.(mdc?|txt)$/i.test(file));
+}
+
+/** A rule's text. Cursor's front matter says when it applies, which has to be said in words here. */
+function ruleText(text: string): string {
+  const { fields, body } = parseFrontMatter(text);
+  const rule = body.replace(/^@(\.\/)?AGENTS\.md[ \t]*$/gm, '').trim();
+  if (!rule) return '';
+  if (fields.alwaysApply === true) return `Always:\n\n${rule}`;
+  const globs = listOf(fields.globs)?.join(', ').replaceAll('"', '');
+  if (globs) return `For files that match \`${globs}\`:\n\n${rule}`;
+  return typeof fields.description === 'string' ? `When relevant (${squeezed(fields.description)}):\n\n${rule}` : rule;
+}
+
+/** What to add: each paragraph that is not there yet, so that a source which has grown adds only its growth. */
+function merge(agents: string, name: string, rule: string): { addition?: string; status: ImportedFile['status'] } {
+  if (!rule) return { status: 'empty' };
+  const marker = `<!-- Imported from ${name} -->`;
+  const lines = new Set(agents.split('\n').map(squeezed));
+  const known = (text: string): boolean => text.split('\n').every((line) => !line.trim() || lines.has(squeezed(line)));
+  if (known(rule)) return { status: 'already there' };
+  if (!lines.has(marker)) return { addition: `${marker}\n${rule}`, status: 'added' };
+  const paragraphs = rule.match(/^(```|~~~)[\s\S]*?^\1.*|(?:^(?!```|~~~).+\n?)+|^.+/gm) ?? [];
+  const fresh = paragraphs.filter((paragraph) => !known(paragraph)).map((paragraph) => paragraph.trimEnd());
+  return { addition: `${marker}\n${fresh.join('\n\n')}`, status: 'updated' };
+}
+
+/** Keeps the file's encoding and line endings. */
+function append(file: string, addition: string): void {
+  const before = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
+  const { text = '', encoding = 'utf-8' } = (before && decodeText(before)) ?? {};
+  const gap = !text || /\n\r?\n$/.test(text) ? '' : text.endsWith('\n') ? '\n' : '\n\n';
+  const added = `${gap}${addition}\n`.replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n');
+  try {
+    saveFile(file, before, encodeText(text + added, encoding));
+  } catch (error) {
+    throw new CairnError(`Cannot write ${file}, so nothing was imported. ${messageOf(error)}`);
+  }
+}
+
+/** Where the rules are: the nearest folder that has any, from the working folder up to the git root. */
+export function folderToImport({ folders }: Bounds): string | undefined {
+  return folders.findLast((folder) => SOURCES.some((name) => fs.existsSync(path.join(folder, name))));
+}
+
+/** Adds other agents' rules to the end of a folder's `AGENTS.md`. It changes nothing that is there, and no source. */
+export function importRules(folder: string, bounds: Bounds): ImportedFile[] {
+  const target = path.join(folder, 'AGENTS.md');
+  const existing = bounds.read(target, 'project') ?? '';
+  const additions: string[] = [];
+  const visited = new Set<string>();
+  const files = SOURCES.flatMap((name) => filesAt(path.join(folder, name), visited));
+  const results = files.map((file): ImportedFile => {
+    const name = path.relative(folder, file);
+    try {
+      const rule = ruleText(bounds.read(file, 'project') ?? '');
+      const { addition, status } = merge([existing, ...additions].join('\n'), name, rule);
+      if (addition) additions.push(addition);
+      return { path: name, status };
+    } catch (error) {
+      return { path: name, status: 'failed', reason: messageOf(error) };
+    }
+  });
+  if (additions.length) append(followLinks(target), additions.join('\n\n'));
+  return results;
+}

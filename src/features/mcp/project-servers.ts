@@ -1,0 +1,97 @@
+import type { Host } from '../../runtime/project.ts';
+import { isDisabled, readEntries, type ServerEntries, type ServerEntry, winners } from './entries.ts';
+import type { Holder, Pool } from './pool.ts';
+import type { Server } from './server.ts';
+
+/** Servers outlive their last conversation by this long, since an HTTP server opens one for each request. */
+const LINGER_MS = 5 * 60_000;
+
+/** An entry, and why it is not in use if it is not. */
+export type Listed = ServerEntry & { held?: 'disabled' | 'untrusted' | 'changed' };
+
+export async function openPool(host: Host, holders: ReadonlySet<Holder>): Promise<Pool> {
+  const { Pool } = await import('./pool.ts');
+  return new Pool(() => {
+    const providerKeys = host.providers.secrets();
+    const env = Object.entries(host.env).filter(([, value = '']) => !providerKeys.includes(value.trim()));
+    return {
+      env: Object.fromEntries(env),
+      variables: host.env,
+      providerKeys,
+      tokensFile: host.paths.mcpTokensFile,
+      keyValues: host.keyValues,
+    };
+  }, holders);
+}
+
+/** The MCP servers of one app, which all its conversations share. */
+export class ProjectServers {
+  private readonly host: Host;
+  private readonly holders = new Set<Holder>();
+  /** The project's entries as they were when trust was judged. Later ones have not been shown to the user. */
+  private readonly judged: Set<string>;
+  private read: ServerEntries & Pick<Host, 'settings'>;
+  private pool?: Promise<Pool>;
+  private linger?: NodeJS.Timeout;
+
+  constructor(host: Host) {
+    this.host = host;
+    this.read = this.readFiles();
+    this.judged = new Set(this.read.entries.map((entry) => JSON.stringify(entry)));
+  }
+
+  /** Those that another of the same name hides too. */
+  get entries(): ServerEntry[] {
+    return this.read.entries;
+  }
+
+  /** Why a file of servers could not be read. */
+  get faults(): string[] {
+    return this.read.faults;
+  }
+
+  /** Every entry that counts, and the project's that would if it were trusted. Starts nothing. */
+  list(): Listed[] {
+    if (this.read.settings !== this.host.settings) this.read = this.readFiles();
+    const all = this.read.entries.map((entry): Listed => ({ ...entry, held: this.distrust(entry) }));
+    const trusted = winners(all.filter(({ held }) => !held));
+    return [
+      ...trusted.map((entry): Listed => (isDisabled(entry) ? { ...entry, held: 'disabled' } : entry)),
+      ...winners(all.filter(({ held }) => held)),
+    ];
+  }
+
+  async servers(): Promise<Server[]> {
+    const entries = this.list().filter(({ held }) => !held);
+    if (entries.length === 0 && !this.pool) return [];
+    this.pool ??= openPool(this.host, this.holders);
+    return (await this.pool).sync(entries);
+  }
+
+  /** Returns the function that lets go. */
+  hold(holder: Holder): () => void {
+    clearTimeout(this.linger);
+    this.holders.add(holder);
+    return () => {
+      this.holders.delete(holder);
+      if (this.holders.size === 0 && this.pool) this.linger = setTimeout(() => this.stop(), LINGER_MS).unref();
+    };
+  }
+
+  async stop(): Promise<void> {
+    clearTimeout(this.linger);
+    await (await this.pool)?.stop();
+  }
+
+  private distrust(entry: ServerEntry): Listed['held'] {
+    if (entry.scope !== 'project') return undefined;
+    if (this.host.untrusted.length > 0) return 'untrusted';
+    return this.judged.has(JSON.stringify(entry)) ? undefined : 'changed';
+  }
+
+  private readFiles(): ServerEntries & Pick<Host, 'settings'> {
+    const { paths, project, settings, untrusted } = this.host;
+    const inSettings = settings.mcpServers !== undefined || untrusted.length > 0;
+    return { ...readEntries({ ...project, userSettings: paths.settingsFile, inSettings }), settings };
+  }
+}

@@ -1,0 +1,38 @@
+import { maskKeys } from '../../config/secrets.ts';
+import type { Extension, Turn } from '../../protocol/extension.ts';
+import { notesSince } from '../../store/notes.ts';
+import type { Scope } from '../context.ts';
+import { memoryOf } from './open.ts';
+import { changesNote, indexText } from './prompt-index.ts';
+import { memoryTool } from './tool.ts';
+
+const NAME = 'memory';
+
+export function openMemory({ host, session, options }: Scope): Extension {
+  if (options.context === false) return {};
+  const memory = memoryOf(host);
+  const tool = memoryTool(memory);
+  let stamp: string | undefined;
+
+  /** The index never starts an epoch, which would empty the provider's cache. Changes follow it as notes. */
+  function tellChanges(turn: Turn): void {
+    const before = stamp;
+    stamp = memory.stamp();
+    const epoch = stamp === before ? undefined : session.last('epoch');
+    if (!epoch?.entry.tools.some(({ name }) => name === tool.name)) return;
+    const current = maskKeys(indexText(memory), host.providers.secrets());
+    const note = changesNote(current, epoch.entry.system, notesSince(session, epoch.seq, NAME));
+    if (note) turn.note(NAME, note);
+  }
+
+  const shared: Extension = {
+    tools: () => [tool],
+    sections: () => [{ name: NAME, needs: tool.name, key: NAME, render: () => indexText(memory) }],
+  };
+  return {
+    ...shared,
+    beforeTurn: tellChanges,
+    afterBatch: async (turn) => tellChanges(turn),
+    forSubAgent: () => shared,
+  };
+}

@@ -1,0 +1,137 @@
+import type { FileDiff } from '../../protocol/display.ts';
+import type { ChangesEvent } from '../../protocol/events.ts';
+import type { ActiveCall } from '../../protocol/extension.ts';
+import type { ToolResult } from '../../protocol/tool.ts';
+import { diffsOf, netChanges } from './diffs.ts';
+import type { TurnMark, UndoEnvironment } from './environment.ts';
+import { gitView } from './git-view.ts';
+import { Pace } from './record/pace.ts';
+import { Recorder, type Recording } from './record/recorder.ts';
+import { Scanner } from './record/scanner.ts';
+import { type Proposal, Reverser } from './restore/reverser.ts';
+import { bulkWrite } from './store/bulk-write.ts';
+import { withWorktreeLock } from './store/lock.ts';
+import type { Step } from './store/log.ts';
+import { Vault } from './store/vault.ts';
+import { type Reversal, Timeline } from './timeline.ts';
+
+/** One conversation's checkpoints: all that the feature, the commands and the tool use. */
+export class Checkpoints {
+  readonly environment: UndoEnvironment;
+  private readonly scanner: Scanner;
+  private readonly recorder: Recorder;
+  private opened?: Vault;
+  private warming?: { done: Promise<void>; stopper: AbortController };
+  private closed = false;
+
+  constructor(environment: UndoEnvironment) {
+    this.environment = environment;
+    this.scanner = new Scanner(environment);
+    this.recorder = new Recorder(environment, this.scanner, () => this.vault);
+  }
+
+  /** Takes the first baseline, in slices. Never rejects: a call that needs it takes it again, and says what is wrong. */
+  warmUp(): Promise<void> {
+    const stopper = new AbortController();
+    const take = async (): Promise<void> => {
+      const { vault } = this;
+      const pace = new Pace(stopper.signal);
+      // A baseline that is to go with a deleted session must go before it is brought up to date, not after.
+      vault.tidy();
+      const save = async (): Promise<unknown> =>
+        vault.baseline.save(await vault.snapshot(this.scanner.workspace(), pace), pace);
+      await vault.working(() => bulkWrite(vault.store.db, save));
+      vault.tidy();
+    };
+    this.warming ??= { stopper, done: take().catch(() => {}) };
+    return this.warming.done;
+  }
+
+  cautions(call: ActiveCall, signal?: AbortSignal): Promise<string[]> {
+    return this.recorder.cautions(call, signal);
+  }
+
+  async record(recording: Recording): Promise<ToolResult> {
+    const { touches } = recording.call;
+    if (touches.command !== undefined || touches.external) await this.warmed(recording.signal);
+    return this.inTurn(recording.signal, () => this.recorder.record(recording));
+  }
+
+  /** Absent when the turn left nothing changed. */
+  async summary(mark: TurnMark): Promise<ChangesEvent | undefined> {
+    await this.recorder.recorded;
+    const { session, root, env } = this.environment;
+    const diffs = mark.number === undefined ? [] : await this.diff(this.vault.log.steps(session.id, mark.number));
+    const note = 'cannot be undone';
+    const files: ChangesEvent['files'] = [
+      ...diffs.filter(({ path }) => !mark.unrecorded.has(path)).map(({ hunks: _hunks, ...file }) => file),
+      ...[...mark.unrecorded].map((path) => ({ path, status: 'modified' as const, added: 0, removed: 0, note })),
+    ];
+    return files.length > 0 ? { type: 'changes', files, git: await gitView(root, env) } : undefined;
+  }
+
+  timeline(): Promise<Timeline> {
+    const { vault } = this;
+    return vault.working(async () => new Timeline(vault.log.steps(this.environment.session.id)));
+  }
+
+  /** Whether pruning has taken any step made since the session had this many messages. */
+  prunedSince(messages: number): boolean {
+    return this.vault.log.prunedUpTo(this.environment.session.id) > messages;
+  }
+
+  /** What some steps add up to, for the wanted paths only. */
+  diff(steps: readonly Step[], wanted: (path: string) => boolean = () => true): Promise<FileDiff[]> {
+    const { vault } = this;
+    const changes = steps.flatMap((step) => step.changes).filter(({ path }) => wanted(path));
+    return vault.working(async () => {
+      const net = await netChanges(changes, vault.blobs);
+      vault.blobs.flush();
+      return diffsOf(net, vault.blobs, this.environment);
+    });
+  }
+
+  /** Changes nothing. Throws a `ConflictError` unless forced. */
+  propose(reversal: Reversal, force: boolean, signal: AbortSignal): Promise<Proposal> {
+    return this.vault.working(() => new Reverser(this.environment, this.vault).propose(reversal, force, signal));
+  }
+
+  /** `mark` is the turn that it belongs to, when the model asked for it. */
+  async carryOut(proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
+    const { vault } = this;
+    const reverser = new Reverser(this.environment, vault);
+    await this.inTurn(signal, () => vault.working((worker) => reverser.carryOut(worker, proposal, signal, mark)));
+    vault.tidy();
+  }
+
+  async close(): Promise<void> {
+    this.warming?.stopper.abort();
+    await Promise.allSettled([this.warming?.done, this.recorder.recorded]);
+    this.closed = true;
+    this.opened?.close();
+  }
+
+  private get vault(): Vault {
+    if (this.closed) throw new Error('The conversation is closed.');
+    this.opened ??= new Vault(this.environment, this.scanner);
+    return this.opened;
+  }
+
+  /** Waits for a baseline that is being taken. If none is, the call's own first snapshot serves as one. */
+  private async warmed(signal: AbortSignal): Promise<void> {
+    this.warming ??= { stopper: new AbortController(), done: Promise.resolve() };
+    const { stopper, done } = this.warming;
+    const stop = (): void => stopper.abort();
+    signal.addEventListener('abort', stop);
+    await done;
+    signal.removeEventListener('abort', stop);
+    signal.throwIfAborted();
+  }
+
+  private inTurn<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const { sessionsDb, worktree, emit } = this.environment;
+    const onWait = (pid: number): void =>
+      emit({ type: 'notice', text: `Waiting for another Cairn (process ${pid}) to finish changing this folder.` });
+    return withWorktreeLock({ db: sessionsDb, worktree, signal, onWait }, work);
+  }
+}

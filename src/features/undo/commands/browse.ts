@@ -1,0 +1,115 @@
+import { entryPath, isWithin } from '../../../platform/fs/paths.ts';
+import type { Choice, CommandContext, CommandResult } from '../../../protocol/command.ts';
+import { CairnError } from '../../../protocol/errors.ts';
+import { plural } from '../../../protocol/wording.ts';
+import { localTime } from '../../../store/session-tables.ts';
+import { takeLastFlags } from '../../command-flags.ts';
+import type { Checkpoints } from '../checkpoints.ts';
+import type { Step } from '../store/log.ts';
+import { type Change, isRoutine, movesIn } from '../store/version.ts';
+import type { Timeline } from '../timeline.ts';
+import { nameOf } from '../wording.ts';
+import { carryOut, diffDisplay, offer } from './reversing.ts';
+
+const USAGE = 'Use /checkpoints, /checkpoints <n>, or /checkpoints <n> restore [file].';
+
+interface Browsing extends CommandContext {
+  checkpoints: Checkpoints;
+  timeline: Timeline;
+}
+
+function filesOf({ changes }: Step): Change[] {
+  const files = changes.filter((change) => !isRoutine(change));
+  const plain = files.filter(({ before, after }) => (before && after) || (before ?? after)?.kind !== 'folder');
+  return plain.length > 0 ? plain : files;
+}
+
+/** A move counts once, as it does in a diff. */
+function sizeOf(step: Step): string {
+  return plural(filesOf(step).length - movesIn(step.changes).size, 'file');
+}
+
+function previewOf(step: Step, browsing: Browsing, only?: string): Choice['preview'] {
+  return async () => diffDisplay(await browsing.checkpoints.diff([step], (path) => !only || path === only), browsing);
+}
+
+/** The time if it was today, or else the month and day. */
+function when(time: number): string {
+  const [day, clock = ''] = localTime(time).split(' ');
+  return day && !localTime(Date.now()).startsWith(day) ? day.slice(5) : clock;
+}
+
+function listSteps(browsing: Browsing): CommandResult {
+  const { timeline } = browsing;
+  const steps = timeline.steps.filter((step) => step.changes.length > 0).reverse();
+  if (steps.length === 0) return { notice: 'No checkpoints yet: this session has changed no file.' };
+
+  const items = steps.map((step) => ({
+    label: `#${step.number} ${step.label}`,
+    hint: `${when(step.time)} ${timeline.isReversed(step) ? 'undone' : sizeOf(step)}`,
+    preview: previewOf(step, browsing),
+    command: `/checkpoints ${step.number}`,
+  }));
+  return { choices: { title: 'Checkpoints', items } };
+}
+
+async function showStep(step: Step, browsing: Browsing): Promise<CommandResult> {
+  const { number } = step;
+  const command = `/checkpoints ${number} restore`;
+  if (!browsing.interactive) {
+    const display = diffDisplay(await browsing.checkpoints.diff([step]), browsing);
+    return { display, notice: `${command} [file] puts these files back as they were before it.` };
+  }
+  const files = filesOf(step).map(({ path }): Choice => {
+    const name = nameOf(browsing.conversation.workspace.root, path);
+    return {
+      label: `Only ${name}`,
+      preview: previewOf(step, browsing, path),
+      command: `${command} ${JSON.stringify(name)}`,
+    };
+  });
+  const whole = {
+    label: 'The whole step',
+    hint: sizeOf(step),
+    preview: previewOf(step, browsing),
+    command,
+  };
+  return { choices: { title: `Restore to before #${number}`, items: [whole, ...(files.length > 1 ? files : [])] } };
+}
+
+/** A name may be quoted as in JSON, which is how the picker passes any name whole. */
+function unquoted(text: string): string {
+  try {
+    return text.startsWith('"') ? String(JSON.parse(text)) : text;
+  } catch {
+    return text;
+  }
+}
+
+async function restore(step: Step, file: string, force: boolean, browsing: Browsing): Promise<CommandResult> {
+  const { conversation, timeline, signal } = browsing;
+  if (conversation.activity !== 'idle') throw new CairnError('Restoring must wait for the turn to end. Stop it first.');
+  const place = file && entryPath(conversation.workspace.resolve, unquoted(file));
+  const reversal = timeline.restore(step, (path) => !place || isWithin(place, path));
+  if (reversal.changes.length === 0)
+    throw new CairnError(
+      `#${step.number} did not change ${file || 'anything'}. /checkpoints ${step.number} shows its files.`,
+    );
+  const forcing = `${`/checkpoints ${step.number} restore ${file}`.trim()} --force`;
+  const proposal = await offer(reversal, { title: `Restore to before #${step.number}?`, force, forcing }, browsing);
+  if (!('plan' in proposal)) return proposal;
+  const outcome = await carryOut(proposal, conversation, signal);
+  return { notice: proposal.files.length > 0 ? `Restored ${outcome} /undo takes this back.` : outcome };
+}
+
+export async function browseCheckpoints(args: string, context: CommandContext): Promise<CommandResult> {
+  const { rest, flags } = takeLastFlags(args, ['--force']);
+  const checkpoints = await context.conversation.features.undo.checkpoints();
+  const browsing = { ...context, checkpoints, timeline: await checkpoints.timeline() };
+  if (!rest) return listSteps(browsing);
+  const [, number, restoring, file = ''] = /^#?(\d+)(\s+restore(?:\s+(.+))?)?$/s.exec(rest) ?? [];
+  if (!number) throw new CairnError(USAGE);
+  const step = browsing.timeline.steps.find((each) => each.number === Number(number));
+  if (!step) throw new CairnError(`There is no checkpoint ${number}. /checkpoints lists them.`);
+  return restoring ? restore(step, file, flags.has('--force'), browsing) : showStep(step, browsing);
+}

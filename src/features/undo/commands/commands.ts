@@ -1,0 +1,113 @@
+import type { CommandContext, CommandResult, SlashCommand } from '../../../protocol/command.ts';
+import { CairnError } from '../../../protocol/errors.ts';
+import { fork, rewind } from '../../../runtime/commands/forking.ts';
+import { takeLastFlags } from '../../command-flags.ts';
+import type { Checkpoints } from '../checkpoints.ts';
+import type { Reversal } from '../timeline.ts';
+import { browseCheckpoints } from './browse.ts';
+import { carryOut, diffDisplay, offer } from './reversing.ts';
+
+type Direction = 'undo' | 'redo';
+
+/** The next reversal that has more to do than wait for a database to be closed. It records nothing. */
+async function pastOpenDatabases(
+  direction: Direction,
+  checkpoints: Checkpoints,
+  signal: AbortSignal,
+): Promise<Reversal | undefined> {
+  const timeline = await checkpoints.timeline();
+  const skipped = new Set<string>();
+  for (;;) {
+    const reversal = timeline[direction](skipped);
+    if (!reversal) {
+      if (skipped.size > 0)
+        throw new CairnError(`Only open databases are left to ${direction}. Close the programs that use them.`);
+      return undefined;
+    }
+    const { postponed } = await checkpoints.propose(reversal, true, signal);
+    if (postponed.every((path) => skipped.has(path))) return reversal;
+    for (const path of postponed) skipped.add(path);
+  }
+}
+
+async function step(direction: Direction, args: string, context: CommandContext): Promise<CommandResult> {
+  const { conversation, signal } = context;
+  const { rest, flags } = takeLastFlags(args, ['--force', '--skip']);
+  if (rest)
+    throw new CairnError(`/${direction} takes only --force and --skip. Repeat it to go further, or see /checkpoints.`);
+  const checkpoints = await conversation.features.undo.checkpoints();
+  const skip = flags.has('--skip');
+  const reversal = skip
+    ? await pastOpenDatabases(direction, checkpoints, signal)
+    : (await checkpoints.timeline())[direction]();
+  if (!reversal) {
+    const pruned = direction === 'undo' && checkpoints.prunedSince(-1);
+    const why = pruned ? ' Older checkpoints were pruned to stay within undo.maxDiskMb.' : '';
+    throw new CairnError(`There is nothing to ${direction} in this session.${why}`);
+  }
+  const what = reversal.label.slice(direction.length + 1);
+  const title = `${direction === 'undo' ? 'Undo' : 'Redo'} ${what}?`;
+  const proposal = await offer(
+    reversal,
+    { title, force: flags.has('--force'), forcing: `/${direction}${skip ? ' --skip' : ''} --force` },
+    context,
+  );
+  if (!('plan' in proposal)) return proposal;
+  const outcome = await carryOut(proposal, conversation, signal);
+  if (proposal.files.length === 0 && proposal.postponed.length > 0)
+    return { notice: `${outcome} /${direction} --skip leaves it for later and goes further.`, failed: true };
+  if (proposal.files.length === 0) return { notice: `Passed over ${what}. ${outcome}` };
+  return { notice: direction === 'undo' ? `Undid ${outcome} /redo brings the changes back.` : `Redid ${outcome}` };
+}
+
+export const goingBackCommands: SlashCommand[] = [
+  {
+    name: 'undo',
+    group: 'Going back',
+    args: '[--force]',
+    description: 'Take back the last turn’s changes to files',
+    idleOnly: true,
+    run: (args, context) => step('undo', args, context),
+  },
+  {
+    name: 'redo',
+    group: 'Going back',
+    args: '[--force]',
+    description: 'Bring back what /undo took away',
+    idleOnly: true,
+    run: (args, context) => step('redo', args, context),
+  },
+  {
+    name: 'diff',
+    group: 'Going back',
+    description: 'Show all that this session has changed',
+    async run(_, context) {
+      const files = await context.conversation.features.undo.sessionDiff();
+      if (files.length === 0) return { notice: 'This session has left no file changed.' };
+      return { display: diffDisplay(files, context), viewer: 'Changes in this session' };
+    },
+  },
+  {
+    name: 'checkpoints',
+    group: 'Going back',
+    args: '[n] [restore [file]]',
+    description: 'Browse each change, and restore a step or a file',
+    run: browseCheckpoints,
+  },
+  {
+    name: 'fork',
+    group: 'Going back',
+    args: '[n] [--files]',
+    description: 'Branch off after message n; --files takes the files back too',
+    idleOnly: true,
+    run: fork,
+  },
+  {
+    name: 'rewind',
+    group: 'Going back',
+    args: '[n]',
+    description: 'Go back to an earlier prompt, files and all',
+    idleOnly: true,
+    run: rewind,
+  },
+];

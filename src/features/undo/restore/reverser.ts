@@ -1,0 +1,167 @@
+import fs from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { isWithin } from '../../../platform/fs/paths.ts';
+import type { FileDiff } from '../../../protocol/display.ts';
+import { CairnError, messageOf } from '../../../protocol/errors.ts';
+import { someOf } from '../../../protocol/wording.ts';
+import { diffsOf, noteworthy } from '../diffs.ts';
+import type { TurnMark, UndoEnvironment } from '../environment.ts';
+import { branchOf } from '../git-view.ts';
+import { Pace } from '../record/pace.ts';
+import { membersOf } from '../sqlite/members.ts';
+import { describeLeft } from '../sqlite/wording.ts';
+import type { Vault } from '../store/vault.ts';
+import type { Change } from '../store/version.ts';
+import type { Reversal } from '../timeline.ts';
+import { describeGaps, nameOf } from '../wording.ts';
+import { applyChanges } from './apply.ts';
+import { type Plan, planReversal } from './plan.ts';
+import { Present } from './present.ts';
+
+const MOST_CONFLICTS_NAMED = 40;
+
+/** A reversal that has been worked out and can be shown, but has not happened. */
+export interface Proposal {
+  reversal: Reversal;
+  plan: Plan;
+  files: FileDiff[];
+  /** The branch on which the changes were made, if it is no longer the current one. */
+  otherBranch?: string;
+  /** What to know before saying yes, in sentences. */
+  warnings: string[];
+  /** What is not covered, in sentences that are worth saying afterwards too. */
+  leftovers: string[];
+  /** The files of the databases that are open. Their changes still stand afterwards, for another try. */
+  postponed: string[];
+}
+
+export class ConflictError extends CairnError {}
+
+/** The files of the open databases, and the new folders that stay because of them. */
+function postponedBy({ changes }: Reversal, { leftDatabases }: Plan): string[] {
+  const open = leftDatabases.filter(({ reason }) => reason === 'open').map(({ path }) => path);
+  const folders = changes.filter(({ path, before }) => !before && open.some((database) => isWithin(path, database)));
+  return [...open.flatMap(membersOf), ...folders.map(({ path }) => path)];
+}
+
+/** Takes changes back: first as a proposal, then for real, as a step of its own. */
+export class Reverser {
+  private readonly environment: UndoEnvironment;
+  private readonly vault: Vault;
+
+  constructor(environment: UndoEnvironment, vault: Vault) {
+    this.environment = environment;
+    this.vault = vault;
+  }
+
+  /** Throws on a conflict unless forced, and when a saved copy is missing. */
+  async propose(reversal: Reversal, force: boolean, signal: AbortSignal): Promise<Proposal> {
+    this.checkPlace(reversal);
+    const plan = await this.plan(reversal, signal);
+    if (plan.conflicts.length > 0 && !force) {
+      const [names, verb] = [
+        this.names(plan.conflicts, MOST_CONFLICTS_NAMED),
+        plan.conflicts.length > 1 ? 'have' : 'has',
+      ];
+      throw new ConflictError(
+        `Nothing was changed: ${names} ${verb} since been changed in a way that cannot be merged.`,
+      );
+    }
+    const files = await diffsOf(plan.changes, this.vault.blobs, this.environment);
+    const switched = reversal.steps.find(({ branch, root }) => branch && branch !== branchOf(root));
+    const otherBranch = switched?.branch;
+    const moved = switched
+      ? [`These changes were made on ${otherBranch}, and you are now on ${branchOf(switched.root) ?? 'no branch'}.`]
+      : [];
+    const warnings = [...moved, ...this.warnings(reversal, plan)];
+    const postponed = postponedBy(reversal, plan);
+    return { reversal, plan, files, otherBranch, warnings, leftovers: this.leftovers(reversal, plan), postponed };
+  }
+
+  /** Does exactly what was proposed, or nothing. The worktree's lock must be held. */
+  async carryOut(worker: string, proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
+    const { vault } = this;
+    const { kind, label, steps, changes: reversed, own } = proposal.reversal;
+    const { changes, conflicts, leftDatabases } = await this.plan(proposal.reversal, signal);
+    if (
+      !isDeepStrictEqual(changes, proposal.plan.changes) ||
+      leftDatabases.length !== proposal.plan.leftDatabases.length
+    )
+      throw new CairnError('The files changed while Cairn was waiting, so nothing was done. Try again.');
+    const paths = [...new Set(reversed.map(({ path }) => path))].filter((path) => !proposal.postponed.includes(path));
+    if (paths.length === 0 && proposal.postponed.length > 0) return;
+    const reverses = { steps: own ? steps.map(({ number }) => number) : [], paths, forced: conflicts.length > 0 };
+    const intent = vault.begin(worker, { kind, label, reverses, changes }, mark);
+    if (mark) mark.number ??= intent.step.turn;
+    try {
+      await applyChanges(changes, vault.blobs);
+    } catch (error) {
+      const done = this.announce(await vault.settle(intent));
+      const state = done.length > 0 ? `Only ${someOf(done)} changed.` : 'Nothing was changed.';
+      throw new CairnError(`Cairn had to stop: ${messageOf(error)}. ${state} Mend the cause, then run this again.`);
+    }
+    vault.log.finish(intent, intent.step);
+    this.announce(changes);
+  }
+
+  /** A workspace that is gone is made again only if these very changes removed it. */
+  private checkPlace({ steps }: Reversal): void {
+    const removed = (root: string): boolean => steps.some(({ changes }) => changes.some(({ path }) => path === root));
+    for (const step of steps) {
+      const made = `These changes were made in ${step.root}`;
+      if (!fs.existsSync(step.root) && !removed(step.root))
+        throw new CairnError(`${made}, which no longer exists. If you moved it, move it back to undo them.`);
+      if (!this.vault.isHere(step)) throw new CairnError(`${made}. Resume the session there.`);
+    }
+  }
+
+  private async plan(reversal: Reversal, signal: AbortSignal): Promise<Plan> {
+    const { blobs } = this.vault;
+    const pace = new Pace(signal);
+    const plan = await planReversal(reversal, new Present(blobs, this.environment.limits()), blobs, pace);
+    await pace.each(plan.changes, ({ path, after }) => {
+      if (after?.kind === 'file') blobs.get(after.hash, nameOf(this.environment.root, path));
+    });
+    return plan;
+  }
+
+  private announce(changes: Change[]): string[] {
+    const paths = noteworthy(changes).map(({ path }) => nameOf(this.environment.root, path));
+    if (paths.length > 0) this.environment.emit({ type: 'files_changed', paths });
+    return paths;
+  }
+
+  private names(paths: string[], most?: number): string {
+    return someOf(
+      paths.map((path) => nameOf(this.environment.root, path)),
+      { most },
+    );
+  }
+
+  private warnings({ steps }: Reversal, { conflicts, merged }: Plan): string[] {
+    return [
+      conflicts.length > 0 ? `This overwrites later changes to ${this.names(conflicts)}.` : '',
+      merged.length > 0 ? `Later changes to ${this.names(merged)} are kept.` : '',
+      steps.some((step) => step.cutShort) ? 'Cairn was killed during this turn, so check the list.' : '',
+    ].filter(Boolean);
+  }
+
+  private leftovers(reversal: Reversal, { left, leftDatabases }: Plan): string[] {
+    const { steps, kind } = reversal;
+    const changed = describeGaps(left, this.environment.root, this.environment.limits());
+    const uncovered = kind === 'redo' ? undefined : steps.findLast((step) => step.uncovered)?.uncovered;
+    const turns = new Set(steps.map(({ turn }) => turn));
+    const stray = this.vault.log
+      .steps(this.environment.session.id)
+      .find((at) => at.kind === 'stray' && turns.has(at.turn));
+    const late = stray && !steps.some(({ number }) => number === stray.number) ? stray : undefined;
+    return [
+      ...leftDatabases.map((database) =>
+        describeLeft(database, reversal, this.environment.root, this.environment.limits()),
+      ),
+      changed && `Changed but not covered, so left as is: ${changed}.`,
+      uncovered && !changed.includes(uncovered) ? `Not covered: ${uncovered}.` : '',
+      late ? `What changed after Cairn was killed is left as is: see /checkpoints ${late.number}.` : '',
+    ].filter(Boolean);
+  }
+}

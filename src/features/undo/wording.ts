@@ -1,0 +1,33 @@
+import { formatSize } from '../../platform/fs/encoding.ts';
+import { isWithin } from '../../platform/fs/paths.ts';
+import { someOf } from '../../protocol/wording.ts';
+import type { Gap, Limits, Why } from './store/version.ts';
+
+/** Relative to the workspace when inside it. Unlike `Workspace.relative`, it follows no link. */
+export function nameOf(root: string, path: string): string {
+  return isWithin(root, path) ? path.slice(root === '/' ? 1 : root.length + 1) || '.' : path;
+}
+
+export function explain(why: Why, limits: Limits): string {
+  const reasons: Record<Why, string> = {
+    ignored: 'ignored',
+    large: `over ${formatSize(limits.fileBytes)}`,
+    budget: 'past the undo budget',
+    unreadable: 'unreadable',
+    special: 'not a regular file',
+    git: 'git’s own data',
+    'moved-in': 'moved in from a place that is not covered',
+  };
+  return reasons[why];
+}
+
+/** Such as "big.iso (over 20 MB); dist/, node_modules/ (ignored)". */
+export function describeGaps(gaps: readonly Gap[], root: string, limits: Limits): string {
+  const names = new Map<Why, string[]>();
+  for (const { path, why, folder } of gaps) {
+    const group = names.get(why) ?? [];
+    group.push(`${nameOf(root, path)}${folder ? '/' : ''}`);
+    names.set(why, group);
+  }
+  return [...names].map(([why, group]) => `${someOf(group)} (${explain(why, limits)})`).join('; ');
+}

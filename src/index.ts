@@ -1,0 +1,2 @@
+export * as z from 'zod';
+export { defineTool } from './protocol/tool.ts';

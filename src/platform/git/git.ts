@@ -1,0 +1,56 @@
+import { execFile } from 'node:child_process';
+import { codeOf } from '../../protocol/errors.ts';
+
+export interface GitOptions {
+  signal?: AbortSignal;
+  env?: NodeJS.ProcessEnv;
+  /** Git is stopped once it has printed this much. 16 MB unless given. */
+  maxBytes?: number;
+}
+
+export interface GitOutcome {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+  /** The output reached `maxBytes`, which is no failure. */
+  truncated: boolean;
+}
+
+/** `git diff` rewrites the index even without optional locks, unless `autoRefreshIndex` is off. */
+const SETTINGS = [
+  'core.fsmonitor=false',
+  // Any folder can be made to look like a bare repository, with settings that run a program.
+  'safe.bareRepository=explicit',
+  'diff.autoRefreshIndex=false',
+  'log.showSignature=false',
+  'core.quotePath=false',
+  'color.ui=false',
+];
+const SHOWS_DIFFS = new Set(['diff', 'log', 'show']);
+
+/** Runs a git command that only reads; `args` starts with the subcommand. It never rejects. */
+export function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
+  const { signal, env = process.env, maxBytes = 16 * 1024 * 1024 } = options;
+  const [subcommand = '', ...rest] = args;
+  const argv = [
+    '--no-pager',
+    '--no-optional-locks',
+    ...SETTINGS.flatMap((setting) => ['-c', setting]),
+    subcommand,
+    ...(SHOWS_DIFFS.has(subcommand) ? ['--no-ext-diff', '--no-textconv', '--no-color'] : []),
+    ...rest,
+  ];
+  return new Promise((resolve) => {
+    const child = execFile(
+      'git',
+      argv,
+      { cwd, env, signal, maxBuffer: maxBytes, encoding: 'buffer' },
+      (error, stdout, stderr) => {
+        const truncated = codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
+        const reason = codeOf(error) === 'ENOENT' ? 'git is not installed, or not on PATH.' : String(stderr);
+        resolve({ ok: !error || truncated, stdout: String(stdout), stderr: reason, truncated });
+      },
+    );
+    child.stdin?.end();
+  });
+}

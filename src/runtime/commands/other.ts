@@ -1,0 +1,68 @@
+import { THEMES } from '../../config/schema.ts';
+import { oneOf } from '../../features/command-input.ts';
+import type { SlashCommand } from '../../protocol/command.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import { textOf } from '../../protocol/messages.ts';
+
+/** How far back `/copy` looks for an answer among replies that are only calls. */
+const RECENT_ENTRIES = 500;
+
+export const otherCommands: SlashCommand[] = [
+  {
+    name: 'auth',
+    aliases: ['login'],
+    group: 'Other',
+    description: 'Set up a provider',
+    run(_, { interactive }) {
+      if (interactive) return { view: 'setup' };
+      throw new CairnError('/auth needs the full-screen app. Run "cairn auth" instead.');
+    },
+  },
+  {
+    name: 'doctor',
+    group: 'Other',
+    description: 'Check the set-up and the connection to the model',
+    async run(_, { app, conversation, signal }) {
+      const { examine, FINDING_MARKS } = await import('../doctor.ts');
+      const model = conversation.choice.modelIfAny;
+      const rows: string[][] = [];
+      let failed = false;
+      for await (const { name, status, detail } of examine(app, model && `${model.provider}/${model.id}`, signal)) {
+        rows.push([FINDING_MARKS[status], name, detail]);
+        failed ||= status === 'failed';
+      }
+      return { display: { kind: 'table', rows }, failed };
+    },
+  },
+  {
+    name: 'theme',
+    group: 'Other',
+    args: '[name]',
+    description: 'Choose the colours',
+    run(word, { app }) {
+      if (word) {
+        app.saveSetting(['theme'], oneOf('a theme', word, THEMES));
+        return { notice: `Theme: ${app.settings.theme}.` };
+      }
+      const items = THEMES.map((theme) => ({
+        label: theme,
+        hint: theme === 'auto' ? "Follow the terminal's background" : `For a ${theme} background`,
+        current: theme === (app.settings.theme ?? 'auto'),
+        command: `/theme ${theme}`,
+      }));
+      return { choices: { title: 'Theme', items } };
+    },
+  },
+  {
+    name: 'copy',
+    group: 'Other',
+    description: 'Copy the last answer',
+    run(_, { conversation }) {
+      const recent = conversation.session.before(undefined, RECENT_ENTRIES);
+      const copy = recent.map(({ entry }) => (entry.role === 'assistant' ? textOf(entry) : '')).findLast(Boolean);
+      if (!copy) throw new CairnError('There is no answer to copy yet.');
+      return { copy };
+    },
+  },
+  { name: 'quit', aliases: ['exit'], group: 'Other', description: 'Leave Cairn', run: () => ({ quit: true }) },
+];

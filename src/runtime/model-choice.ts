@@ -1,0 +1,105 @@
+import * as z from 'zod';
+import { DEFAULT_PROFILE, findProfile, loadProfiles, type Profile } from '../agent/profiles/profiles.ts';
+import { trustedFolders } from '../config/catalogue/sources.ts';
+import { UsageError } from '../protocol/errors.ts';
+import type { Model } from '../protocol/model.ts';
+import { EFFORTS, type Effort } from '../protocol/modes.ts';
+import type { Session } from '../store/stored-session.ts';
+import type { RunOptions } from './options.ts';
+import type { Host } from './project.ts';
+
+type Source = Pick<Host, 'providers' | 'settings' | 'standIn' | 'paths' | 'project' | 'untrusted'>;
+
+const text = z.string();
+const effortSchema = z.enum(EFFORTS);
+
+/** A conversation's profile, model and effort. A choice made in a session stays with it. */
+export class ModelChoice {
+  profile: Profile;
+  private readonly host: Source;
+  private readonly session: Session;
+  private readonly fallbackRef?: string;
+  private cached?: { providers: Host['providers']; model: Model };
+
+  constructor(host: Source, session: Session, { agent, model, fallbackModel, effort }: RunOptions) {
+    this.host = host;
+    this.session = session;
+    this.fallbackRef = fallbackModel;
+    this.profile = this.startingProfile();
+    if (agent) this.chooseProfile(agent, model);
+    else if (model) this.choose(model);
+    if (effort) this.chooseEffort(effort);
+  }
+
+  /** Throws a `UsageError` that says how to set one up when there is none. */
+  get model(): Model {
+    const { providers, standIn } = this.host;
+    if (standIn) return standIn;
+    if (!this.cached || this.cached.providers !== providers) this.cached = { providers, model: this.resolve() };
+    return this.cached.model;
+  }
+
+  /** Undefined on a first run, or when the settings name a model that cannot be used. */
+  get modelIfAny(): Model | undefined {
+    try {
+      return this.model;
+    } catch {
+      return undefined;
+    }
+  }
+
+  get fallback(): Model | undefined {
+    const ref = this.fallbackRef ?? this.host.settings.fallbackModel;
+    return ref && !this.host.standIn ? this.host.providers.model(ref) : undefined;
+  }
+
+  get effort(): Effort | undefined {
+    return this.session.get('choice:effort', effortSchema) ?? this.profile.effort ?? this.host.settings.effort;
+  }
+
+  /** Takes effect with the next request. */
+  choose(ref: string): Model {
+    const { providers, standIn } = this.host;
+    if (standIn) return standIn;
+    const model = providers.model(ref);
+    this.cached = { providers, model };
+    this.session.set('choice:model', `${model.provider}/${model.id}`);
+    return model;
+  }
+
+  /** Takes effect with the next turn. A profile's own model replaces one chosen earlier, for as long as the profile lasts. */
+  chooseProfile(name: string, model?: string): Profile {
+    const profile = findProfile(loadProfiles(trustedFolders('agents', this.host)), name);
+    if (model) this.choose(model);
+    else if (profile.model) {
+      this.choose(profile.model);
+      this.session.set('choice:model', undefined);
+    } else this.cached = undefined;
+    this.profile = profile;
+    this.session.set('choice:agent', name);
+    return profile;
+  }
+
+  /** Undefined goes back to the setting. */
+  chooseEffort(effort: Effort | undefined): void {
+    this.session.set('choice:effort', effort);
+  }
+
+  /** The session's own, unless that has gone since. */
+  private startingProfile(): Profile {
+    const profiles = loadProfiles(trustedFolders('agents', this.host));
+    const chosen = this.session.get('choice:agent', text) ?? this.host.settings.agent;
+    return profiles.items.find(({ name }) => name === chosen) ?? findProfile(profiles, DEFAULT_PROFILE);
+  }
+
+  private resolve(): Model {
+    const chosen = this.session.get('choice:model', text) ?? this.profile.model;
+    try {
+      return this.host.providers.model(chosen);
+    } catch (error) {
+      // The session's provider may have left the settings since.
+      if (chosen && error instanceof UsageError) return this.host.providers.model();
+      throw error;
+    }
+  }
+}

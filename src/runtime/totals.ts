@@ -1,0 +1,51 @@
+import * as z from 'zod';
+import { TODO_STATUSES, type Todo } from '../protocol/display.ts';
+import type { AgentEvent } from '../protocol/events.ts';
+import type { Session } from '../store/stored-session.ts';
+
+const totalsSchema = z.object({
+  input: z.number(),
+  output: z.number(),
+  cached: z.number(),
+  cost: z.number().optional(),
+  /** The tokens that the last request and its reply took of the window. */
+  context: z.number(),
+});
+const todosSchema = z.array(z.object({ text: z.string(), status: z.enum(TODO_STATUSES) }));
+
+export type Totals = z.infer<typeof totalsSchema>;
+
+/** A session's running totals and task list, kept so that resuming need not read its history. */
+export class Tally {
+  totals: Totals;
+  todos: Todo[];
+  private readonly session: Session;
+
+  constructor(session: Session) {
+    this.session = session;
+    this.totals = session.get('totals', totalsSchema) ?? { input: 0, output: 0, cached: 0, context: 0 };
+    this.todos = session.get('todos', todosSchema) ?? [];
+  }
+
+  apply(event: AgentEvent): void {
+    if (event.type === 'usage') {
+      const { input, output, cached, cost, context } = this.totals;
+      this.totals = {
+        input: input + event.input,
+        output: output + event.output,
+        cached: cached + event.cached,
+        cost: event.cost === undefined ? cost : (cost ?? 0) + event.cost,
+        context: event.parentCallId ? context : event.input + event.output,
+      };
+      this.session.set('totals', this.totals);
+    }
+    if (event.type === 'compacted') {
+      this.totals = { ...this.totals, context: event.tokens };
+      this.session.set('totals', this.totals);
+    }
+    if (event.type === 'tool_result' && event.display?.kind === 'todos' && !event.parentCallId) {
+      this.todos = event.display.items;
+      this.session.set('todos', this.todos);
+    }
+  }
+}

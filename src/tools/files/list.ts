@@ -1,0 +1,32 @@
+import { join } from 'node:path';
+import * as z from 'zod';
+import { attempt, statExisting } from '../../platform/fs/file-errors.ts';
+import { listFiles } from '../../platform/fs/files.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import { defineTool } from '../../protocol/tool.ts';
+import { globFilter } from './glob.ts';
+import { formatListing, listFolder } from './listing.ts';
+
+const DEFAULT_DEPTH = 2;
+
+export const listTool = defineTool({
+  name: 'list',
+  description: 'List a folder (2 levels by default), or find files at any depth by glob. Skips ignored files.',
+  input: z.object({
+    path: z.string().optional(),
+    glob: z.string().optional().describe('Like *.ts or src/**/*.{js,jsx}'),
+    depth: z.int().min(1).optional(),
+  }),
+  subject: ({ path = '.', glob = '' }, workspace) => join(workspace.relative(path), glob),
+  touches: ({ path }) => ({ lists: [path || '.'] }),
+  run({ path = '.', glob, depth }, { workspace, signal }) {
+    const name = workspace.relative(path);
+    return attempt(`list ${name}`, async () => {
+      const folder = workspace.resolve(path);
+      if (!statExisting(workspace, folder).isDirectory()) throw new CairnError(`${name} is not a folder. Use read.`);
+      if (!glob) return { text: await listFolder(folder, name, depth ?? DEFAULT_DEPTH, signal) };
+      const files = await listFiles(folder, signal, { depth, keep: await globFilter(glob, name) });
+      return { text: formatListing(files.map((file) => join(name, file))) || `No files match ${glob}.` };
+    });
+  },
+});

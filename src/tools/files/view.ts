@@ -1,0 +1,64 @@
+import fs from 'node:fs';
+import { decodeText, type Encoding, formatSize } from '../../platform/fs/encoding.ts';
+import { attempt, requireRegular, statExisting } from '../../platform/fs/file-errors.ts';
+import { fingerprintAt, fingerprintOf, MAX_FILE_BYTES } from '../../platform/fs/fingerprint.ts';
+import { checkImageBytes, type FittedImage, fitImage, imageType } from '../../platform/image/image.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import type { Workspace } from '../../protocol/workspace.ts';
+import { type Page, type PageOptions, takePage } from './page.ts';
+
+/** `fingerprint` is that of the content which was looked at. */
+export type FileView = { fingerprint: string } & (FittedImage | { page: Page });
+
+const CHUNK_BYTES = 256 * 1024;
+const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
+
+/** An image, or one page of a text. A large file is read only as far as the page. */
+export function viewFile(
+  workspace: Workspace,
+  path: string,
+  options: PageOptions,
+  signal?: AbortSignal,
+): Promise<FileView> {
+  const name = workspace.relative(path);
+  return attempt(`read ${name}`, async () => {
+    const file = workspace.resolve(path);
+    const stats = statExisting(workspace, file);
+    requireRegular(stats, name);
+    const whole = stats.size <= MAX_FILE_BYTES;
+    const bytes = whole ? fs.readFileSync(file) : readStart(file);
+    const isImage = imageType(bytes) !== undefined;
+    if (isImage) checkImageBytes(stats.size);
+    const fingerprint = whole ? fingerprintOf(bytes) : await fingerprintAt(file);
+    if (isImage) return { fingerprint, ...(await fitImage(whole ? bytes : await fs.promises.readFile(file))) };
+    const decoded = decodeText(bytes);
+    if (!decoded) throw new CairnError(`${name} is a binary file (${formatSize(stats.size)}), which cannot be shown.`);
+    const chunks = whole ? [decoded.text] : streamText(file, decoded.encoding, signal);
+    return { fingerprint, page: await takePage(chunks, options) };
+  });
+}
+
+/** Enough to tell the encoding, ending between characters so that UTF-8 stays valid. */
+function readStart(file: string): Buffer {
+  const bytes = Buffer.alloc(CHUNK_BYTES);
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.readSync(descriptor, bytes);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  if (bytes.readUInt8() >= 0xfe) return bytes;
+  const lastStart = bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  return bytes.subarray(0, lastStart);
+}
+
+async function* streamText(file: string, encoding: Encoding, signal?: AbortSignal): AsyncGenerator<string> {
+  const decoder = encoding === 'latin-1' ? undefined : new TextDecoder(encoding.replace('-bom', ''));
+  const stream = fs.createReadStream(file, { highWaterMark: CHUNK_BYTES, signal });
+  for await (const chunk of stream) {
+    if (stream.bytesRead > MAX_SCANNED_BYTES) {
+      throw new CairnError(`That line is over ${formatSize(MAX_SCANNED_BYTES)} into the file. Use search, or tail.`);
+    }
+    yield decoder ? decoder.decode(chunk, { stream: true }) : chunk.toString('latin1');
+  }
+}

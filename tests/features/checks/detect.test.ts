@@ -1,0 +1,57 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { definingFiles } from '../../../src/features/checks/definition.ts';
+import { detectChecks } from '../../../src/features/checks/detect.ts';
+import { openWorkspace } from '../../../src/platform/workspace.ts';
+import { tempDir } from '../../support/temp.ts';
+
+const commands = (root) => detectChecks(root).flatMap((check) => check.command ?? []);
+const scripts = { scripts: { 'type-check': 'tsc', test: 'vitest' } };
+
+test.each([
+  ['an empty folder', {}, []],
+  ['npm', { 'package.json': scripts }, ['npm run type-check', 'npm run test']],
+  ['yarn', { 'package.json': scripts, 'yarn.lock': '' }, ['yarn run type-check', 'yarn run test']],
+  ['bun', { 'package.json': { ...scripts, packageManager: 'bun@1.2.0' } }, ['bun run type-check', 'bun run test']],
+  ["npm's placeholder", { 'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, []],
+  ['a manifest with a BOM', { 'package.json': '\ufeff{"scripts":\r\n{"lint":"x"}}' }, ['npm run lint']],
+  ['a broken manifest', { 'package.json': '{"scripts": {"build": "x",' }, ['npm run build']],
+  ['Cargo', { 'Cargo.toml': '' }, ['cargo check', 'cargo build', 'cargo clippy', 'cargo test']],
+  ['Make', { Makefile: '.PHONY: lint\nbuild := out\nall test: a\n\tlint: x\n' }, ['make test']],
+  ['Go with Make', { 'go.mod': '', Makefile: 'build:\n\tgo build\n' }, ['go vet ./...', 'make build', 'go test ./...']],
+  ['Python with no tools', { 'pyproject.toml': '[project]\nname = "a"\n# "mypy"\n' }, []],
+  [
+    'Python with uv',
+    { 'pyproject.toml': '[tool.mypy]\n[dependency-groups]\ndev = ["pytest>=8"]\n', 'uv.lock': '' },
+    ['uv run mypy .', 'uv run pytest'],
+  ],
+])('only the checks that %s defines are found', (_, files, expected) => {
+  expect(commands(tempDir(files))).toEqual(expected);
+});
+
+test('a package of a monorepo uses the package manager at its top', () => {
+  const root = tempDir({ 'pnpm-lock.yaml': '', 'web/package.json': { scripts: { build: 'x' } } });
+  expect(commands(path.join(root, 'web'))).toEqual(['pnpm run build']);
+});
+
+test('a check is defined by its manifests and the scripts that it reaches, not by the files that it examines', () => {
+  const root = tempDir({
+    'package.json': { scripts: { prebuild: 'node gen.mjs', build: 'npm run inner', inner: 'make', x: './x.sh' } },
+    Makefile: 'include more.mk\nall:\n\t@sh tools/a.sh\n\tnode --check src.js\n',
+    'more.mk': '',
+    'gen.mjs': '',
+    'x.sh': '',
+    'src.js': '',
+    'tools/a.sh': 'grep -q good src.js && ./tools/b\n',
+    'tools/b': '#!/bin/sh\nnpm run build\n',
+  });
+  const files = definingFiles('npm run build', openWorkspace({ root, env: { HOME: root } }));
+  expect(files.map((file) => path.relative(root, file)).sort()).toEqual([
+    'Makefile',
+    'gen.mjs',
+    'more.mk',
+    'package.json',
+    'tools/a.sh',
+    'tools/b',
+  ]);
+});

@@ -1,0 +1,34 @@
+import { expect, test } from 'vitest';
+import { detectRecipe } from '../../../src/features/lessons/commits/recipe.ts';
+import { isCodeFile, isTestFile, runnableTests } from '../../../src/features/lessons/commits/test-files.ts';
+import { tempDir } from '../../support/temp.ts';
+
+test.each([
+  [
+    {
+      'package.json': { scripts: { test: 'tsc && vitest run' }, devDependencies: { vitest: '4' } },
+      'package-lock.json': '',
+    },
+    'a.test.ts',
+    { setup: 'npm ci', evaluate: 'npm run test -- {tests}' },
+  ],
+  [{ 'package.json': { scripts: { test: 'node run.js' } } }, 'a.test.js', { evaluate: 'npm run test' }],
+  [{ 'go.mod': '' }, 'a_test.go', { evaluate: 'go test ./...' }],
+  [{}, 'test_a.py', { evaluate: 'python3 -m pytest {tests}' }],
+  [{}, 'a.test.ts', {}],
+])('the commands for %j and %s are detected', (files, name, recipe) => {
+  expect(detectRecipe(tempDir(files), [name])).toEqual(recipe);
+});
+
+test('tests, code and prose are told apart by their paths', () => {
+  const tests = ['a.test.ts', 'src/a_test.go', 'test_a.py', 'pkg/tests/data.json', 'test.js', 'src/CartTest.java'];
+  const code = ['src/latest.ts', 'src/test-command.ts', 'src/isTest.ts', 'contest/a.py', 'package.json'];
+  const all = [...tests, ...code, 'README.md', 'docs/a.html'];
+  expect([all.filter(isTestFile), all.filter(isCodeFile)]).toEqual([tests, code]);
+});
+
+test('a runner is handed tests, and never the files that support them', () => {
+  const support = ['tests/support/server.ts', 'tests/conftest.py', 'tests/data.json'];
+  expect(runnableTests([...support, 'tests/a.test.ts', 'tests/sample.ts'])).toEqual(['tests/a.test.ts']);
+  expect(runnableTests([...support, 'test/cart.js'])).toEqual(['test/cart.js']);
+});

@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { loadProfiles } from '../../../src/agent/profiles/profiles.ts';
+import { trustedFolders } from '../../../src/config/catalogue/sources.ts';
+import type { Flags } from '../flags.ts';
+import { withApp } from '../open.ts';
+import { printListing, warn } from '../output.ts';
+
+export function define(command: Command): void {
+  command.action(() => {
+    const flags = command.optsWithGlobals<Flags>();
+    return withApp(flags, async (app) => {
+      const { items: profiles, problems } = loadProfiles(trustedFolders('agents', app));
+      const items = profiles.map(({ prompt: _prompt, ...listed }) => listed);
+      await printListing(
+        { items, row: ({ name, source, description }) => [name, source, description], empty: '' },
+        flags.json,
+      );
+      for (const { path, reason } of problems) warn(`Cannot load ${path}: ${reason}`);
+    });
+  });
+}

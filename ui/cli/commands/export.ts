@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Export } from '../../../src/features/export/records.ts';
+import { FORMATS, type Format } from '../../../src/features/export/request.ts';
+import { checkDestination, saveLines } from '../../../src/features/export/save-lines.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import { OUTCOMES, type Outcome } from '../../../src/store/session-info.ts';
+import type { Flags } from '../flags.ts';
+import { startFolder } from '../npm-start.ts';
+import { namedSession, withStore } from '../open.ts';
+import { warn } from '../output.ts';
+import { untilSignal } from '../signals.ts';
+
+type ExportFlags = Flags & { all?: boolean; outcome?: Outcome[]; format: Format; out?: string };
+
+function outcomes(value: string, earlier: Outcome[] = []): Outcome[] {
+  const given = value.split(',').map((word) => OUTCOMES.find((outcome) => outcome === word.trim().toLowerCase()));
+  if (given.every((outcome) => outcome !== undefined)) return [...earlier, ...given];
+  throw new InvalidArgumentError(`The outcomes are: ${OUTCOMES.join(', ')}.`);
+}
+
+async function run(app: App, id: string | undefined, flags: ExportFlags): Promise<void> {
+  const { all, outcome, format, lesson } = flags;
+  const job = new Export(app, { id: id ?? namedSession(app, flags), all, outcomes: outcome, format, lesson });
+  const out = flags.out === '-' ? undefined : flags.out;
+  if (out === undefined) {
+    for (const line of job.lines()) if (!process.stdout.write(line)) await once(process.stdout, 'drain');
+  } else {
+    const file = path.resolve(startFolder(process.env), out);
+    checkDestination(out, file, app.paths);
+    await untilSignal((signal) => saveLines(file, job.lines(), signal));
+  }
+  warn(job.tally(out));
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[id]', "one session; without it, all of this project's")
+    .option('--all', "every project's sessions")
+    .option('--outcome <labels>', `only these: ${OUTCOMES.join(', ')}`, outcomes)
+    .option('--lesson <id>', 'only the sessions of this lesson')
+    .addOption(new Option('--format <format>', 'the shape of each record').choices(FORMATS).default('default'))
+    .option('-o, --out <path>', 'write this file in place of stdout')
+    .action((id: string | undefined) => {
+      const flags = command.optsWithGlobals<ExportFlags>();
+      return withStore(flags, (app) => run(app, id, flags));
+    });
+}

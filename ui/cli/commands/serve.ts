@@ -1,0 +1,86 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { type Command, InvalidArgumentError } from 'commander';
+import { UsageError } from '../../../src/protocol/errors.ts';
+import type { AgentEvent } from '../../../src/protocol/events.ts';
+import type { Mode } from '../../../src/protocol/modes.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import { type Flags, wholeNumber } from '../flags.ts';
+import { closingLines } from '../headless/progress.ts';
+import { appOptions, withApp } from '../open.ts';
+import { print, warn } from '../output.ts';
+import { stopOnSignal } from '../signals.ts';
+
+interface ServeFlags extends Flags {
+  host: string;
+  port: number;
+  maxSessions: number;
+}
+
+function portNumber(value: string): number {
+  if (/^\d+$/.test(value) && Number(value) <= 65_535) return Number(value);
+  throw new InvalidArgumentError('It must be a whole number from 0 to 65535.');
+}
+
+/** Node takes an empty host, as an unset variable gives, to mean every address. */
+function hostName(value: string): string {
+  if (value.trim()) return value.trim();
+  throw new InvalidArgumentError('It must be an address or a name of this machine.');
+}
+
+/** Takes the token out of the environment, which the agent's commands inherit. */
+function takeToken(): string | undefined {
+  const token = process.env.CAIRN_SERVER_TOKEN?.trim() || undefined;
+  delete process.env.CAIRN_SERVER_TOKEN;
+  if (!token || /^[ -~]+$/.test(token)) return token;
+  throw new UsageError('CAIRN_SERVER_TOKEN has characters that a header cannot carry. Use printable ASCII.');
+}
+
+/** The operator sees what a client has no field for: warnings, and the calls that were refused. */
+function report(event: AgentEvent): void {
+  if (event.type === 'notice' && (event.level ?? 'info') !== 'info') warn(event.text);
+  if (event.type === 'done' && !event.parentCallId && event.reason !== 'interrupted')
+    for (const line of closingLines(event)) warn(line);
+}
+
+/** Finds a missing model or sandbox now, rather than at each request. */
+async function checkedMode(app: App): Promise<Mode> {
+  const conversation = app.start();
+  await conversation.checkReady();
+  await conversation.close();
+  return conversation.mode;
+}
+
+async function serve(app: App, flags: ServeFlags, given: string | undefined): Promise<void> {
+  const stop = stopOnSignal();
+  const mode = await checkedMode(app);
+  const { startServer } = await import('../../../src/server/http/server.ts');
+  const { host, port, maxSessions } = flags;
+  const { defaults = {} } = appOptions(flags);
+  const token = given ?? `cairn-${randomBytes(24).toString('base64url')}`;
+  const server = await startServer(app, { host, port, maxSessions, token, defaults, onEvent: report });
+  print(
+    [
+      `Listening on ${server.url}`,
+      `Token: ${given ? 'the one in CAIRN_SERVER_TOKEN' : token}`,
+      `Folder: ${app.project.cwd}`,
+      `Mode: ${mode}; whatever would ask is refused`,
+    ].join('\n'),
+  );
+  if (!server.loopback)
+    warn(`Warning: other machines can reach ${host}, and the token and prompts travel unencrypted. Put TLS in front.`);
+  if (!stop.aborted) await once(stop, 'abort');
+  await server.close();
+}
+
+export function define(command: Command): void {
+  command
+    .option('--host <address>', 'the address to listen on', hostName, '127.0.0.1')
+    .option('--port <port>', 'the port; 0 picks a free one', portNumber, 3000)
+    .option('--max-sessions <n>', 'refuse requests while this many are running', wholeNumber, 128)
+    .action(() => {
+      const flags = command.optsWithGlobals<ServeFlags>();
+      const token = takeToken();
+      return withApp(flags, (app) => serve(app, flags, token));
+    });
+}

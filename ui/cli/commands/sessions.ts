@@ -1,0 +1,105 @@
+import type { Command } from 'commander';
+import { isMessage, type Message, textOf } from '../../../src/protocol/messages.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import type { SessionInfo } from '../../../src/store/session-info.ts';
+import { localTime, sessionTable } from '../../../src/store/session-tables.ts';
+import type { Flags } from '../flags.ts';
+import { withStore } from '../open.ts';
+import { print, printDisplay, printJson, warn } from '../output.ts';
+
+type ListFlags = Flags & { all?: boolean };
+
+function toJson(info: SessionInfo): object {
+  return {
+    ...info,
+    createdAt: new Date(info.createdAt).toISOString(),
+    updatedAt: new Date(info.updatedAt).toISOString(),
+  };
+}
+
+async function printSessions(sessions: SessionInfo[], flags: Flags, empty: string): Promise<void> {
+  if (flags.json) printJson(sessions.map(toJson));
+  else if (sessions.length) await printDisplay(sessionTable(sessions));
+  else warn(empty);
+}
+
+function scope(app: App, { all }: ListFlags): { project?: string } {
+  return { project: all ? undefined : app.project.id };
+}
+
+function asText(message: Message): string {
+  if (message.role !== 'tool') return textOf(message) && `${message.role === 'user' ? '› ' : ''}${textOf(message)}`;
+  return `${message.ok ? '●' : '✗'} ${message.name} ${message.subject ?? ''}\n${message.text.trimEnd().replace(/^/gm, '    ')}`;
+}
+
+async function show(app: App, id: string, flags: Flags): Promise<void> {
+  const info = app.sessions.find(id);
+  const messages = app.sessions
+    .entries(info.id)
+    .map(({ entry }) => entry)
+    .filter(isMessage);
+  if (flags.json) {
+    const { toTrace } = await import('../../../src/providers/trace.ts');
+    return printJson({ ...toJson(info), messages: toTrace(messages) });
+  }
+  print(
+    `${info.title}\n${info.id} · ${localTime(info.updatedAt)} · ${info.cwd}\n\n${messages.map(asText).filter(Boolean).join('\n\n')}`,
+  );
+}
+
+async function search(app: App, text: string, flags: ListFlags): Promise<void> {
+  const { searchSessions } = await import('../../../src/features/search/search.ts');
+  const { found, caveat } = await searchSessions(app, text, scope(app, flags), new AbortController().signal);
+  if (caveat) warn(caveat);
+  const sessions = found.map(({ info }) => info);
+  if (flags.json) return printJson(sessions.map(toJson));
+  if (sessions.length === 0) return warn(`No session matches.${flags.all ? '' : ' --all looks in every project.'}`);
+  const rows = sessions.map(({ id, updatedAt, title, snippet }) => [
+    id,
+    localTime(updatedAt),
+    snippet ? `${title}\n  ${snippet}` : title,
+  ]);
+  await printDisplay({ kind: 'table', rows });
+}
+
+export function define(command: Command): void {
+  const flags = (sub: Command): ListFlags => sub.optsWithGlobals<ListFlags>();
+  command.option('--all', "every project's sessions");
+  command
+    .command('list', { isDefault: true })
+    .description('the sessions of this project, newest first')
+    .action((_, sub: Command) =>
+      withStore(flags(sub), (app) =>
+        printSessions(app.sessions.list(scope(app, flags(sub))), flags(sub), 'No sessions yet.'),
+      ),
+    );
+  command
+    .command('search <text...>')
+    .description('the sessions that mention something, best first')
+    .action((words: string[], _, sub: Command) =>
+      withStore(flags(sub), (app) => search(app, words.join(' '), flags(sub))),
+    );
+  command
+    .command('show <id>')
+    .description('print a conversation')
+    .action((id: string, _, sub: Command) => withStore(flags(sub), (app) => show(app, id, flags(sub))));
+  command
+    .command('rename <id> <title...>')
+    .description('give a session another title')
+    .action((id: string, words: string[], _, sub: Command) =>
+      withStore(flags(sub), ({ sessions }) =>
+        print(`Renamed to "${sessions.rename(sessions.find(id).id, words.join(' '))}".`),
+      ),
+    );
+  command
+    .command('delete <id...>')
+    .description('delete sessions for good')
+    .action((ids: string[], _, sub: Command) =>
+      withStore(flags(sub), (app) => {
+        for (const { id, title } of ids.map((prefix) => app.sessions.find(prefix))) {
+          app.deleteSession(id);
+          print(`Deleted "${title}".`);
+        }
+      }),
+    );
+}

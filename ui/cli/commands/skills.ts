@@ -1,0 +1,25 @@
+import type { Command } from 'commander';
+import { shorten } from '../../../src/protocol/wording.ts';
+import type { Flags } from '../flags.ts';
+import { withApp } from '../open.ts';
+import { printListing, warn } from '../output.ts';
+
+export function define(command: Command): void {
+  command.action(() => {
+    const flags = command.optsWithGlobals<Flags>();
+    return withApp(flags, async (app) => {
+      const { skills, commands } = app.start().features.skills;
+      const { items: found, problems } = skills();
+      const items = found.map(({ name, description, source, folder }) => ({ name, description, source, folder }));
+      await printListing(
+        {
+          items,
+          row: ({ name, source, description }) => [name, source, shorten(description, 160)],
+          empty: 'No skills.',
+        },
+        flags.json,
+      );
+      for (const { path, reason } of [...problems, ...commands().problems]) warn(`Cannot load ${path}: ${reason}`);
+    });
+  });
+}

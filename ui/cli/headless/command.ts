@@ -1,0 +1,80 @@
+import type { CommandContext, CommandResult } from '../../../src/protocol/command.ts';
+import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
+import type { Input } from '../../../src/protocol/inputs.ts';
+import type { UserMessage } from '../../../src/protocol/messages.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import { runCommand } from '../../../src/runtime/commands/registry.ts';
+import { leaveDraft } from '../../../src/runtime/left-draft.ts';
+import type { Conversation } from '../../../src/runtime/session.ts';
+import type { Flags } from '../flags.ts';
+import { print, printDisplay, warn } from '../output.ts';
+import { EXIT_STATUS, reportEnd, reportEvent, runTurn } from './turn.ts';
+
+async function show(
+  { display, notice, choices, draft, copy }: CommandResult,
+  json: boolean | undefined,
+): Promise<void> {
+  const rows = choices?.items.map(({ current, label, hint }) => [current ? '›' : '', label, hint ?? '']);
+  const displays = [display ?? [], rows ? { kind: 'table' as const, rows } : []].flat();
+  const lines = [notice ?? [], draft ?? [], copy ?? []].flat();
+  if (json) {
+    for (const shown of displays) print(JSON.stringify({ type: 'display', display: shown }));
+    for (const text of lines) reportEvent({ type: 'notice', text }, { json });
+    return;
+  }
+  for (const shown of displays) await printDisplay(shown);
+  for (const line of lines) print(line);
+}
+
+/** Piped text is for the model, so it joins a prompt that the command sends, and never the command's arguments. */
+function withPiped(input: Input | undefined, piped: string): Input | undefined {
+  if (!piped) return input;
+  if (input?.type !== 'prompt') {
+    warn('The piped text was not used, since this command sends no prompt.');
+    return input;
+  }
+  const [first, ...rest] = input.message.content;
+  const content: UserMessage['content'] =
+    first?.type === 'text'
+      ? [{ ...first, text: `${first.text}\n\n${piped}` }, ...rest]
+      : [...input.message.content, { type: 'text', text: piped }];
+  return { ...input, message: { ...input.message, content } };
+}
+
+/** Runs a slash command, and the turn that it starts if it starts one. Resolves to the exit status. */
+export async function runHeadlessCommand(
+  { typed, piped }: { typed: string; piped: string },
+  app: App,
+  conversation: Conversation,
+  flags: Flags,
+  signal: AbortSignal,
+): Promise<number> {
+  const context: CommandContext = {
+    app,
+    conversation,
+    signal,
+    interactive: false,
+    ask: async ({ kind }) => (flags.yes && kind === 'confirm' ? { choice: 'yes' } : { choice: 'no', unattended: true }),
+  };
+  let result: CommandResult;
+  try {
+    result = await runCommand(typed, context);
+  } catch (error) {
+    // A command that fails exits 1, whatever its error's own status.
+    if (!signal.aborted) throw error instanceof UsageError ? new CairnError(error.message, { cause: error }) : error;
+    reportEnd('interrupted', flags);
+    return EXIT_STATUS.interrupted;
+  }
+  const input = withPiped(result.input, piped);
+  // Only the final answer belongs on stdout, so a command that starts a turn keeps its own words off it.
+  if (input) {
+    if (result.notice) reportEvent({ type: 'notice', text: result.notice }, flags);
+    result.conversation?.subscribe((event) => reportEvent(event, flags));
+    return runTurn(result.conversation ?? conversation, input, flags, signal);
+  }
+  if (result.conversation && !result.conversation.session.saved && flags.save) leaveDraft(app, result.conversation);
+  await show(result, flags.json);
+  const reason = result.failed ? 'failed' : 'finished';
+  reportEnd(reason, flags, result.failed ? (result.notice ?? 'The command failed.') : undefined);
+  return EXIT_STATUS[reason];
+}

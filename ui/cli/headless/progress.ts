@@ -1,0 +1,41 @@
+import type { AgentEvent, DoneEvent } from '../../../src/protocol/events.ts';
+import { plural } from '../../../src/protocol/wording.ts';
+import { formatDuration } from '../../text/format.ts';
+
+const CHECK_MARKS = { passed: '✓', failed: '✗', missing: '–', refused: '–' } as const;
+
+const firstLine = (text: string): string => text.trim().split('\n', 1)[0]?.slice(0, 200) ?? '';
+
+/** The line that an event is worth on a headless run's stderr, if any. */
+export function progressLine(event: AgentEvent): string | undefined {
+  const indent = event.parentCallId ? '  ' : '';
+  switch (event.type) {
+    case 'tool_call':
+      return `${indent}● ${event.name} ${firstLine(event.subject)}`.trimEnd();
+    case 'tool_result':
+      if (event.ok || event.refused) return undefined;
+      if (event.display?.kind === 'output' && event.display.exitCode)
+        return `${indent}  ✗ exit ${event.display.exitCode}`;
+      return `${indent}  ✗ ${firstLine(event.text)}`;
+    case 'retry':
+      return `${event.reason} (retry ${event.attempt} of ${event.of} in ${formatDuration(event.delayMs)})`;
+    case 'notice':
+      return event.text;
+    case 'checks':
+      return event.results.map(({ name, status }) => `${CHECK_MARKS[status]} ${name} ${status}`).join('  ');
+    case 'changes': {
+      const files = event.files.map(({ path, added, removed }) => `${path} +${added} −${removed}`);
+      return `Changed ${plural(files.length, 'file')}: ${files.join(', ')}${event.git ? ` (${event.git})` : ''}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+/** What stderr gets at the end of a turn, with or without `--json`. */
+export function closingLines({ reason, error, refused }: DoneEvent): string[] {
+  const lines = refused.map(({ name, subject, reason: why }) => `  ${name} ${firstLine(subject)}: ${firstLine(why)}`);
+  if (lines.length) lines.unshift(`Refused ${plural(lines.length, 'call')} (see --mode, --allow and --yes):`);
+  if (error || reason === 'interrupted') lines.push(`cairn: ${error ?? 'Interrupted.'}`);
+  return lines;
+}

@@ -1,0 +1,86 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Shard } from '../../../src/features/lessons/batch/plan.ts';
+import {
+  DEFAULT_GRADING_SECONDS,
+  describeProblem,
+  loadLessons,
+  MAX_SECONDS,
+} from '../../../src/features/lessons/lesson.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import { type Flags, wholeNumber } from '../flags.ts';
+import { withApp } from '../open.ts';
+import { printListing, warn } from '../output.ts';
+
+const MAX_ATTEMPTS = 1000;
+const MAX_JOBS = 64;
+
+function upTo(limit: number): (value: string) => number {
+  return (value) => {
+    if (wholeNumber(value) > limit) throw new InvalidArgumentError(`It can be at most ${limit}.`);
+    return Number(value);
+  };
+}
+
+function shard(value: string): Shard {
+  const [, index = 0, count = 0] = (/^(\d+)\/(\d+)$/.exec(value) ?? []).map(Number);
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError('It must be K/N, with K from 1 to N, such as 2/4.');
+}
+
+async function list(app: App, { json }: Flags): Promise<void> {
+  const { items: lessons, problems } = loadLessons(app);
+  const items = lessons.map(({ name: id, title, topics, task = null, source, folder }) => ({
+    id,
+    title,
+    topics,
+    task,
+    source,
+    path: folder,
+  }));
+  await printListing(
+    {
+      items,
+      header: ['id', 'source', 'title', 'topics'],
+      row: ({ id, source, title, topics }) => [id, source, title, topics.join(', ')],
+      empty: 'No lessons.',
+    },
+    json,
+  );
+  for (const problem of problems) warn(describeProblem(problem));
+}
+
+export function define(command: Command): void {
+  command
+    .command('list', { isDefault: true })
+    .description('the lessons, and where each comes from')
+    .action((_, sub: Command) =>
+      withApp(sub.optsWithGlobals<Flags>(), (app) => list(app, sub.optsWithGlobals<Flags>())),
+    );
+  command
+    .command('run <ids...>')
+    .description('try lessons with each -m model, in throw-away workspaces; needs --yes or --sandbox')
+    .option('--attempts <n>', 'attempts for each lesson and model', upTo(MAX_ATTEMPTS), 1)
+    .option('--jobs <n>', 'attempts at a time', upTo(MAX_JOBS), 4)
+    .option('--timeout <seconds>', "the time limit of each attempt's turn", upTo(MAX_SECONDS), 900)
+    .option('--shard <k/n>', 'run only the kth of n parts', shard)
+    .option('--pass-at <k>', 'the k of pass@k (default: the number of attempts)', wholeNumber)
+    .option('--fresh', 'start again, even if the same run was interrupted')
+    .addHelpText(
+      'after',
+      '\nAn id may end in *. Repeat a command to resume it; add --continue to try its errors again.',
+    )
+    .action(async (ids: string[], _, sub: Command) =>
+      (await import('./run.ts')).runLessons(ids, sub.optsWithGlobals()),
+    );
+  command
+    .command('from-commit <revisions...>')
+    .description('make a lesson of each commit whose tests fail before it and pass after it')
+    .option('--setup <command>', 'installs dependencies (default: detected)')
+    .option('--evaluate <command>', "runs the tests; {tests} is the commit's own (default: detected)")
+    .option('--timeout <seconds>', 'the time limit of the tests', upTo(MAX_SECONDS), DEFAULT_GRADING_SECONDS)
+    .option('--out <dir>', 'write here, and not among your own lessons')
+    .option('--force', 'make a lesson again when it exists')
+    .action(async (revisions: string[], _, sub: Command) =>
+      (await import('./from-commit.ts')).makeLessons(revisions, sub.optsWithGlobals()),
+    );
+}

@@ -1,0 +1,128 @@
+import type { Attempt, Result, Shard } from '../../../src/features/lessons/batch/plan.ts';
+import { type BatchWatcher, runBatch } from '../../../src/features/lessons/batch/run-batch.ts';
+import { findLessons } from '../../../src/features/lessons/lesson.ts';
+import { UsageError } from '../../../src/protocol/errors.ts';
+import { plural } from '../../../src/protocol/wording.ts';
+import type { App } from '../../../src/runtime/cairn.ts';
+import { COLUMN_GAP, naturalWidths } from '../../text/columns.ts';
+import { formatDuration } from '../../text/format.ts';
+import { sanitizeLine } from '../../text/sanitize.ts';
+import { pad } from '../../text/width.ts';
+import { wrap } from '../../text/wrap.ts';
+import { themeFor } from '../colours.ts';
+import type { Flags } from '../flags.ts';
+import { EXIT_STATUS } from '../headless/turn.ts';
+import { withApp } from '../open.ts';
+import { printJson, warn } from '../output.ts';
+import { untilSignal } from '../signals.ts';
+import { Board } from './board.ts';
+import { bar, mark, scoreLines } from './scores.ts';
+
+export type RunFlags = Flags & {
+  attempts: number;
+  jobs: number;
+  timeout: number;
+  shard?: Shard;
+  passAt?: number;
+  fresh?: boolean;
+};
+
+const PROGRESS_CELLS = 20;
+const INDENT = '  ';
+
+const cellsOf = ({ lesson, model, number }: Attempt): string[] =>
+  [lesson.name, model, `#${number}`].map((cell) => sanitizeLine(cell));
+
+/** A line for each finished attempt, above those that are under way. */
+class Progress implements BatchWatcher {
+  readonly board = new Board(() => this.liveLines());
+  private readonly theme = themeFor(process.stderr);
+  private readonly running = new Map<Attempt, { since: number; doing: string }>();
+  private readonly explained = new Set<string>();
+  private widths: number[] = [];
+  private total = 0;
+  private done = 0;
+
+  began(attempts: Attempt[], kept: number): void {
+    this.widths = naturalWidths(attempts.map(cellsOf));
+    this.total = attempts.length;
+    this.done = kept;
+    if (kept)
+      this.board.say(`Resuming: ${kept} of ${plural(this.total, 'attempt')} finished earlier. --fresh starts again.`);
+  }
+
+  working(attempt: Attempt, doing: string): void {
+    this.running.set(attempt, { since: this.running.get(attempt)?.since ?? Date.now(), doing });
+  }
+
+  finished(attempt: Attempt, { outcome, sessionId, note, ms }: Result): void {
+    const { theme } = this;
+    this.running.delete(attempt);
+    this.done += 1;
+    const line = `${mark(outcome, theme)} ${outcome.padEnd(5)}  ${this.nameOf(attempt)}  ${theme.muted(`${formatDuration(ms)} · ${sessionId}`)}`;
+    this.board.say(line, ...(outcome === 'error' ? this.explain(note) : []));
+  }
+
+  private nameOf(attempt: Attempt): string {
+    return cellsOf(attempt)
+      .map((cell, column) => pad(cell, this.widths[column] ?? 0))
+      .join(COLUMN_GAP);
+  }
+
+  /** A wrong key fails every attempt in the same way, which is worth saying once. */
+  private explain(note: string): string[] {
+    if (this.explained.has(note)) return [];
+    this.explained.add(note);
+    const width = (process.stderr.columns || Number.POSITIVE_INFINITY) - INDENT.length;
+    return note
+      .split('\n')
+      .flatMap((text) => wrap(sanitizeLine(text), width))
+      .map((text) => INDENT + this.theme.muted(text));
+  }
+
+  private liveLines(): string[] {
+    const { theme, done, total } = this;
+    const rows = [...this.running].map(([attempt, { since, doing }]) => {
+      const elapsed = `${Math.floor((Date.now() - since) / 1000)}s`;
+      return `${theme.accent('●')} ${elapsed.padEnd(5)}  ${this.nameOf(attempt)}  ${theme.muted(sanitizeLine(doing.slice(0, 200)))}`;
+    });
+    const stop = theme.faint('· ctrl+c to stop');
+    return total ? [...rows, '', `${bar(done / total, PROGRESS_CELLS, theme)} ${done} of ${total} ${stop}`] : [];
+  }
+}
+
+function printResults(results: Result[], flags: RunFlags): void {
+  const { stdout } = process;
+  if (flags.json) printJson(results);
+  else if (results.length) {
+    const width = (stdout.isTTY && stdout.columns) || Number.POSITIVE_INFINITY;
+    const lines = scoreLines(results, flags.passAt ?? flags.attempts, width, themeFor(stdout));
+    stdout.write(`${stdout.isTTY ? '\n' : ''}${lines.join('\n')}\n`);
+  }
+}
+
+async function run(app: App, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
+  if (app.storeError) throw app.storeError;
+  const { model: models = [], attempts, shard, timeout: seconds, jobs } = flags;
+  const plan = { lessons: findLessons(app, ids), models, attempts, shard, seconds };
+  const resumption = flags.fresh ? 'never' : flags.continue || flags.resume ? 'always' : 'interrupted';
+  const watcher = new Progress();
+  const results = await runBatch(app, plan, { jobs, resumption, signal, watcher }).finally(() => watcher.board.close());
+  printResults(results, flags);
+  if (signal.aborted) {
+    warn('Interrupted. Repeat the command to run the attempts that are left.');
+    process.exitCode = EXIT_STATUS.interrupted;
+  } else if (results.length === 0) warn('This shard has no attempts: there are more shards than attempts.');
+}
+
+/** `cairn lessons run`. */
+export function runLessons(ids: string[], flags: RunFlags): Promise<void> {
+  if (!flags.yes && !flags.sandbox)
+    throw new UsageError(
+      'A batch run has nobody to approve commands. Add --sandbox to confine them, or --yes to let them run unconfined.',
+    );
+  if ((flags.passAt ?? 0) > flags.attempts)
+    throw new UsageError(`pass@${flags.passAt} needs at least ${flags.passAt} attempts. Raise --attempts.`);
+  const mode = flags.mode ?? (flags.yes ? 'auto' : 'edits');
+  return withApp(flags, (app) => untilSignal((signal) => run(app, ids, flags, signal)), { mode });
+}
