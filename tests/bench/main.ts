@@ -4,6 +4,9 @@ import { missed, table } from './rig/report.ts';
 
 /** Each is a file here that exports `measure(options)`. */
 const GROUPS = ['start', 'stream', 'steps', 'growth', 'endurance', 'checkpoints', 'search', 'export', 'server'];
+/** These need a live model, so they run only when named. */
+const LIVE_GROUPS = ['meaning'];
+const ALL_GROUPS = [...GROUPS, ...LIVE_GROUPS];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -13,9 +16,9 @@ const { values, positionals } = parseArgs({
     'peer-node': { type: 'string', default: process.execPath },
   },
 });
-const unknown = positionals.find((name) => !GROUPS.includes(name));
+const unknown = positionals.find((name) => !ALL_GROUPS.includes(name));
 if (unknown || process.platform !== 'linux') {
-  console.error(unknown ? `No group is called ${unknown}. Choose from ${GROUPS.join(', ')}.` : 'This needs Linux.');
+  console.error(unknown ? `No group is called ${unknown}. Choose from ${ALL_GROUPS.join(', ')}.` : 'This needs Linux.');
   process.exit(2);
 }
 
