@@ -3,7 +3,7 @@ import { type Entry, textOf } from '../../protocol/messages.ts';
 /** The second migration lays ids out so that a passage's session is known without a look-up. */
 export const PLACES = 2 ** 20;
 
-/** About 500 tokens, which every embedding model takes. */
+/** About 500 tokens of prose. Code and output take more, and can overflow a small embedding model's window. */
 const PASSAGE_LENGTH = 2000;
 const MAX_MESSAGE_LENGTH = 100_000;
 const OUTPUT_LENGTH = 600;

@@ -12,8 +12,11 @@ export interface Passage {
 /** So many passages are picked by their sketches, and then compared in full. */
 const CANDIDATES = 1000;
 const MAX_SESSIONS = 20;
-/** Something is always nearest, so what is far, or far behind the best, is left out. In cosine distance. */
-const MAX_DISTANCE = 0.8;
+/**
+ * Something is always nearest, so what is far, or far behind the best, is left out. In cosine distance, chosen for
+ * all-MiniLM-L6-v2 on the data of `npm run bench -- meaning`. A model that puts all texts close together passes both.
+ */
+const MAX_DISTANCE = 0.75;
 const MAX_BEHIND = 0.15;
 
 const WAITING = `FROM sessions CROSS JOIN indexed ON session_id = sessions.id
