@@ -5,6 +5,24 @@ import { build } from 'esbuild';
 import { externals } from './externals.mjs';
 import { standIns } from './stand-ins.mjs';
 
+/** @typedef {import('esbuild').Metafile} Metafile */
+
+/** Installed for the library, whose users share its types and schemas. The command starts sooner with its own copy. */
+const INLINED_IN_COMMAND = ['zod'];
+
+/** @satisfies {import('esbuild').BuildOptions} */
+const COMMON = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  logLevel: 'warning',
+  // Its CommonJS build hides its own imports from the bundler.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  loader: { '.md': 'text' },
+  metafile: true,
+};
+
 /**
  * Ink imports its devtools only under `DEV=true`, but the bundler would need them installed.
  * @type {import('esbuild').Plugin}
@@ -25,46 +43,33 @@ function toAscii(code) {
 }
 
 /**
- * Bundles the command into `dist/`: `main.js`, in which a module behind an `import()` runs only when it is asked for,
- * and `cairn.js`, which starts it. The first is a script holding one function, since Node 20 can give V8's cached code
- * to a script but not to a module. Everything but the packages under `dependencies`, which hold native code, is inlined.
- * @param {string} root
+ * Writes `main.js`, in which a module behind an `import()` runs only when it is asked for, and `cairn.js`, which starts
+ * it. The first is a script holding one function, since Node 20 can give V8's cached code to a script but not to a module.
+ * @param {string} root @param {string[]} installed @returns {Promise<Metafile>}
  */
-export async function bundle(root) {
-  const { dependencies } = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
+async function bundleCommand(root, installed) {
   const [main, launcher] = [path.join(root, 'dist/main.js'), path.join(root, 'dist/cairn.js')];
-  fs.rmSync(path.dirname(main), { recursive: true, force: true });
-  /** @type {import('esbuild').BuildOptions} */
-  const common = {
+  const { metafile } = await build({
+    ...COMMON,
     absWorkingDir: root,
-    bundle: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    logLevel: 'warning',
-  };
-  await build({
-    ...common,
     entryPoints: ['ui/main.ts'],
     outfile: main,
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 200,
     legalComments: 'external',
-    // Its CommonJS build hides its own imports from the bundler.
-    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-    loader: { '.md': 'text' },
     // Production React is chosen here because setting NODE_ENV would leak into the user's commands.
     define: { 'process.env.NODE_ENV': '"production"', 'import.meta.url': 'bundleUrl' },
     banner: { js: '"use strict";(async function({require,importPackage,bundleUrl,keepCodeFor}){' },
     footer: { js: '})' },
-    plugins: [externals(Object.keys(dependencies)), noDevtools, standIns(root)],
+    plugins: [externals(installed, INLINED_IN_COMMAND), noDevtools, standIns(root)],
   });
   const script = toAscii(fs.readFileSync(main, 'utf8'));
   fs.writeFileSync(main, script);
   const id = createHash('sha256').update(script).digest('hex').slice(0, 16);
   await build({
-    ...common,
+    ...COMMON,
+    absWorkingDir: root,
     entryPoints: ['ui/launch.ts'],
     outfile: launcher,
     define: { BUNDLE_ID: `"${id}"` },
@@ -72,4 +77,36 @@ export async function bundle(root) {
     plugins: [externals([])],
   });
   fs.chmodSync(launcher, 0o755);
+  return metafile;
+}
+
+/**
+ * Writes `library/index.js` as plain ESM, with a chunk for whatever lies behind an `import()`.
+ * @param {string} root @param {string[]} installed @returns {Promise<Metafile>}
+ */
+async function bundleLibrary(root, installed) {
+  const { metafile } = await build({
+    ...COMMON,
+    absWorkingDir: root,
+    entryPoints: ['src/index.ts'],
+    outdir: 'dist/library',
+    splitting: true,
+    external: installed,
+    // A global of this name in the user's program is not the launcher's.
+    define: { importPackage: 'undefined' },
+    // Inlined CommonJS calls `require`, which a module lacks.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+    plugins: [externals([])],
+  });
+  return metafile;
+}
+
+/**
+ * Fills `dist/` with the command and the library. Every package that is not under `dependencies` is inlined.
+ * @param {string} root @returns {Promise<void>}
+ */
+export async function bundle(root) {
+  const installed = Object.keys(JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8')).dependencies);
+  fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
+  await Promise.all([bundleCommand(root, installed), bundleLibrary(root, installed)]);
 }

@@ -15,9 +15,11 @@ function builtin(name) {
 /**
  * The bundle is a script, which can hold no `import`. So Node's modules and the given packages come through the
  * `require` and `importPackage` that the launcher hands it, each at the moment that it is first needed.
- * @param {string[]} packages @returns {import('esbuild').Plugin}
+ * Those among them that are `inlined` come that way only for an `import()`: it asks for every name in a package, so
+ * inlining it would make each start pay for the parts that Cairn does not use.
+ * @param {string[]} packages @param {string[]} inlined @returns {import('esbuild').Plugin}
  */
-export function externals(packages) {
+export function externals(packages, inlined = []) {
   /** @type {Record<string, (name: string) => string>} */
   const sources = {
     builtin,
@@ -30,7 +32,9 @@ export function externals(packages) {
     name: 'externals',
     setup(bundler) {
       bundler.onResolve({ filter }, ({ path, kind }) => {
-        if (!isBuiltin(path) && !packages.some((name) => `${path}/`.startsWith(`${name}/`))) return undefined;
+        const owner = packages.find((name) => `${path}/`.startsWith(`${name}/`));
+        const external = owner ? kind === 'dynamic-import' || !inlined.includes(owner) : isBuiltin(path);
+        if (!external) return undefined;
         return kind === 'require-call'
           ? { path, external: true }
           : { path, namespace: isBuiltin(path) ? 'builtin' : kind };
