@@ -9,6 +9,8 @@ export interface DialogProps {
   setup: ProviderSetup;
   /** Closes the dialog, and runs a slash command. */
   onCommand(line: string): void;
+  /** Adds a line to the transcript. */
+  onNotice(text: string): void;
   /** Leaves for the demo. Absent where that is not on offer. */
   onDemo?(): void;
   onClose(): void;

@@ -2,6 +2,7 @@ import { Box, Text } from 'ink';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
 import type { Choices } from '../../../src/protocol/command.ts';
 import { CairnError } from '../../../src/protocol/errors.ts';
+import type { LocalServer } from '../../../src/providers/local/find-servers.ts';
 import type { ProviderInfo } from '../../../src/providers/registry.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
@@ -11,17 +12,35 @@ import { type Field, TextField, useField } from '../components/text-field.tsx';
 import { Viewport } from '../components/viewport.tsx';
 import { isCancel, keyOf, stepOf, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
-import { type Candidate, explainFailure, isKeyRefused, type ProviderSetup, parseKey } from '../state/provider-setup.ts';
+import {
+  type Candidate,
+  explainFailure,
+  isKeyRefused,
+  type ModelWindow,
+  type ProviderSetup,
+  parseKey,
+} from '../state/provider-setup.ts';
 import { ChoicePicker } from './choice-picker.tsx';
-import { modelChoices, modelOf } from './setup-choices.ts';
+import { modelChoices, modelOf, titleOf } from './setup-choices.ts';
+import { LEAN, LeanOffer } from './setup-lean.tsx';
+
+/** What is now the default. */
+export interface Saved {
+  /** `provider/model`. */
+  ref: string;
+  /** In tokens, where the server said. */
+  window?: number;
+  profile?: string;
+}
 
 interface ConnectProps {
   setup: ProviderSetup;
   maxHeight: number;
   /** Undefined for a server that is not known yet. */
   provider: ProviderInfo | undefined;
-  /** The provider is saved, and `ref` (`provider/model`) is the default model. */
-  onDone(ref: string): void;
+  /** The provider's server, if it was found running. */
+  server: LocalServer | undefined;
+  onDone(saved: Saved): void;
   onBack(): void;
 }
 
@@ -73,7 +92,7 @@ function keyPlaceholder(provider: ProviderInfo | undefined): string {
 }
 
 /** Takes one provider's address and key, checks them, and lets the user choose a model. */
-export function Connect({ setup, provider, maxHeight, onDone, onBack }: ConnectProps): ReactNode {
+export function Connect({ setup, provider, server, maxHeight, onDone, onBack }: ConnectProps): ReactNode {
   const { theme, keymap } = useScreen();
   const address = useField();
   const key = useField();
@@ -82,9 +101,13 @@ export function Connect({ setup, provider, maxHeight, onDone, onBack }: ConnectP
   /** Set while the model that was just chosen is being tried, and after it has failed. */
   const [tried, setTried] = useState<{ candidate: Candidate; model: string }>();
   const check = useCheck();
-  const takesKey = provider?.key !== 'environment' && provider?.name !== 'ollama';
+  const [small, setSmall] = useState<ModelWindow>();
+  const takesAddress = !provider?.baseUrl;
+  const takesKey =
+    !server && provider?.name !== 'ollama' && provider?.key !== 'environment' && provider?.key !== 'command';
+  const example = provider?.name === 'azure' ? 'https://your-resource.openai.azure.com' : 'http://127.0.0.1:8080/v1';
   const inputs: Input[] = [
-    ...(provider ? [] : [{ label: 'Address', field: address, placeholder: 'http://127.0.0.1:8080/v1' }]),
+    ...(takesAddress ? [{ label: 'Address', field: address, placeholder: example }] : []),
     ...(takesKey ? [{ label: 'Key', field: key, placeholder: keyPlaceholder(provider), masked: true }] : []),
   ];
 
@@ -95,33 +118,52 @@ export function Connect({ setup, provider, maxHeight, onDone, onBack }: ConnectP
       if (provider?.needsKey && provider.key === 'none' && !typed) throw new CairnError('Paste or type the key first.');
       // Unless it is the key that is refused, the address is the likelier mistake.
       setFocus(0);
-      const candidate = provider ? { name: provider.name, key: typed } : setup.serverAt(address.text, typed);
+      const candidate = provider?.baseUrl
+        ? { name: provider.name, key: typed }
+        : setup.serverAt(address.text, typed, provider?.name);
       const models = await setup.listModels(candidate, signal).catch((error: unknown) => {
         if (isKeyRefused(error)) setFocus(inputs.length - 1);
         throw error;
       });
       setFocus(inputs.length - 1);
-      setListed({ candidate, models, choices: modelChoices(candidate.name, models, provider?.defaultModel) });
+      setListed({
+        candidate,
+        models,
+        choices: modelChoices(provider ? titleOf(provider) : candidate.name, models, provider?.defaultModel, server),
+      });
     });
+  }
+
+  function finish(candidate: Candidate, model: string, window?: ModelWindow, profile?: string): void {
+    const ref = setup.save(candidate, model);
+    if (profile) setup.saveProfile(profile);
+    onDone({ ref, window: window?.tokens, profile });
   }
 
   function choose({ candidate, models }: Listed, model: string): void {
     setListed(undefined);
     setTried({ candidate, model });
-    check.run(`Asking ${model} for one word…`, async (signal) => {
-      // Some providers list their models to anyone, so only an answer proves a key.
-      if (candidate.key || !models.includes(model)) await setup.tryModel(candidate, model, signal);
+    check.run(server ? `Loading ${model}, to learn its window…` : `Trying ${model}…`, async (signal) => {
+      // Some providers list their models to anyone, so only an answer proves a key. Azure lists more than is deployed.
+      const unproved = candidate.key || (provider && takesAddress) || !models.includes(model);
+      if (unproved) await setup.tryModel(candidate, model, signal);
+      const window = await setup.windowOf(candidate, model, signal);
       signal.throwIfAborted();
-      onDone(setup.save(candidate, model));
+      if (window?.remedy && setup.defaultProfile() !== LEAN) setSmall(window);
+      else finish(candidate, model, window);
     });
+  }
+
+  function save(window?: ModelWindow, profile?: string): void {
+    setSmall(undefined);
+    if (tried) check.run('Saving…', async () => finish(tried.candidate, tried.model, window, profile));
   }
 
   function handle(event: InputEvent): boolean {
     const step = keyOf(event) === 'tab' ? 1 : keyOf(event) === 'shift+tab' ? -1 : stepOf(event);
     if (isCancel(event, keymap)) (check.doing && inputs.length > 0 ? check.cancel : onBack)();
     else if (check.doing) return event.type !== 'mouse';
-    else if (keyOf(event) === 'ctrl+s' && tried)
-      check.run('Saving…', async () => onDone(setup.save(tried.candidate, tried.model)));
+    else if (keyOf(event) === 'ctrl+s' && tried) save();
     else if (step) setFocus((focus + step + inputs.length) % Math.max(1, inputs.length));
     else if (keyOf(event) !== 'enter') return inputs[focus]?.field.handle(event) ?? false;
     else if (focus < inputs.length - 1 && !check.failure) setFocus(focus + 1);
@@ -129,11 +171,20 @@ export function Connect({ setup, provider, maxHeight, onDone, onBack }: ConnectP
     return true;
   }
 
-  useInputEvents(handle, { active: !listed });
+  useInputEvents(handle, { active: !listed && !small });
   useEffect(() => {
     if (inputs.length === 0) connect();
   }, []);
 
+  if (small)
+    return (
+      <LeanOffer
+        window={small}
+        maxHeight={maxHeight}
+        onAnswer={(lean) => save(small, lean ? LEAN : undefined)}
+        onBack={onBack}
+      />
+    );
   if (listed)
     return (
       <ChoicePicker
@@ -146,9 +197,12 @@ export function Connect({ setup, provider, maxHeight, onDone, onBack }: ConnectP
   const back = `${keymap.label('stop')} ${check.doing ? 'cancel' : 'back'}`;
   const next = check.failure ? ['enter try again', tried && 'ctrl+s save anyway'] : ['enter continue'];
   const hints = check.doing ? [back] : [...next, back, inputs.length > 1 && 'tab next field'];
-  const note = check.failure || check.doing || `A key is saved in ${setup.keysFile}, which only you can read.`;
+  const promise = takesKey
+    ? `A key is saved in ${setup.keysFile}, which only you can read.`
+    : 'Nothing is saved until it answers.';
+  const note = check.failure || check.doing || promise;
   return (
-    <Dialog title={`Connect to ${provider?.name ?? 'a server'}`} hints={hints}>
+    <Dialog title={`Connect to ${provider ? titleOf(provider) : 'a server'}`} hints={hints}>
       <Viewport maxHeight={maxHeight - DIALOG_CHROME}>
         {inputs.map(({ label, ...input }, at) => {
           const focused = at === focus && !check.doing;

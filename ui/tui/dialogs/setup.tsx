@@ -1,26 +1,34 @@
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import type { LocalServer } from '../../../src/providers/local/find-servers.ts';
 import { Dialog } from '../components/dialog.tsx';
 import { Label } from '../components/label.tsx';
 import { ChoicePicker, TALLEST_PICKER } from './choice-picker.tsx';
 import type { DialogProps } from './dialog-props.ts';
-import { DEMO, providerChoices } from './setup-choices.ts';
-import { Connect } from './setup-connect.tsx';
+import { DEMO, formatWindow, providerChoices } from './setup-choices.ts';
+import { Connect, type Saved } from './setup-connect.tsx';
 
 /** The first run, and `/auth`. */
-export function Setup({ setup, height, onCommand, onDemo, onClose }: DialogProps): ReactNode {
-  const [probe, setProbe] = useState<{ models?: string[] }>();
+export function Setup({ setup, height, onCommand, onNotice, onDemo, onClose }: DialogProps): ReactNode {
+  const [servers, setServers] = useState<LocalServer[]>();
   const [picked, setPicked] = useState<string>();
   const maxHeight = Math.min(height, TALLEST_PICKER);
   const offersDemo = onDemo !== undefined;
   const choices = useMemo(
-    () => probe && providerChoices(setup.providers(), probe.models, offersDemo),
-    [setup, probe, offersDemo],
+    () => servers && providerChoices(setup.providers(), servers, offersDemo),
+    [setup, servers, offersDemo],
   );
   useEffect(() => {
     const stop = new AbortController();
-    void setup.findOllama(stop.signal).then((models) => setProbe({ models }));
+    void setup.findServers(stop.signal).then(setServers);
     return () => stop.abort();
   }, [setup]);
+
+  /** The settings only say how a new session starts, so this one is switched too. */
+  function adopt({ ref, window, profile }: Saved): void {
+    if (window) onNotice(`${ref} has a ${formatWindow(window)}.`);
+    if (profile) onCommand(`/agent ${profile}`);
+    onCommand(`/model ${ref}`);
+  }
 
   if (!choices)
     return (
@@ -36,8 +44,9 @@ export function Setup({ setup, height, onCommand, onDemo, onClose }: DialogProps
     <Connect
       setup={setup}
       provider={setup.providers().find(({ name }) => name === picked)}
+      server={servers?.find(({ kind }) => kind === picked)}
       maxHeight={maxHeight}
-      onDone={(ref) => onCommand(`/model ${ref}`)}
+      onDone={adopt}
       onBack={() => setPicked(undefined)}
     />
   );

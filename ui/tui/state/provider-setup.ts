@@ -1,7 +1,13 @@
+import { readKeys } from '../../../src/config/keys.ts';
+import { LOOK_UP_MS, withDeadline } from '../../../src/platform/timing.ts';
 import { CairnError, messageOf } from '../../../src/protocol/errors.ts';
 import { ModelError } from '../../../src/protocol/model.ts';
 import { diagnose } from '../../../src/providers/diagnose.ts';
-import { findLocalServers } from '../../../src/providers/local/find-servers.ts';
+import { isLocal } from '../../../src/providers/endpoint.ts';
+import { findLocalServers, type LocalServer } from '../../../src/providers/local/find-servers.ts';
+import { loadOllamaModel, lookUpFacts, type ServerFacts } from '../../../src/providers/local/server-facts.ts';
+import { isSmallWindow, windowRemedy } from '../../../src/providers/local/small-window.ts';
+import { PRESETS } from '../../../src/providers/presets.ts';
 import { type ProviderInfo, Providers } from '../../../src/providers/registry.ts';
 import type { App } from '../../../src/runtime/cairn.ts';
 import { homeRelative } from '../../text/format.ts';
@@ -9,10 +15,16 @@ import { homeRelative } from '../../text/format.ts';
 /** A provider that is being set up. Nothing is saved until it has a model. */
 export interface Candidate {
   name: string;
-  /** Only for a server that the settings do not have yet. */
+  /** Only for a server whose address the settings do not have yet. */
   baseUrl?: string;
   /** Only when one was typed. */
   key?: string;
+}
+
+export interface ModelWindow {
+  tokens: number;
+  /** How to get a larger one. Only a small window has it. */
+  remedy?: string;
 }
 
 /** What set-up needs from the engine. */
@@ -20,19 +32,25 @@ export interface ProviderSetup {
   /** Where a key would be saved, fit to show. */
   keysFile: string;
   providers(): ProviderInfo[];
-  /** Ollama's models, if a server answers. */
-  findOllama(signal: AbortSignal): Promise<string[] | undefined>;
-  serverAt(address: string, key: string | undefined): Candidate;
+  /** The Ollama, llama.cpp and LM Studio servers that answer. */
+  findServers(signal: AbortSignal): Promise<LocalServer[]>;
+  /** `name` is that of a preset with no address of its own. Without it, the server is named after its host. */
+  serverAt(address: string, key: string | undefined, name?: string): Candidate;
   listModels(candidate: Candidate, signal: AbortSignal): Promise<string[]>;
   tryModel(candidate: Candidate, model: string, signal: AbortSignal): Promise<void>;
+  /** Undefined for a hosted model, and where the server does not say. */
+  windowOf(candidate: Candidate, model: string, signal: AbortSignal): Promise<ModelWindow | undefined>;
   save(candidate: Candidate, model: string): string;
+  defaultProfile(): string | undefined;
+  saveProfile(name: string): void;
 }
 
 const LIST_MS = 20_000;
+const LOAD_MS = 120_000;
 const NEARBY = /^(localhost|[\d.]+|\[.*\]|[^.]+|.*\.(local|lan|internal))$/;
 
 /** An address as people paste it: perhaps with no scheme, with no `/v1`, or with an endpoint's path. */
-export function parseAddress(typed: string): string {
+export function parseAddress(typed: string, basePath: string = '/v1'): string {
   const text = typed.trim();
   const hasScheme = /^[a-z][a-z\d+.-]*:\/\//i.test(text);
   const full = hasScheme ? text : `http://${text}`;
@@ -40,7 +58,7 @@ export function parseAddress(typed: string): string {
   if (!url || !/^https?:$/.test(url.protocol))
     throw new CairnError('That is not a web address. Write it like http://127.0.0.1:8080/v1');
   if (!hasScheme && !NEARBY.test(url.hostname)) url.protocol = 'https:';
-  url.pathname = url.pathname.replace(/(\/(chat\/completions|models))?\/*$/, '') || '/v1';
+  url.pathname = url.pathname.replace(/(\/(chat\/completions|models))?\/*$/, '') || basePath;
   return url.href;
 }
 
@@ -71,15 +89,20 @@ function serverCandidate(app: App, address: string, key: string | undefined): Ca
 /** The providers as they would be with the candidate saved. */
 function withCandidate(app: App, { name, baseUrl, key }: Candidate): Providers {
   if (!baseUrl && !key) return app.providers;
-  const info = app.providers.list().find((provider) => provider.name === name);
-  const provider = {
-    baseUrl: baseUrl ?? info?.baseUrl,
-    wire: info?.wire,
-    ...app.settings.providers?.[name],
-    retries: 0,
-  };
-  const settings = { providers: { [name]: provider } };
-  return new Providers({ settings, env: app.env, keys: key ? { [name]: key } : {}, learned: new Map() });
+  const provider = { ...app.settings.providers?.[name], ...(baseUrl && { baseUrl }), retries: 0 };
+  const saved = PRESETS.has(name) ? readKeys(app.paths.keysFile) : {};
+  const keys = key ? { [name]: key } : saved;
+  return new Providers({ settings: { providers: { [name]: provider } }, env: app.env, keys, learned: new Map() });
+}
+
+/** A server is looked for where requests would go, and the settings come before the environment in that. */
+function findServers(app: App, signal: AbortSignal): Promise<LocalServer[]> {
+  const env = { ...app.env };
+  for (const [name, { baseUrl }] of Object.entries(app.settings.providers ?? {})) {
+    const variable = PRESETS.get(name)?.baseUrlEnv;
+    if (variable && baseUrl) env[variable] = baseUrl;
+  }
+  return findLocalServers(env, signal);
 }
 
 /** Empty for a server that offers no list. */
@@ -93,7 +116,7 @@ async function modelsOf(app: App, candidate: Candidate, signal: AbortSignal): Pr
   }
 }
 
-/** Asks the model for one word, and throws the reason if it does not answer. */
+/** Sends the model a short request, and throws the reason if it does not answer. */
 async function tryModel(app: App, candidate: Candidate, model: string, signal: AbortSignal): Promise<void> {
   let failure: string | undefined;
   for await (const { ok, detail } of diagnose(withCandidate(app, candidate), `${candidate.name}/${model}`, signal))
@@ -107,11 +130,33 @@ export function explainFailure(error: unknown): string {
   return [cause, ...advice.filter((sentence) => !/cairn auth|providers\./.test(sentence))].join(' ');
 }
 
+/** The window that a local server really gives the model. Ollama and LM Studio know it only once that is loaded. */
+async function windowOf(
+  app: App,
+  candidate: Candidate,
+  model: string,
+  signal: AbortSignal,
+): Promise<ModelWindow | undefined> {
+  const { endpoint } = withCandidate(app, candidate).target(`${candidate.name}/${model}`);
+  if (!isLocal(endpoint)) return undefined;
+  const lookUp = (): Promise<ServerFacts> => lookUpFacts(endpoint, model, withDeadline(signal, LOOK_UP_MS));
+  let facts = await lookUp();
+  if (!facts.window && (facts.kind === 'ollama' || facts.kind === 'lmstudio')) {
+    if (facts.kind === 'ollama') await loadOllamaModel(endpoint, model, withDeadline(signal, LOAD_MS));
+    else await tryModel(app, candidate, model, signal);
+    facts = await lookUp();
+  }
+  const { window: tokens, kind } = facts;
+  return tokens ? { tokens, remedy: isSmallWindow(tokens) ? windowRemedy(kind) : undefined } : undefined;
+}
+
 /** Makes the model the default, and returns its full name. */
 function saveCandidate(app: App, { name, baseUrl, key }: Candidate, model: string): string {
+  const isNew = baseUrl !== undefined && !PRESETS.has(name);
   // A new server must not inherit a key that an earlier one of its name left behind.
-  if (key || baseUrl) app.saveKey(name, key);
-  if (baseUrl) app.saveSetting(['providers', name], { wire: 'chat', baseUrl });
+  if (key || isNew) app.saveKey(name, key);
+  if (isNew) app.saveSetting(['providers', name], { wire: 'chat', baseUrl });
+  else if (baseUrl) app.saveSetting(['providers', name, 'baseUrl'], baseUrl);
   app.saveSetting(['model'], `${name}/${model}`);
   return `${name}/${model}`;
 }
@@ -124,11 +169,16 @@ export function createProviderSetup(app: App): ProviderSetup {
   return {
     keysFile: homeRelative(app.paths.keysFile, app.env.HOME ?? ''),
     providers: () => app.providers.list(),
-    findOllama: async (signal) =>
-      (await findLocalServers(app.env, signal)).find(({ kind }) => kind === 'ollama')?.models.map(({ id }) => id),
-    serverAt: (address, key) => serverCandidate(app, address, key),
+    findServers: (signal) => findServers(app, signal),
+    serverAt: (address, key, name) =>
+      name
+        ? { name, key, baseUrl: parseAddress(address, PRESETS.get(name)?.basePath) }
+        : serverCandidate(app, address, key),
     listModels: (candidate, signal) => modelsOf(app, candidate, signal),
     tryModel: (candidate, model, signal) => tryModel(app, candidate, model, signal),
+    windowOf: (candidate, model, signal) => windowOf(app, candidate, model, signal),
+    defaultProfile: () => app.settings.agent,
+    saveProfile: (name) => app.saveSetting(['agent'], name),
     save: (candidate, model) => saveCandidate(app, candidate, model),
   };
 }

@@ -69,6 +69,7 @@ export function createServices(
         onClose();
         actions.run(line);
       },
+      onNotice: (text) => controller.notice(text),
       onDemo: offersDemo ? () => actions.quit('demo') : undefined,
       onClose,
     },
