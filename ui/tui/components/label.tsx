@@ -1,5 +1,5 @@
 import { Text } from 'ink';
-import { createContext, type ReactNode, useContext } from 'react';
+import { Children, createContext, type ReactNode, useContext } from 'react';
 import type { ColorName } from '../../text/theme.ts';
 import { graphemes } from '../../text/width.ts';
 import { useScreen } from '../hooks/screen.ts';
@@ -13,6 +13,14 @@ export interface LabelProps {
   children?: ReactNode;
 }
 
+/** No more of a text is handed to Ink, which takes seconds to measure a long one. No screen is this wide. */
+export const LONGEST_LABEL = 600;
+
+function clip(child: ReactNode, cut: LabelProps['cut']): ReactNode {
+  if (typeof child !== 'string') return child;
+  return cut === 'start' ? child.slice(-LONGEST_LABEL) : child.slice(0, LONGEST_LABEL);
+}
+
 /** Makes every label under it bold. */
 export const BoldContext = createContext(false);
 
@@ -22,16 +30,17 @@ export function Label({ color, bold, cut = 'end', children }: LabelProps): React
   const inheritsBold = useContext(BoldContext);
   return (
     <Text color={color && theme.color(color)} bold={bold || inheritsBold} wrap={`truncate-${cut}`}>
-      {children}
+      {Children.map(children, (child) => clip(child, cut))}
     </Text>
   );
 }
 
 /** Inside a label: a text whose characters at `indexes` matched a search. */
 export function Matched({ text, indexes }: { text: string; indexes: readonly number[] }): ReactNode {
-  if (indexes.length === 0) return text;
+  const shown = text.slice(0, LONGEST_LABEL);
+  if (indexes.length === 0) return shown;
   let end = 0;
-  return graphemes(text).map((grapheme) => {
+  return graphemes(shown).map((grapheme) => {
     const start = end;
     end += grapheme.length;
     return indexes.includes(start) ? (

@@ -4,7 +4,7 @@ import { type ReactNode, useContext, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
 import { cleanText, createEditor, type Editor, edit, setText } from '../composer/editor.ts';
 import { InkInputContext } from '../hooks/input.ts';
-import { Label } from './label.tsx';
+import { Label, LONGEST_LABEL } from './label.tsx';
 import { Caret } from './lines.tsx';
 
 export interface Field {
@@ -16,8 +16,8 @@ export interface Field {
   set(text: string): void;
   /** True when the event was typing, a paste or an editing key. Text arrives only while the field has the focus. */
   handle(event: InputEvent): boolean;
-  /** For `TextField`: the text before the cursor has grown. */
-  onInput(beforeCursor: string): void;
+  /** For `TextField`: its text input has taken this in. */
+  insert(text: string): void;
 }
 
 function oneLine(text: string): string {
@@ -48,8 +48,7 @@ export function useField(): Field {
       if (next) revise(next);
       return next !== undefined;
     },
-    onInput(beforeCursor: string): void {
-      const text = beforeCursor.slice(editor.cursor);
+    insert(text: string): void {
       // A paste is undone on its own, and typing a word at a time.
       setState({ editor: edit(editor, { type: [...text].length > 1 ? 'paste' : 'text', text }) ?? editor, revision });
     },
@@ -74,6 +73,7 @@ const MASK = '•';
  */
 export function TextField({ field, label, placeholder, masked, focus = true }: TextFieldProps): ReactNode {
   const { text, cursor } = field;
+  const before = text.slice(Math.max(0, cursor - LONGEST_LABEL), cursor);
   const after = text.slice(cursor);
   return (
     <Box height={1} flexShrink={0} overflowY="hidden">
@@ -85,11 +85,11 @@ export function TextField({ field, label, placeholder, masked, focus = true }: T
       <Label cut="start">
         <TextInput
           key={field.revision}
-          value={text.slice(0, cursor)}
+          value={before}
           mask={masked ? MASK : undefined}
           focus={focus}
           showCursor={false}
-          onChange={field.onInput}
+          onChange={(value) => field.insert(value.slice(before.length))}
         />
       </Label>
       {focus && <Caret />}

@@ -53,3 +53,13 @@ test('a masked field draws dots on both sides of the cursor', () => {
   view.press('left', 'left', 'X');
   expect([view.value(), view.text(), view.cursor().x]).toEqual(['secrXet', '•••••••', 5]);
 });
+
+test('a huge paste is kept whole, and typing goes on at either end', () => {
+  const view = open({}, 10);
+  const huge = '三é'.repeat(100_000);
+  view.paste(huge);
+  view.press('a', 'b');
+  expect(view.text()).toMatch(/^….*三éab$/);
+  view.press('home', 'c');
+  expect(view.value() === `c${huge}ab`).toBe(true);
+});
