@@ -27,6 +27,8 @@ export function mount(component, columns, depth = 0) {
     text: () => rows().join('\n'),
     /** With its styles. */
     raw: () => ink.frame().rows.join('\n'),
+    /** For a test that mounts many. */
+    unmount: () => ink.unmount(),
     cursor: () => ink.frame().cursor,
     paste: (text) => send({ type: 'paste', text }),
     press(...names) {

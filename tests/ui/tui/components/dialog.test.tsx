@@ -19,6 +19,7 @@ test('a dialog is a rectangle whatever it holds', () => {
       const view = mount(dialog, columns, 24);
       expect(view.rows().map(widthOf)).toEqual(Array(3).fill(columns - 1));
       expect(view.text()).toMatch(/^ ╭ .* 1 of 2 ╮\n │ .*│\n ╰ .* 1–9 of 99 ╯$/);
+      view.unmount();
     }),
     { seed: 7, numRuns: 40 },
   );

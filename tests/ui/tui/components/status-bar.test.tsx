@@ -4,10 +4,11 @@ import { StatusBar } from '../../../../ui/tui/components/status-bar.tsx';
 import { mount } from '../../../support/ink.tsx';
 
 /** The bar, in `width` columns between its margins. */
-const draw = (shown, width) =>
-  mount(<StatusBar status={shown} />, width + 2)
-    .raw()
-    .slice(1);
+function draw(shown, width) {
+  const view = mount(<StatusBar status={shown} />, width + 2);
+  view.unmount();
+  return view.raw().slice(1);
+}
 
 const status = {
   mode: 'manual',
