@@ -1,14 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { sumLesson } from '../features/lessons/sample.ts';
 import { bash, edit } from '../support/model-server.ts';
 import { project } from '../support/project.ts';
+import { canSandbox } from '../support/sandbox.ts';
 import { tempDir } from '../support/temp.ts';
-
-const canSandbox = () =>
-  process.platform === 'darwin' ||
-  spawnSync('sh', ['-c', 'socat -V && bwrap --unshare-all --ro-bind / / --proc /proc true']).status === 0;
 
 test('a lesson goes from its task to a training file', async () => {
   const p = await project({ files: sumLesson() });

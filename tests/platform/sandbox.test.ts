@@ -1,17 +1,15 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
 import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { KEY, project } from '../support/project.ts';
+import { canSandbox } from '../support/sandbox.ts';
 import { slash } from '../support/slash.ts';
 import { tempDir } from '../support/temp.ts';
 
 const bash = (command, more = {}) => ({ calls: [['bash', { command, ...more }]] });
-const trial = 'socat -V && bwrap --unshare-all --ro-bind / / --proc /proc true';
-const available = process.platform === 'darwin' || spawnSync('sh', ['-c', trial]).status === 0;
-if (!available) console.warn('Skipping the sandbox tests: they need bubblewrap, socat and user namespaces.');
+const available = canSandbox();
 
 afterAll(() => SandboxManager.reset());
 
