@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { externals } from './externals.mjs';
+import { licences } from './licences.mjs';
 import { standIns } from './stand-ins.mjs';
 
 /** @typedef {import('esbuild').Metafile} Metafile */
@@ -102,11 +103,14 @@ async function bundleLibrary(root, installed) {
 }
 
 /**
- * Fills `dist/` with the command and the library. Every package that is not under `dependencies` is inlined.
+ * Fills `dist/` with the command, the library, and the licences of what they inline: every package that they use and
+ * that is not under `dependencies`.
  * @param {string} root @returns {Promise<void>}
  */
 export async function bundle(root) {
   const installed = Object.keys(JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8')).dependencies);
   fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
-  await Promise.all([bundleCommand(root, installed), bundleLibrary(root, installed)]);
+  const bundles = await Promise.all([bundleCommand(root, installed), bundleLibrary(root, installed)]);
+  const inputs = bundles.flatMap((metafile) => Object.keys(metafile.inputs));
+  fs.writeFileSync(path.join(root, 'dist/THIRD-PARTY-LICENSES.txt'), licences(root, inputs));
 }

@@ -1,4 +1,5 @@
 // Installs and builds whatever is out of date. It runs on a fresh clone, so it imports only Node.
+// The library's types take longer than all the rest and nothing here needs them to run, so they wait for `--types`.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
@@ -29,13 +30,29 @@ async function refresh(stamp, inputs, work) {
   fs.writeFileSync(file, digest);
 }
 
-/** @param {string[]} flags */
-function install(flags) {
-  const { status } = spawnSync('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', ...flags], {
+/**
+ * Compiling SQLite downloads Node's headers unless it is told of a folder that has them under `include/node`.
+ * @returns {Record<string, string>}
+ */
+function localHeaders() {
+  const prefix = path.resolve(process.execPath, '../..');
+  return fs.existsSync(path.join(prefix, 'include/node/common.gypi')) ? { npm_config_nodedir: prefix } : {};
+}
+
+/** False on a fresh clone, after a broken install, and under another version of Node. @returns {boolean} */
+function sqliteLoads() {
+  const trial = "new (require('./node_modules/better-sqlite3'))(':memory:')";
+  return spawnSync(process.execPath, ['-e', trial], { cwd: root, stdio: 'ignore' }).status === 0;
+}
+
+/** @param {string[]} args */
+function npm(args) {
+  const { status } = spawnSync('npm', [...args, '--include=dev', '--no-audit', '--no-fund'], {
     cwd: root,
     stdio: ['ignore', 2, 2],
     // `npm install -g` leaves its settings in the environment, and this install is local.
     env: {
+      ...localHeaders(),
       ...process.env,
       npm_config_global: 'false',
       npm_config_location: 'project',
@@ -46,24 +63,35 @@ function install(flags) {
   if (status !== 0) process.exit(status ?? 1);
 }
 
-// `npm ci` runs this script again, as `prepare`.
+// An install runs this script again, as `prepare`.
 if (process.env.CAIRN_INSTALLING) process.exit(0);
 
 const preparing = process.env.npm_lifecycle_event === 'prepare';
 const INSTALLED = 'node_modules/.cairn-installed';
 if (!preparing) {
   await refresh(INSTALLED, ['package-lock.json'], () => {
+    // `npm ci` starts from nothing, and would compile SQLite again.
+    if (sqliteLoads()) return npm(['install', '--no-save', '--ignore-scripts=false']);
     console.error('Installing dependencies. The first time, SQLite may take a minute or two to compile.');
-    install(['--ignore-scripts=false']);
+    npm(['ci', '--ignore-scripts=false']);
   });
 } else if (!fs.existsSync(path.join(root, 'node_modules/esbuild'))) {
   // A global install from git prepares without dev dependencies. Bundling needs no native module.
-  install(['--ignore-scripts']);
+  npm(['ci', '--ignore-scripts']);
 } else if (/^(ci|install)$/.test(process.env.npm_command ?? '')) {
   await refresh(INSTALLED, ['package-lock.json'], () => {});
 }
 
-await refresh('dist/.built', ['src', 'ui', '.tools', 'package.json', 'package-lock.json'], async () => {
+const SOURCES = ['src', 'ui', '.tools', 'package.json', 'package-lock.json', 'tsconfig.json', 'tsconfig.types.json'];
+await refresh('dist/.built', SOURCES, async () => {
   const { bundle } = await import('./bundle.mjs');
   await bundle(root);
 });
+
+if (process.argv.includes('--types')) {
+  await refresh('dist/.typed', SOURCES, async () => {
+    const { writeDeclarations } = await import('./declarations.mjs');
+    // Cairn still runs, so an install goes on. The tests fail on these.
+    for (const fault of writeDeclarations(root, path.join(root, 'dist/types'))) console.error(fault);
+  });
+}
