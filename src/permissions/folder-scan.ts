@@ -1,8 +1,7 @@
-import { execFile } from 'node:child_process';
 import type { Dirent } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { runProgram } from '../platform/process/run-program.ts';
 
 const MAX_ENTRIES = 50_000;
 
@@ -30,12 +29,8 @@ export async function scanFolder(folder: string, skip: (name: string) => boolean
 
 /** The files that git tracks in the repository around a folder. */
 export async function scanTracked(folder: string): Promise<Scan> {
-  try {
-    const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', ':/'];
-    const { stdout } = await promisify(execFile)('git', args, { cwd: folder, maxBuffer: 20_000_000, timeout: 5000 });
-    const names = stdout.split('\0').filter(Boolean);
-    return { entries: names.map((name) => ({ path: join(folder, name), isLink: false })), complete: true };
-  } catch {
-    return { entries: [], complete: false };
-  }
+  const args = ['-c', 'core.fsmonitor=false', 'ls-files', '-z', ':/'];
+  const { ok, stdout } = await runProgram('git', args, { cwd: folder, maxBytes: 20_000_000, timeoutMs: 5000 });
+  const names = ok ? String(stdout).split('\0').filter(Boolean) : [];
+  return { entries: names.map((name) => ({ path: join(folder, name), isLink: false })), complete: ok };
 }

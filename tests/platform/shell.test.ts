@@ -30,6 +30,7 @@ async function inOwnProcess(script) {
     bundle: true,
     platform: 'node',
     format: 'esm',
+    banner: { js: 'const require = process.getBuiltinModule;' },
     outfile,
   });
   return (await promisify(execFile)(process.execPath, [outfile], { cwd: tempDir() })).stdout;

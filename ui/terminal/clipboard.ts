@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { loadExeca, runProgram } from '../../src/platform/process/run-program.ts';
 import type { Environment } from '../../src/protocol/environment.ts';
 
 type Command = [program: string, ...args: string[]];
@@ -29,7 +29,17 @@ export async function copy(
   env: Environment,
   writeToTerminal?: (sequence: string) => void,
 ): Promise<string | undefined> {
-  for (const command of COPIERS) if (await run(command, env, text)) return command[0];
+  const execa = await loadExeca();
+  // A copier leaves a process behind to serve the selection, which would hold a pipe open.
+  const options = {
+    env,
+    input: text,
+    stdout: 'ignore',
+    stderr: 'ignore',
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+  } as const;
+  for (const [program, ...args] of COPIERS) if (!(await execa(program, args, options)).failed) return program;
   if (!writeToTerminal) return undefined;
   writeToTerminal(`\x1b]52;c;${Buffer.from(text).toString('base64')}\x07`);
   return 'OSC 52';
@@ -37,34 +47,11 @@ export async function copy(
 
 /** The image on the clipboard, as PNG. */
 export async function readClipboardImage(env: Environment): Promise<Buffer | undefined> {
-  for (const command of IMAGE_READERS) {
-    const output = await run(command, env);
+  for (const [program, ...args] of IMAGE_READERS) {
+    const { ok, stdout } = await runProgram(program, args, { env, timeoutMs: TIMEOUT_MS, maxBytes: MAX_IMAGE_BYTES });
     // AppleScript prints data as «data PNGf89504E47…».
-    const image =
-      output && command[0] === 'osascript' ? Buffer.from(output.toString().split('PNGf')[1] ?? '', 'hex') : output;
-    if (image?.toString('hex', 0, 4) === PNG_SIGNATURE) return image;
+    const image = program === 'osascript' ? Buffer.from(String(stdout).split('PNGf')[1] ?? '', 'hex') : stdout;
+    if (ok && image.toString('hex', 0, 4) === PNG_SIGNATURE) return image;
   }
   return undefined;
-}
-
-/** The program's output; undefined when it is missing or fails. */
-function run([program, ...args]: Command, env: Environment, input?: string): Promise<Buffer | undefined> {
-  return new Promise((resolve) => {
-    // A copier leaves a process behind to serve the selection, which would hold a pipe open.
-    const child = spawn(program, args, { env, stdio: ['pipe', input === undefined ? 'pipe' : 'ignore', 'ignore'] });
-    const timer = setTimeout(() => child.kill('SIGKILL'), TIMEOUT_MS);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    child.stdout?.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size > MAX_IMAGE_BYTES) child.kill('SIGKILL');
-      else chunks.push(chunk);
-    });
-    const finish = (code: unknown): void => {
-      clearTimeout(timer);
-      resolve(code === 0 ? Buffer.concat(chunks) : undefined);
-    };
-    child.on('error', finish).on('close', finish);
-    child.stdin?.on('error', () => {}).end(input);
-  });
 }

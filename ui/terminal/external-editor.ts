@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
+import { readPlainText } from '../../src/platform/fs/encoding.ts';
+import { loadExeca } from '../../src/platform/process/run-program.ts';
 import type { Environment } from '../../src/protocol/environment.ts';
 import { CairnError } from '../../src/protocol/errors.ts';
 
@@ -15,14 +15,15 @@ export async function editText(text: string, env: Environment): Promise<string> 
   const file = path.join(folder, 'draft.md');
   try {
     await fs.writeFile(file, text);
+    const execa = await loadExeca();
     // Through a shell, as git does, because the setting may hold arguments: `code --wait`.
-    const [code] = await once(
-      spawn('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { env, stdio: 'inherit' }),
-      'exit',
-    );
-    if (code === NOT_FOUND) throw new CairnError(`The editor "${editor}" was not found. Set $VISUAL or $EDITOR.`);
-    if (code !== 0) throw new CairnError(`The editor "${editor}" did not finish cleanly, so the text is unchanged.`);
-    const edited = (await fs.readFile(file, 'utf8')).replace(/^\ufeff/, '').replace(/\r\n/g, '\n');
+    const { exitCode } = await execa('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { env, stdio: 'inherit' });
+    if (exitCode === NOT_FOUND) throw new CairnError(`The editor "${editor}" was not found. Set $VISUAL or $EDITOR.`);
+    if (exitCode !== 0)
+      throw new CairnError(`The editor "${editor}" did not finish cleanly, so the text is unchanged.`);
+    const edited = readPlainText(file, Number.POSITIVE_INFINITY);
+    if (edited === undefined)
+      throw new CairnError(`The editor "${editor}" removed the file, so the text is unchanged.`);
     return text.endsWith('\n') ? edited : edited.replace(/\n$/, '');
   } finally {
     await fs.rm(folder, { recursive: true, force: true });

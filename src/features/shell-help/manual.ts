@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
+import { runProgram } from '../../platform/process/run-program.ts';
 import type { Environment } from '../../protocol/environment.ts';
-import { codeOf } from '../../protocol/errors.ts';
 import { ManualCache } from './manual-cache.ts';
 
 const TIMEOUT_MS = 15_000;
@@ -18,17 +17,18 @@ function plainPage(text: string): string {
     .trim();
 }
 
-function pageFrom(viewer: string, name: string, env: Environment, signal: AbortSignal): Promise<string | undefined> {
-  const plainly = { ...env, MANPAGER: 'cat', PAGER: 'cat', MANWIDTH: '120', MANOPT: '', NO_COLOR: '1' };
+async function readPage(
+  viewer: string,
+  name: string,
+  env: Environment,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const plainEnv = { ...env, MANPAGER: 'cat', PAGER: 'cat', MANWIDTH: '120', MANOPT: '', NO_COLOR: '1' };
   // Away from the project, so that none of its files can pass for the viewer or the page.
-  const options = { cwd: '/', env: plainly, signal, timeout: TIMEOUT_MS, maxBuffer: MAX_PAGE_BYTES };
-  return new Promise((resolve) => {
-    const child = execFile(viewer, [name], options, (error, stdout) => {
-      const failed = error && codeOf(error) !== 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
-      resolve(failed || stdout.startsWith(NO_MANUALS) ? undefined : plainPage(stdout));
-    });
-    child.stdin?.end();
-  });
+  const options = { cwd: '/', env: plainEnv, signal, timeoutMs: TIMEOUT_MS, maxBytes: MAX_PAGE_BYTES };
+  const { ok, truncated, stdout } = await runProgram(viewer, [name], options);
+  const page = String(stdout);
+  return (ok || truncated) && !page.startsWith(NO_MANUALS) ? plainPage(page) : undefined;
 }
 
 /** From the cache, then `man`, then `tldr`. The name must be one that cannot be read as a flag or a path. */
@@ -41,7 +41,7 @@ export async function findManual(
   const cache = new ManualCache(cacheFolder);
   const cached = cache.get(name);
   if (cached) return cached;
-  const page = (await pageFrom('man', name, env, signal)) || (await pageFrom('tldr', name, env, signal));
+  const page = (await readPage('man', name, env, signal)) || (await readPage('tldr', name, env, signal));
   signal.throwIfAborted();
   if (page) cache.set(name, page);
   return page;

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
 import { CairnError } from '../../protocol/errors.ts';
 import { findRepository } from '../git/repository.ts';
+import { loadExeca } from '../process/run-program.ts';
 
 export interface RipgrepOptions {
   cwd: string;
@@ -23,12 +23,8 @@ export async function ripgrep(args: string[], { cwd, signal, separator, onRecord
   // Inside a repository this flag would let in the rules of folders above it.
   const outsideGit = findRepository(cwd) ? [] : ['--no-require-git'];
   const argv = ['--no-config', '--no-messages', '--hidden', '--glob=!.git', '--null', ...outsideGit, ...args];
-  const child = spawn(rgPath, argv, { cwd, signal, stdio: ['ignore', 'pipe', 'pipe'] });
-  let complaint = '';
-  child.stderr.setEncoding('utf8').on('data', (text: string) => {
-    if (complaint.length < MAX_ERROR_LENGTH) complaint += text;
-  });
-  const ended = new Promise<number | Error | null>((resolve) => child.on('error', resolve).on('close', resolve));
+  const execa = await loadExeca();
+  const child = execa(rgPath, argv, { cwd, cancelSignal: signal, stdin: 'ignore', buffer: { stdout: false } });
   try {
     let rest = '';
     for await (const chunk of child.stdout.setEncoding('latin1')) {
@@ -36,9 +32,11 @@ export async function ripgrep(args: string[], { cwd, signal, separator, onRecord
       rest = records.pop() ?? '';
       if (!records.every((record) => onRecord(record))) return;
     }
-    const end = await ended;
-    if (end instanceof Error) throw end;
-    if (end === 2 && complaint) throw new CairnError(complaint.replace(/^rg: /, '').slice(0, MAX_ERROR_LENGTH).trim());
+    const result = await child;
+    signal.throwIfAborted();
+    if (child.pid === undefined) throw result.cause;
+    if (result.exitCode === 2 && result.stderr)
+      throw new CairnError(result.stderr.replace(/^rg: /, '').slice(0, MAX_ERROR_LENGTH).trim());
   } finally {
     child.kill();
   }

@@ -1,5 +1,4 @@
-import { execFile } from 'node:child_process';
-import { codeOf } from '../../protocol/errors.ts';
+import { runProgram } from '../process/run-program.ts';
 
 export interface GitOptions {
   signal?: AbortSignal;
@@ -29,7 +28,7 @@ const SETTINGS = [
 const SHOWS_DIFFS = new Set(['diff', 'log', 'show']);
 
 /** Runs a git command that only reads; `args` starts with the subcommand. It never rejects. */
-export function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
+export async function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
   const { signal, env = process.env, maxBytes = 16 * 1024 * 1024 } = options;
   const [subcommand = '', ...rest] = args;
   const argv = [
@@ -40,17 +39,7 @@ export function runGit(cwd: string, args: readonly string[], options: GitOptions
     ...(SHOWS_DIFFS.has(subcommand) ? ['--no-ext-diff', '--no-textconv', '--no-color'] : []),
     ...rest,
   ];
-  return new Promise((resolve) => {
-    const child = execFile(
-      'git',
-      argv,
-      { cwd, env, signal, maxBuffer: maxBytes, encoding: 'buffer' },
-      (error, stdout, stderr) => {
-        const truncated = codeOf(error) === 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER';
-        const reason = codeOf(error) === 'ENOENT' ? 'git is not installed, or not on PATH.' : String(stderr);
-        resolve({ ok: !error || truncated, stdout: String(stdout), stderr: reason, truncated });
-      },
-    );
-    child.stdin?.end();
-  });
+  const { ok, notFound, truncated, stdout, stderr } = await runProgram('git', argv, { cwd, env, signal, maxBytes });
+  const reason = notFound ? 'git is not installed, or not on PATH.' : String(stderr);
+  return { ok: ok || truncated, stdout: String(stdout), stderr: reason, truncated };
 }

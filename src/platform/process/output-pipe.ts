@@ -1,14 +1,13 @@
-import { execFile } from 'node:child_process';
-import { constants, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { constants, createWriteStream, mkdtempSync, openSync, rmSync, type WriteStream } from 'node:fs';
 import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { runProgram } from './run-program.ts';
 
 export interface OutputPipe {
   reader: Socket;
-  /** For the child. The caller closes it after spawning. */
-  writeFd: number;
+  /** For the child. The caller closes it. */
+  writer: WriteStream;
 }
 
 /**
@@ -21,9 +20,10 @@ export async function openOutputPipe(): Promise<OutputPipe | undefined> {
   try {
     folder = mkdtempSync(join(tmpdir(), 'cairn-'));
     const path = join(folder, 'output');
-    await promisify(execFile)('/usr/bin/mkfifo', [path]);
+    await runProgram('/usr/bin/mkfifo', [path]);
     const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-    return { writeFd: openSync(path, constants.O_WRONLY), reader: new Socket({ fd, writable: false }) };
+    const writer = createWriteStream(path, { fd: openSync(path, constants.O_WRONLY) });
+    return { writer, reader: new Socket({ fd, writable: false }) };
   } catch {
     return undefined;
   } finally {

@@ -1,16 +1,13 @@
-import { execFile } from 'node:child_process';
+import { runProgram } from '../../../src/platform/process/run-program.ts';
 import type { Environment } from '../../../src/protocol/environment.ts';
 
 const SCROLLBACK_LINES = 2000;
 const TIMEOUT_MS = 3000;
 
-function capture(pane: string, env: Environment): Promise<string> {
+async function capture(pane: string, env: Environment): Promise<string> {
   const args = ['capture-pane', '-p', '-J', '-S', `-${SCROLLBACK_LINES}`, '-t', pane];
-  return new Promise((resolve) => {
-    execFile('tmux', args, { env, timeout: TIMEOUT_MS, maxBuffer: 16 * 1024 * 1024 }, (error, stdout) =>
-      resolve(error ? '' : stdout),
-    );
-  });
+  const { ok, stdout } = await runProgram('tmux', args, { env, timeoutMs: TIMEOUT_MS, maxBytes: 16 * 1024 * 1024 });
+  return ok ? String(stdout) : '';
 }
 
 /** Whether a line is a prompt with this typed at it, perhaps followed by a right-hand prompt. */

@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import { auth } from '@modelcontextprotocol/sdk/client/auth.js';
+import { loadExeca } from '../../../platform/process/run-program.ts';
 import type { Environment } from '../../../protocol/environment.ts';
 import { CairnError } from '../../../protocol/errors.ts';
 import type { Spec } from '../spec.ts';
@@ -11,14 +11,13 @@ import type { Surroundings } from './link.ts';
 import { oauthProvider } from './oauth.ts';
 import { type Saved, TokenStore } from './token-store.ts';
 
-const PATIENCE_MS = 5 * 60_000;
+const LOGIN_TIMEOUT_MS = 5 * 60_000;
 
-function openBrowser(url: string, env: Environment): void {
+async function openBrowser(url: string, env: Environment): Promise<void> {
   const program = env.BROWSER || (process.platform === 'darwin' ? 'open' : 'xdg-open');
+  const execa = await loadExeca();
   // The address has been shown, so having no browser is no failure.
-  spawn(program, [url], { env, stdio: 'ignore', detached: true })
-    .on('error', () => {})
-    .unref();
+  execa(program, [url], { env, stdio: 'ignore', detached: true }).unref();
 }
 
 async function listen(server: Server, port: number): Promise<string> {
@@ -43,7 +42,7 @@ function callback(server: Server, state: string): Promise<URLSearchParams> {
 }
 
 async function codeFrom(visited: Promise<URLSearchParams>, signal: AbortSignal): Promise<string> {
-  const limit = AbortSignal.timeout(PATIENCE_MS);
+  const limit = AbortSignal.timeout(LOGIN_TIMEOUT_MS);
   signal.throwIfAborted();
   const query = await Promise.race([visited, once(signal, 'abort'), once(limit, 'abort')]);
   if (!(query instanceof URLSearchParams))
@@ -70,7 +69,7 @@ export async function login(
   const open = (url: URL): void => {
     if (!/^https?:$/.test(url.protocol)) throw new CairnError('Its login page is not a web address.');
     show(url.href);
-    openBrowser(url.href, env);
+    openBrowser(url.href, env).catch(() => {});
   };
   try {
     const redirectUrl = await listen(server, spec.oauth?.callbackPort ?? 0);

@@ -1,19 +1,19 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { type JSONRPCMessage, JSONRPCMessageSchema } from '@modelcontextprotocol/sdk/types.js';
+import type { Subprocess } from 'execa';
 import { endGroup, endGroupOnExit, forgetGroupWhenEmpty } from '../../../platform/process/process-group.ts';
+import { loadExeca } from '../../../platform/process/run-program.ts';
 import type { Environment } from '../../../protocol/environment.ts';
-import { CairnError, codeOf } from '../../../protocol/errors.ts';
+import { CairnError } from '../../../protocol/errors.ts';
 import type { Spec } from '../spec.ts';
 import type { Log } from './log.ts';
 
 const MAX_MESSAGE_LENGTH = 32 * 1024 * 1024;
 
 /** How long a server gets to leave by itself once its input has ended, and its last words to arrive. */
-const PARTING_MS = 100;
+const EXIT_GRACE_MS = 100;
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const running = new Set<number>();
@@ -55,7 +55,7 @@ export class StdioTransport implements Transport {
   private readonly spec: Spec;
   private readonly env: Environment;
   private readonly log: Log;
-  private child?: ChildProcessWithoutNullStreams;
+  private child?: Subprocess<{ buffer: false }>;
   private closing?: Promise<void>;
   private unfinished = '';
 
@@ -68,13 +68,16 @@ export class StdioTransport implements Transport {
   async start(): Promise<void> {
     const { command = '', args, cwd, env } = this.spec;
     if (!fs.existsSync(cwd)) throw new CairnError(`Its folder ${cwd} does not exist. Correct its "cwd".`);
-    const child = spawn(command, args, { cwd, env: { ...this.env, ...env }, detached: true });
-    this.child = child;
-    if (child.pid) watch(child.pid);
-    await once(child, 'spawn').catch((error: unknown) => {
-      const why = codeOf(error) === 'ENOENT' ? 'was not found' : `cannot be run (${codeOf(error)})`;
+    const execa = await loadExeca();
+    if (this.closing) throw new CairnError('It was closed before it started.');
+    const child = execa(command, args ?? [], { cwd, env: { ...this.env, ...env }, detached: true, buffer: false });
+    if (child.pid === undefined) {
+      const { code } = await child;
+      const why = code === 'ENOENT' ? 'was not found' : `cannot be run (${code})`;
       throw new CairnError(`Its command "${command}" ${why}. Install it, or correct the entry.`);
-    });
+    }
+    this.child = child;
+    watch(child.pid);
     // A broken pipe is reported as the exit that caused it.
     child.stdin.on('error', () => {});
     child.stdout.setEncoding('utf8').on('data', (piece: string) => this.receive(piece));
@@ -103,7 +106,7 @@ export class StdioTransport implements Transport {
     const { child } = this;
     if (child?.pid) {
       child.stdin.end();
-      await Promise.race([new Promise((resolve) => child.once('close', resolve)), delay(PARTING_MS)]);
+      await Promise.race([new Promise((resolve) => child.once('close', resolve)), delay(EXIT_GRACE_MS)]);
       await endGroup(child.pid);
       forget(child.pid);
       child.stdout.destroy();

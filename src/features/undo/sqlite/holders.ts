@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import { basename } from 'node:path';
+import { runProgram } from '../../../platform/process/run-program.ts';
 import { Pace } from '../record/pace.ts';
 import { membersOf, statsOf } from './members.ts';
 
@@ -12,7 +12,7 @@ const SQLITE_LOCK = /POSIX +\w+ +\w+ +(-?\d+) +\w+:\w+:(\d+) +(?:10737418\d\d|12
 export type Holders = number[] | undefined;
 
 /** Processes come and go, and those of other users are closed to view. */
-function attempt<Result>(look: () => Result): Result | undefined {
+function unlessGone<Result>(look: () => Result): Result | undefined {
   try {
     return look();
   } catch {
@@ -37,25 +37,22 @@ async function holdersInProc(database: string): Promise<Holders> {
   };
   const holders = new Set<number>();
   await new Pace().each(fs.readdirSync('/proc').filter(Number), (pid) => {
-    const descriptors = attempt(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
-    if (descriptors.some((each) => attempt(() => isMember(`/proc/${pid}/fd/${each}`)))) holders.add(Number(pid));
+    const descriptors = unlessGone(() => fs.readdirSync(`/proc/${pid}/fd`)) ?? [];
+    if (descriptors.some((each) => unlessGone(() => isMember(`/proc/${pid}/fd/${each}`)))) holders.add(Number(pid));
   });
   // Other users' programs show only by their locks. Layered file systems give another device here than to `stat`.
-  for (const [, pid, inode] of (attempt(() => fs.readFileSync('/proc/locks', 'utf8')) ?? '').matchAll(SQLITE_LOCK))
+  for (const [, pid, inode] of (unlessGone(() => fs.readFileSync('/proc/locks', 'utf8')) ?? '').matchAll(SQLITE_LOCK))
     if (files.some(({ ino }) => ino === Number(inode))) holders.add(Number(pid));
   return [...holders];
 }
 
-export function holdersByLsof(database: string, program = '/usr/sbin/lsof'): Promise<Holders> {
+export async function holdersByLsof(database: string, program = '/usr/sbin/lsof'): Promise<Holders> {
   const files = membersOf(database).filter(statsOf);
-  if (files.length === 0) return Promise.resolve([]);
-  return new Promise((resolve) => {
-    execFile(program, ['-t', '-w', '--', ...files], { timeout: LSOF_TIMEOUT_MS }, (error, out, complaint) => {
-      const holders = [...new Set(out.split('\n').filter(Boolean).map(Number))];
-      // It exits with 1, and says nothing, when a file is not open.
-      resolve(holders.length > 0 || !error || (error.code === 1 && !complaint) ? holders : undefined);
-    });
-  });
+  if (files.length === 0) return [];
+  const lsof = await runProgram(program, ['-t', '-w', '--', ...files], { timeoutMs: LSOF_TIMEOUT_MS });
+  const holders = [...new Set(String(lsof.stdout).split('\n').filter(Boolean).map(Number))];
+  // It exits with 1, and says nothing, when a file is not open.
+  return holders.length > 0 || lsof.ok || (lsof.exitCode === 1 && lsof.stderr.length === 0) ? holders : undefined;
 }
 
 /** Asks the system, not SQLite: an idle connection in rollback mode holds no lock and has no side file. */

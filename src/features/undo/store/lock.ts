@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { runProgram } from '../../../platform/process/run-program.ts';
 import type { Database } from '../../../store/database.ts';
 import { processMark } from '../../../store/leases.ts';
 
@@ -16,17 +16,18 @@ export interface LockRequest {
   onWait(pid: number): void;
 }
 
-function parentOf(pid: number): number {
+async function parentOf(pid: number): Promise<number> {
   try {
-    if (process.platform !== 'linux') return Number(execFileSync('ps', ['-o', 'ppid=', '-p', String(pid)]));
+    if (process.platform !== 'linux')
+      return Number((await runProgram('ps', ['-o', 'ppid=', '-p', String(pid)])).stdout);
     return Number(/^PPid:\s*(\d+)/m.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
   } catch {
     return 0;
   }
 }
 
-function isAncestor(candidate: number): boolean {
-  for (let pid = process.ppid; pid > 0; pid = parentOf(pid)) if (pid === candidate) return true;
+async function isAncestor(candidate: number): Promise<boolean> {
+  for (let pid = process.ppid; pid > 0; pid = await parentOf(pid)) if (pid === candidate) return true;
   return false;
 }
 
@@ -55,7 +56,7 @@ export async function withWorktreeLock<Result>(request: LockRequest, work: () =>
   for (let owner = claim(db, key, token); owner; owner = claim(db, key, token)) {
     if (owner !== announced && owner !== process.pid) {
       // A Cairn that runs this one as a command is waiting for it to end.
-      if (isAncestor(owner)) break;
+      if (await isAncestor(owner)) break;
       request.onWait(owner);
       announced = owner;
     }
