@@ -56,7 +56,10 @@ const toolName = (name: string): string =>
   name.startsWith('mcp__') ? name : (TOOL_ALIASES[name.toLowerCase()] ?? name.toLowerCase());
 
 const fieldsSchema = z.object({
-  description: z.coerce.string().default(''),
+  description: z.coerce
+    .string()
+    .transform((text) => text.trim().replace(/\s+/g, ' '))
+    .default(''),
   model: z.string().optional(),
   tools: z.preprocess((value) => listOf(value) ?? value, z.array(z.string().transform(toolName)).optional()),
   effort: z.enum(EFFORTS).optional(),
@@ -66,7 +69,7 @@ const fieldsSchema = z.object({
 
 function loadProfile(file: string, source: Source): Profile | undefined {
   if (!file.endsWith('.md')) return undefined;
-  const { fields, body } = parseFrontMatter(readPlainText(file) ?? '');
+  const { fields, body } = parseFrontMatter(readPlainText(file) ?? '', { mustRead: ['tools', 'mode'] });
   const { data, error } = fieldsSchema.safeParse(
     Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== null)),
   );

@@ -1,3 +1,5 @@
+import { load } from 'js-yaml';
+import { CairnError } from '../../protocol/errors.ts';
 import { isObject, type JsonObject } from '../../protocol/json.ts';
 
 export interface FrontMatter {
@@ -5,56 +7,76 @@ export interface FrontMatter {
   body: string;
 }
 
-interface Wanted {
-  /** The only fields to read, so that no time goes on the others. */
-  only?: readonly string[];
-  /** Fields whose one-line value is text. YAML would drop the `!` of `! grep x`, and the end of `check "item #4"`. */
+interface FrontMatterOptions {
+  /** Fields that hold text, as `description` does. YAML would drop the `!` of `! grep x`, and the end of `see #4`. */
   asWritten?: readonly string[];
+  /** Fields that restrict something. When one is written but cannot be read, this throws rather than leave it out. */
+  mustRead?: readonly string[];
 }
 
-const ONE_LINE = /^ +(\S.*)(?:\n|$)(?!(?:\s*\n)?[ \t]+\S)/;
-/** Wholly quoted, the start of a block, or nothing; each may have a remark after it. */
-const MEANT_AS_YAML = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|[>|][\d+-]*|null|~|)\s*(?:(?<!\S)#(?: .*)?)?$/;
+const FIELD_START = /^(?=["']?[\w-]+["']? *:(?:\s|$))/m;
+const FIELD = /^["']?([\w-]+)["']? *:(.*)$/s;
+/** Wholly quoted, or nothing; each may have a comment after it. */
+const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|null|~|)\s*(?:(?<!\S)#(?: .*)?)?$/;
+const BLOCK_START = /^ *[>|][\d+-]*(?: +#.*| *)\n/;
 
 function parseYaml(text: string): JsonObject | undefined {
-  // Starting the parser takes about 20 ms, and most files never need it. `import()` would make every caller async.
-  const { parse }: typeof import('yaml') = require('yaml');
   try {
-    const value: unknown = parse(text, { logLevel: 'silent', uniqueKeys: false, strict: true, prettyErrors: false });
+    // A few nested aliases can stand for gigabytes.
+    const value = load(text, { json: true, maxAliases: 10 });
     return isObject(value) ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** People write values that YAML rejects, such as `description: Use when: …`. Such a value is taken as text. */
-function parseField(field: string, asWritten: readonly string[]): JsonObject {
-  const [, key = '', value = ''] = /^([\w-]+):(.*)$/s.exec(field) ?? [];
-  if (!key) return {};
-  const [, written] = (asWritten.includes(key) && ONE_LINE.exec(value)) || [];
-  if (written && !MEANT_AS_YAML.test(written)) return { [key]: written };
-  const line = value.trim().replace(/\s+/g, (gap) => (gap.includes('\n') ? ' ' : gap));
-  const text = key === 'description' ? line : line.replace(/^([^\s"']+) +# .*/, '$1');
-  // Most values are plain words, which need no parser. This also keeps a ` #` in a sentence.
-  if (/^[\p{L}]/u.test(value.replace(/^ +/, '')) && !/^(true|false|null)$/i.test(text)) return { [key]: text };
-  if (!text) return { [key]: null };
-  // A description is one line of prose, whatever YAML would make of its colons and brackets.
-  if (key === 'description' && !/^["']/.test(text)) return { [key]: text.replace(/^[>|][\d+-]*(\s|$)/, '') };
-  if (/^(true|false)$/i.test(text)) return { [key]: text.toLowerCase() === 'true' };
-  if (/^("[^"\\]*"|'[^']*')$/.test(text)) return { [key]: text.slice(1, -1) };
-  return parseYaml(field) ?? { [key]: text };
+function oneLine(value: string): string {
+  const lines = value.split('\n').filter((line, index) => index === 0 || !/^\s*(#|$)/.test(line));
+  return lines
+    .map((line) => line.trim())
+    .join(' ')
+    .trim();
 }
 
-/** Splits a Markdown file, already decoded and with LF endings. A file with no front matter is all body. */
-export function parseFrontMatter(text: string, { only, asWritten = [] }: Wanted = {}): FrontMatter {
-  const [whole, head = ''] = /\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|$)/msy.exec(text) ?? [];
+/** The field with its value in quotes, so that YAML takes it for text. */
+function quoteValue(field: string): string {
+  const [, key, value = ''] = FIELD.exec(field) ?? [];
+  return key ? `${key}: ${JSON.stringify(oneLine(value.replace(BLOCK_START, '\n')))}\n` : '';
+}
+
+/** People write values that YAML rejects, such as `globs: *.py`. Such a value is text, and spoils no other field. */
+function parseFields(head: string, textKeys: readonly string[]): JsonObject {
+  const indent = /^ *(?=[^\s#])/m.exec(head)?.[0] ?? '';
+  const lines = head.split('\n').map((line) => (line.startsWith(indent) ? line.slice(indent.length) : line));
+  const fields = lines
+    .join('\n')
+    .split(FIELD_START)
+    .map((field) => {
+      const [, key = '', value = ''] = FIELD.exec(field) ?? [];
+      const isBareText = textKeys.includes(key) && !BLOCK_START.test(value) && !QUOTED.test(oneLine(value));
+      return isBareText ? quoteValue(field) : field;
+    });
+  const entriesOf = (field: string): Array<[string, unknown]> =>
+    Object.entries(parseYaml(field) ?? parseYaml(quoteValue(field)) ?? {});
+  return parseYaml(fields.join('')) ?? Object.fromEntries(fields.flatMap(entriesOf));
+}
+
+/** Splits a Markdown file as `readPlainText` gives it. A file with no front matter is all body. */
+export function parseFrontMatter(
+  text: string,
+  { asWritten = [], mustRead = [] }: FrontMatterOptions = {},
+): FrontMatter {
+  const [whole = '', head = ''] = /\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*(?:\n|$)/msy.exec(text) ?? [];
+  const fields = parseFields(head, ['description', ...asWritten]);
+  const meant = whole || !/^\s*---/.test(text) ? head : text;
+  const lost = mustRead.find(
+    (key) => !(key in fields) && new RegExp(`^[ \\t]*["']?${key}["']? *[:=]`, 'm').test(meant),
+  );
+  if (lost && !parseYaml(head))
+    throw new CairnError(`Its "${lost}" cannot be read. Write the front matter as YAML, between two --- lines`);
   // Prose between two horizontal rules has no field.
-  const isProse = /^[^#\s]/m.test(head) && !/^[ \t]*["']?[\w-]+["']?\s*:/m.test(head);
-  if (whole === undefined || isProse) return { fields: {}, body: text.trim() };
-  const fields = head.replace(/^#.*\n/gm, '').split(/^(?=[\w-]+:(?:\s|$))/m);
-  const wanted = fields.filter((field) => !only || only.some((key) => field.startsWith(`${key}:`)));
-  const entries = wanted.flatMap((field) => Object.entries(parseField(field, asWritten)));
-  return { fields: Object.fromEntries(entries), body: text.slice(whole.length).trim() };
+  const isProse = Object.keys(fields).length === 0 && /^[^#\s]/m.test(head);
+  return { fields, body: text.slice(isProse ? 0 : whole.length).trim() };
 }
 
 /** A list written either as YAML or as words between commas. */

@@ -92,7 +92,7 @@ export function importMemory(memory: Memory, scope: MemoryScope, source: string)
   const text = readPlainText(isFolder ? path.join(source, indexName ?? INDEX_FILE) : source);
   if (text === undefined)
     throw new CairnError(`There is no ${INDEX_FILE} at ${source}. Name the folder that holds it.`);
-  const facts = parseIndexFile(parseFrontMatter(text, { only: [] }).body);
+  const facts = parseIndexFile(parseFrontMatter(text).body);
   if (facts.length > MAX_IMPORTED_FACTS)
     throw new CairnError(
       `${source} has over ${MAX_IMPORTED_FACTS} facts, so none was imported. Keep those that matter.`,

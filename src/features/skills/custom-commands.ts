@@ -17,7 +17,7 @@ const ARGUMENTS = '$ARGUMENTS';
 
 function loadCommand(file: string, source: Source, bounds: Bounds): CustomCommand | undefined {
   if (!file.endsWith('.md')) return undefined;
-  const parsed = parseFrontMatter(bounds.read(file, source) ?? '', { only: ['description', 'argument-hint'] });
+  const parsed = parseFrontMatter(bounds.read(file, source) ?? '', { asWritten: ['argument-hint'] });
   const name = commandName(path.basename(file, '.md'));
   if (!name) throw new CairnError('Its name has no letter or digit. Rename it.');
   if (!parsed.body) throw new CairnError('It holds no prompt.');

@@ -28,7 +28,6 @@ export interface Skill {
 }
 
 const FILE_NAMES = ['SKILL.md', 'skill.md'];
-const FIELDS = ['name', 'description', 'disable-model-invocation', 'user-invocable'];
 const CATALOGUE_BYTES = 8000;
 const DESCRIPTION_LENGTHS = [1024, 300, 150, 70, 0];
 const NEAREST_FIRST: Source[] = ['project', 'user', 'built-in'];
@@ -40,7 +39,7 @@ function loadSkill(entry: string, source: Source, bounds: Bounds): Skill | undef
   if (!file) throw new CairnError('It holds no SKILL.md.');
   const folder = followLinks(entry);
   const outside = source === 'project' && !bounds.holds(folder) && fs.lstatSync(file).isFile();
-  const parsed = parseFrontMatter(bounds.read(file, outside ? 'user' : source) ?? '', { only: FIELDS });
+  const parsed = parseFrontMatter(bounds.read(file, outside ? 'user' : source) ?? '');
   const { fields, body } = parsed;
   const description = descriptionOf(parsed);
   if (!description) throw new CairnError('Its SKILL.md is empty.');

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { CairnError, messageOf } from '../../../protocol/errors.ts';
 import { titleFrom } from '../../../store/session-info.ts';
 import { layOver, withScratchFolder } from '../copy-tree.ts';
@@ -94,7 +94,7 @@ async function draft(
   };
   await history.checkOut(commit.parents[0] ?? '', path.join(folder, 'starter'));
   await layOver(answer, path.join(folder, 'grader'), signal, belongsToGrader);
-  const head = stringify({ ...fields, task: commit.message }, { lineWidth: 0 });
+  const head = dump({ ...fields, task: commit.message }, { lineWidth: -1, skipInvalid: true });
   fs.writeFileSync(path.join(folder, 'lesson.md'), `---\n${head}---\n${prompt}`);
   return readLesson(folder, 'user');
 }
