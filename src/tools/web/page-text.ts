@@ -1,6 +1,5 @@
 import { CairnError } from '../../protocol/errors.ts';
 
-const BOMS = { efbbbf: 'utf-8', fffe: 'utf-16le', feff: 'utf-16be' };
 const BINARY_TYPE = /^(image\/(?!svg)|audio\/|video\/|font\/|application\/(pdf|zip|gzip|wasm))/i;
 const NOT_CONTENT = new Set(['HEAD', 'SCRIPT', 'STYLE', 'NOSCRIPT', 'TEMPLATE', 'SVG', 'IFRAME', 'NAV']);
 const SNIFF_BYTES = 2048;
@@ -16,26 +15,17 @@ declare global {
 
 /** A response's body as text, with HTML turned into Markdown. Throws for one that is not text. */
 export async function pageText(bytes: Buffer, contentType: string, url: URL): Promise<string> {
-  const text = decode(bytes, contentType);
+  const { decodeBuffer } = await import('encoding-sniffer');
+  const text = decodeBuffer(bytes, {
+    transportLayerEncodingLabel: /charset=["']?([\w-]+)/i.exec(contentType)?.[1],
+    defaultEncoding: 'utf-8',
+    maxBytes: SNIFF_BYTES,
+  });
   if (BINARY_TYPE.test(contentType) || text.slice(0, SNIFF_BYTES).includes('\0')) {
     throw new CairnError(`${url.href} is binary (${contentType || 'no type'}), not text. Download it with a command.`);
   }
   const isHtml = contentType ? /html/i.test(contentType) : /^\s*<(!doctype )?html/i.test(text);
   return isHtml ? markdownOf(text, url) : text;
-}
-
-function decode(bytes: Buffer, contentType: string): string {
-  const start = bytes.toString('hex', 0, 3);
-  const charset =
-    Object.entries(BOMS).find(([mark]) => start.startsWith(mark))?.[1] ??
-    /charset=["']?([\w-]+)/i.exec(contentType)?.[1] ??
-    /<meta[^>]+charset=["']?([\w-]+)/i.exec(bytes.toString('latin1', 0, SNIFF_BYTES))?.[1];
-  try {
-    // Streaming drops a character that the size cap cut in half, and avoids a Node shortcut that misreads windows-1252.
-    return new TextDecoder(charset).decode(bytes, { stream: true });
-  } catch {
-    return bytes.toString();
-  }
 }
 
 async function markdownOf(html: string, base: URL): Promise<string> {
