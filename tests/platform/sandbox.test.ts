@@ -1,8 +1,9 @@
 import { once } from 'node:events';
 import fs from 'node:fs';
 import http from 'node:http';
-import { SandboxManager } from '@anthropic-ai/sandbox-runtime';
-import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { build } from 'esbuild';
+import { execa } from 'execa';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { KEY, project } from '../support/project.ts';
 import { canSandbox } from '../support/sandbox.ts';
 import { slash } from '../support/slash.ts';
@@ -10,8 +11,6 @@ import { tempDir } from '../support/temp.ts';
 
 const bash = (command, more = {}) => ({ calls: [['bash', { command, ...more }]] });
 const available = canSandbox();
-
-afterAll(() => SandboxManager.reset());
 
 /** The temporary folder is writable, so the project and the home lie outside it. */
 async function sandboxed({ sandbox = true, settings = {}, run = {}, ...rest } = {}) {
@@ -118,6 +117,39 @@ describe.runIf(available)('in the sandbox', () => {
     expect((await sh(`curl -fsS http://${other.host}`)).blocked).toBe(true);
     await sh(`curl -fsS --noproxy '*' http://${other.host}`);
     expect(other.visits).toBe(0);
+  });
+
+  test('commands that run at the same time each reach only the hosts of their own project', async () => {
+    const servers = [await loopbackServer(), await loopbackServer()];
+    const meeting = tempDir();
+    const visits = servers.map(({ host }) => `curl -fs -o /dev/null http://${host} && echo ${host}`).join('; ');
+    const meet = (step, index) =>
+      `touch ${meeting}/${step}${index}; until [ -e ${meeting}/${step}${1 - index} ]; do sleep 0.05; done`;
+    const outputs = servers.map(async ({ host }, index) => {
+      const { sh } = await sandboxed({ sandbox: { hosts: [host], writable: [meeting] } });
+      return (await sh(`${meet('started', index)}; ${visits}; ${meet('done', index)}`)).output;
+    });
+    expect(await Promise.all(outputs)).toEqual(servers.map(({ host }) => `${host}\n`));
+    expect(servers.map((server) => server.visits)).toEqual([1, 1]);
+  });
+
+  test.for(['ends by itself', 'is killed'])('a program that has used it %s, and leaves nothing behind', async (how) => {
+    const [root, temporary, folder] = [tempDir(), tempDir(), tempDir()];
+    const limits = { root, folders: [root], writable: [], readOnly: [], hidden: [], shown: [], hosts: [] };
+    const contents = `import { probeSandbox } from './src/platform/sandbox/sandbox.ts';
+      await probeSandbox({ ...${JSON.stringify(limits)}, env: process.env });
+      ${how === 'is killed' ? "process.kill(process.pid, 'SIGKILL');" : ''}`;
+    fs.symlinkSync(`${process.cwd()}/node_modules`, `${folder}/node_modules`);
+    const [stdin, outfile] = [{ contents, resolveDir: process.cwd() }, `${folder}/main.mjs`];
+    await build({ stdin, outfile, bundle: true, platform: 'node', format: 'esm', packages: 'external' });
+    const env = { PATH: process.env.PATH, HOME: tempDir(), TMPDIR: temporary };
+    const { exitCode, signal } = await execa(process.execPath, [outfile], { env, extendEnv: false, reject: false });
+    expect(signal ?? exitCode).toBe(how === 'is killed' ? 'SIGKILL' : 0);
+    const left = async () => [
+      fs.readdirSync(temporary),
+      (await execa('ps', ['-Aww', '-o', 'args'])).stdout.includes(temporary),
+    ];
+    await expect.poll(left).toEqual([[], false]);
   });
 
   test('conversations with different roots cannot write in each other', async () => {

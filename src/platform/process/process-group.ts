@@ -7,7 +7,7 @@ const SWEEP_MS = 2000;
 const groups = new Set<number>();
 
 /** False when the group has no process left that Cairn may signal. */
-function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
+export function signalGroup(id: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-id, signal);
   } catch {

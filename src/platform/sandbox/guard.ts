@@ -7,17 +7,17 @@ import { findRepository } from '../git/repository.ts';
 const GUARDED_NAMES = ['.git', '.cairn', '.mcp.json'];
 const SEARCH_DEPTH = 3;
 const MAX_FOLDERS = 2000;
-/** Marks a stand-in, so that one which a killed Cairn left behind is known for what it is. */
+/** Marks a placeholder, so that one which a killed Cairn left behind is known for what it is. */
 const STICKY = 0o1000;
 
-/** Git fails on a folder in place of these, so each has a file for a stand-in, with text that changes nothing. */
+/** Git fails on a folder in place of these, so each has a file for a placeholder, with text that changes nothing. */
 const NEUTRAL_TEXTS = new Map([
   ['commondir', './\n'],
   ['config.worktree', ''],
 ]);
 
-/** How many running commands rely on each stand-in. Removing it would lift their protection. */
-const standIns = new Map<string, number>();
+/** How many running commands rely on each placeholder. Removing it would lift their protection. */
+const placeholders = new Map<string, number>();
 
 export interface Guard {
   /** What a command must not change. */
@@ -81,39 +81,39 @@ async function findGuarded(top: string): Promise<string[]> {
   return found;
 }
 
-/** Whether the path is a stand-in, now held. */
+/** Whether the path is a placeholder, now held. */
 function hold(path: string): boolean {
   try {
-    if (!statEntry(path)) makeStandIn(path);
+    if (!statEntry(path)) makePlaceholder(path);
     if (!((statEntry(path)?.mode ?? 0) & STICKY)) return false;
   } catch {
     // Where Cairn cannot make it, neither can the command.
     return false;
   }
-  if (standIns.size === 0) process.on('exit', removeAll);
-  standIns.set(path, (standIns.get(path) ?? 0) + 1);
+  if (placeholders.size === 0) process.on('exit', removeAll);
+  placeholders.set(path, (placeholders.get(path) ?? 0) + 1);
   return true;
 }
 
-function makeStandIn(path: string): void {
+function makePlaceholder(path: string): void {
   const text = NEUTRAL_TEXTS.get(basename(path));
   if (text !== undefined) fs.writeFileSync(path, text, { flag: 'wx', mode: STICKY | 0o644 });
   else if (basename(path) !== 'config') fs.mkdirSync(path, STICKY | 0o755);
 }
 
 function release(path: string): void {
-  const others = (standIns.get(path) ?? 1) - 1;
-  if (others > 0) standIns.set(path, others);
+  const others = (placeholders.get(path) ?? 1) - 1;
+  if (others > 0) placeholders.set(path, others);
   else remove(path);
 }
 
 function removeAll(): void {
-  for (const path of standIns.keys()) remove(path);
+  for (const path of placeholders.keys()) remove(path);
 }
 
 function remove(path: string): void {
-  standIns.delete(path);
-  if (standIns.size === 0) process.off('exit', removeAll);
+  placeholders.delete(path);
+  if (placeholders.size === 0) process.off('exit', removeAll);
   try {
     const text = NEUTRAL_TEXTS.get(basename(path));
     if (text === undefined) fs.rmdirSync(path);
