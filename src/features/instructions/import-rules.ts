@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Bounds } from '../../config/catalogue/bounds.ts';
 import { namesIn } from '../../config/catalogue/catalogue.ts';
 import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
-import { decodeText, encodeText } from '../../platform/fs/encoding.ts';
+import { appendText } from '../../platform/fs/encoding.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { saveFile } from '../../platform/fs/save.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
@@ -57,11 +57,13 @@ function merge(agents: string, name: string, rule: string): { addition?: string;
 /** Keeps the file's encoding and line endings. */
 function append(file: string, addition: string): void {
   const before = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
-  const { text = '', encoding = 'utf-8' } = (before && decodeText(before)) ?? {};
-  const gap = !text || /\n\r?\n$/.test(text) ? '' : text.endsWith('\n') ? '\n' : '\n\n';
-  const added = `${gap}${addition}\n`.replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n');
+  const gap = (text: string): string => (!text || text.endsWith('\n\n') ? '' : text.endsWith('\n') ? '\n' : '\n\n');
   try {
-    saveFile(file, before, encodeText(text + added, encoding));
+    saveFile(
+      file,
+      before,
+      appendText(before, (text) => `${gap(text)}${addition}\n`),
+    );
   } catch (error) {
     throw new CairnError(`Cannot write ${file}, so nothing was imported. ${messageOf(error)}`);
   }

@@ -18,14 +18,14 @@ export class Job {
   readonly ended: Promise<void>;
   /** Absent while it runs. */
   outcome?: Omit<CommandOutcome, 'output'>;
-  readonly #stopper = new AbortController();
+  readonly #abort = new AbortController();
   #unread = new OutputCap(MAX_UNREAD_BYTES);
 
   constructor(id: string, command: string, workspace: Workspace) {
     this.id = id;
     this.command = command;
     const onData = (chunk: Buffer): void => this.#unread.add(chunk);
-    this.ended = workspace.run(AWAIT_CHILDREN + command, { signal: this.#stopper.signal, onData }).then(
+    this.ended = workspace.run(AWAIT_CHILDREN + command, { signal: this.#abort.signal, onData }).then(
       ({ ended, exitCode }) => {
         this.outcome = { ended, exitCode };
       },
@@ -49,7 +49,7 @@ export class Job {
   }
 
   stop(): Promise<void> {
-    this.#stopper.abort();
+    this.#abort.abort();
     return this.ended;
   }
 }
@@ -74,7 +74,7 @@ export class Jobs {
   start(command: string): Job {
     if (this.running.length >= MAX_RUNNING)
       throw new CairnError(
-        `${MAX_RUNNING} jobs are running, which is the limit. Stop one first.\n${listed(this.running)}`,
+        `${MAX_RUNNING} jobs are running, which is the limit. Stop one first.\n${describeJobs(this.running)}`,
       );
     const job = new Job(String(++this.#started), command, this.#workspace);
     this.#jobs = [...this.#jobs.filter((old) => !old.outcome || Number(old.id) > this.#started - MAX_KEPT), job];
@@ -86,7 +86,9 @@ export class Jobs {
   get(id: string): Job {
     const job = this.#jobs.find((candidate) => candidate.id === id);
     if (job) return job;
-    const known = this.#jobs.length ? `The jobs are:\n${listed(this.#jobs)}` : 'Jobs end when their session is closed.';
+    const known = this.#jobs.length
+      ? `The jobs are:\n${describeJobs(this.#jobs)}`
+      : 'Jobs end when their session is closed.';
     throw new CairnError(`There is no job ${id}. ${known}`);
   }
 
@@ -95,6 +97,6 @@ export class Jobs {
   }
 }
 
-function listed(jobs: Job[]): string {
+function describeJobs(jobs: Job[]): string {
   return jobs.map(({ id, command }) => `${id}: ${command.slice(0, 100)}`).join('\n');
 }

@@ -2,6 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { homeOf } from '../../config/paths.ts';
+import { decodeText } from '../../platform/fs/encoding.ts';
 import type { Environment } from '../../protocol/environment.ts';
 
 /** Only this much of the end of a file is read. */
@@ -32,8 +33,7 @@ function decodeLine(latin1: string): string {
   const bytes = Buffer.from(latin1, 'latin1');
   if (isUtf8(bytes)) return bytes.toString();
   const restored = latin1.replace(/\x83(.)/gs, (_, byte: string) => String.fromCharCode(byte.charCodeAt(0) ^ 32));
-  const plain = Buffer.from(restored, 'latin1');
-  return isUtf8(plain) ? plain.toString() : restored;
+  return decodeText(Buffer.from(restored, 'latin1'))?.text ?? restored;
 }
 
 function readTail(file: string): { lines: string[]; cut: boolean } {

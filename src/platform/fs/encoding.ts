@@ -1,3 +1,5 @@
+/** The one place that knows how a user's text is stored: its encoding, byte-order mark and line endings. */
+
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
@@ -11,10 +13,19 @@ export interface DecodedText {
   encoding: Encoding;
 }
 
+/** Puts `text` in place of the characters from `start` up to `end`. */
+export interface Splice {
+  start: number;
+  end: number;
+  text: string;
+}
+
 const BOM = '\ufeff';
 /** As in git, a NUL this near the start marks a file as binary. */
 const SNIFF_LENGTH = 8000;
 const MAX_PLAIN_TEXT_BYTES = 4 * 1024 * 1024;
+const CHUNK_BYTES = 256 * 1024;
+const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
 
 /** Undefined for binary data. `encodeText` gives back the very same bytes. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
@@ -46,6 +57,66 @@ export function encodeText(text: string, encoding: Encoding): Buffer {
   return Buffer.from(encoding === 'utf-8-bom' ? BOM + text : text);
 }
 
+/** Keeps a file's encoding, and CRLF if most of its lines end so. */
+export function encodeLike(before: Buffer, content: string): Buffer {
+  const { text, encoding } = decodeText(before) ?? { text: '', encoding: 'utf-8' };
+  const endings = text.match(/\r?\n/g) ?? [];
+  const mostlyCrlf = endings.filter((ending) => ending === '\r\n').length > endings.length / 2;
+  const body = encoding === 'utf-8' ? content : content.replace(/^\ufeff/, '');
+  return encodeText(mostlyCrlf ? body.replace(/\r?\n/g, '\r\n') : body, encoding);
+}
+
+/** A file's bytes with more text after them, in its encoding and with its line endings. */
+export function appendText(before: Buffer | undefined, addition: (text: string) => string): Buffer {
+  const { text = '', encoding = 'utf-8' } = (before && decodeText(before)) ?? {};
+  return encodeText(text + addition(toLf(text)).replaceAll('\n', text.includes('\r\n') ? '\r\n' : '\n'), encoding);
+}
+
+export function toLf(text: string): string {
+  return text.replaceAll('\r\n', '\n');
+}
+
+/** Leaves out the start and end that do not change, so that they keep their own line endings. */
+function narrow(flat: string, { start, end, text }: Splice): Splice {
+  const shortest = Math.min(end - start, text.length);
+  let head = 0;
+  while (head < shortest && flat[start + head] === text[head]) head += 1;
+  let tail = 0;
+  while (tail < shortest - head && flat[end - 1 - tail] === text.at(-1 - tail)) tail += 1;
+  return { start: start + head, end: end - tail, text: text.slice(head, text.length - tail) };
+}
+
+/** Changes a text and keeps its line endings. The splices are in order, and are placed in `toLf(text)`. */
+export function applySplices(text: string, splices: Splice[]): string {
+  const flat = toLf(text);
+  let skipped = 0;
+  let nextCrlf = text.indexOf('\r\n');
+  const locate = (position: number): number => {
+    for (; nextCrlf >= 0 && nextCrlf < position + skipped; skipped += 1) nextCrlf = text.indexOf('\r\n', nextCrlf + 2);
+    return position + skipped;
+  };
+  const lastNewline = text.lastIndexOf('\n');
+  let newline = -1;
+  let result = '';
+  let copied = 0;
+  for (const splice of splices.map((whole) => narrow(flat, whole))) {
+    const [start, end] = [locate(splice.start), locate(splice.end)];
+    if (newline < end) newline = end > lastNewline ? lastNewline : text.indexOf('\n', end);
+    const local = text[newline - 1] === '\r' ? '\r\n' : '\n';
+    result += text.slice(copied, start) + withEndings(splice.text, text.slice(start, end), local);
+    copied = end;
+  }
+  return result + text.slice(copied);
+}
+
+/** Each new line ends as the one that it replaces did, and any further ones with `local`. */
+function withEndings(added: string, replaced: string, local: string): string {
+  if (!added.includes('\n')) return added;
+  const endings = replaced.match(/\r?\n/g) ?? [];
+  let used = 0;
+  return added.replace(/\n/g, () => endings[used++] ?? local);
+}
+
 /**
  * A file that a person wrote, with no byte-order mark and LF endings; undefined when it is missing.
  * Throws a `CairnError` if it is unreadable, binary, too large or no regular file.
@@ -62,6 +133,32 @@ export function readPlainText(file: string, maxBytes: number = MAX_PLAIN_TEXT_BY
     const code = codeOf(error);
     if (code === 'ENOENT' || code === 'ENOTDIR') return undefined;
     throw new CairnError(`Cannot read ${file}: ${code === 'EACCES' ? 'permission denied' : messageOf(error)}.`);
+  }
+}
+
+/** Enough to tell the encoding, ending between characters so that UTF-8 stays valid. */
+export function readStart(file: string): Buffer {
+  const bytes = Buffer.alloc(CHUNK_BYTES);
+  const descriptor = fs.openSync(file, 'r');
+  try {
+    fs.readSync(descriptor, bytes);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+  if (bytes.readUInt8() >= 0xfe) return bytes;
+  const lastStart = bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
+  return bytes.subarray(0, lastStart);
+}
+
+/** A file that is too large to hold, in pieces. */
+export async function* streamText(file: string, encoding: Encoding, signal?: AbortSignal): AsyncGenerator<string> {
+  const decoder = encoding === 'latin-1' ? undefined : new TextDecoder(encoding.replace('-bom', ''));
+  const stream = fs.createReadStream(file, { highWaterMark: CHUNK_BYTES, signal });
+  for await (const chunk of stream) {
+    if (stream.bytesRead > MAX_SCANNED_BYTES) {
+      throw new CairnError(`That line is over ${formatSize(MAX_SCANNED_BYTES)} into the file. Use search, or tail.`);
+    }
+    yield decoder ? decoder.decode(chunk, { stream: true }) : chunk.toString('latin1');
   }
 }
 

@@ -1,6 +1,6 @@
 import { structuredPatch } from 'diff';
 import type { FileDiff, Hunk } from '../../protocol/display.ts';
-import { decodeText, formatSize } from './encoding.ts';
+import { decodeText, formatSize, toLf } from './encoding.ts';
 import { MAX_FILE_BYTES } from './fingerprint.ts';
 
 type Content = Buffer | string | undefined;
@@ -38,7 +38,7 @@ function textOf(content: Content): string | undefined {
 }
 
 function linesOf(text: string): string[] {
-  const lines = text.replaceAll('\r\n', '\n').split('\n');
+  const lines = toLf(text).split('\n');
   if (lines.at(-1) === '') lines.pop();
   return lines;
 }

@@ -1,9 +1,4 @@
-/** Puts `text` in place of the characters from `start` up to `end`. */
-export interface Splice {
-  start: number;
-  end: number;
-  text: string;
-}
+import type { Splice } from '../../platform/fs/encoding.ts';
 
 const SPACES_PER_TAB = 4;
 

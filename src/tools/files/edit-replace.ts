@@ -1,4 +1,5 @@
-import { looseMatches, type Splice } from './edit-loose.ts';
+import { applySplices, type Splice, toLf } from '../../platform/fs/encoding.ts';
+import { looseMatches } from './edit-loose.ts';
 
 export interface Edit {
   old_string: string;
@@ -29,50 +30,5 @@ export function replaceText(text: string, edit: Edit): { text: string; loose: bo
     const lines = splices.slice(0, MAX_NAMED_MATCHES).map(({ start }) => flat.slice(0, start).split('\n').length);
     return { miss: 'ambiguous', count: splices.length, lines };
   }
-  const narrowed = splices.map((splice) => narrow(flat, splice));
-  return { text: applySplices(text, narrowed), loose };
-}
-
-function toLf(text: string): string {
-  return text.replaceAll('\r\n', '\n');
-}
-
-/** Leaves out the start and end that do not change, so that they keep their own line endings. */
-function narrow(flat: string, { start, end, text }: Splice): Splice {
-  const shortest = Math.min(end - start, text.length);
-  let head = 0;
-  while (head < shortest && flat[start + head] === text[head]) head += 1;
-  let tail = 0;
-  while (tail < shortest - head && flat[end - 1 - tail] === text.at(-1 - tail)) tail += 1;
-  return { start: start + head, end: end - tail, text: text.slice(head, text.length - tail) };
-}
-
-/** The splices are in order, and count each CRLF as one character. */
-function applySplices(text: string, splices: Splice[]): string {
-  let skipped = 0;
-  let nextCrlf = text.indexOf('\r\n');
-  const locate = (position: number): number => {
-    for (; nextCrlf >= 0 && nextCrlf < position + skipped; skipped += 1) nextCrlf = text.indexOf('\r\n', nextCrlf + 2);
-    return position + skipped;
-  };
-  const lastNewline = text.lastIndexOf('\n');
-  let newline = -1;
-  let result = '';
-  let copied = 0;
-  for (const splice of splices) {
-    const [start, end] = [locate(splice.start), locate(splice.end)];
-    if (newline < end) newline = end > lastNewline ? lastNewline : text.indexOf('\n', end);
-    const local = text[newline - 1] === '\r' ? '\r\n' : '\n';
-    result += text.slice(copied, start) + withEndings(splice.text, text.slice(start, end), local);
-    copied = end;
-  }
-  return result + text.slice(copied);
-}
-
-/** Each new line ends as the one that it replaces did, and any further ones with `local`. */
-function withEndings(added: string, replaced: string, local: string): string {
-  if (!added.includes('\n')) return added;
-  const endings = replaced.match(/\r?\n/g) ?? [];
-  let used = 0;
-  return added.replace(/\n/g, () => endings[used++] ?? local);
+  return { text: applySplices(text, splices), loose };
 }

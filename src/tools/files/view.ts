@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { decodeText, type Encoding, formatSize } from '../../platform/fs/encoding.ts';
+import { decodeText, formatSize, readStart, streamText } from '../../platform/fs/encoding.ts';
 import { attempt, requireRegular, statExisting } from '../../platform/fs/file-errors.ts';
 import { fingerprintAt, fingerprintOf, MAX_FILE_BYTES } from '../../platform/fs/fingerprint.ts';
 import { checkImageBytes, type FittedImage, fitImage, imageType } from '../../platform/image/image.ts';
@@ -9,9 +9,6 @@ import { type Page, type PageOptions, takePage } from './page.ts';
 
 /** `fingerprint` is that of the content which was looked at. */
 export type FileView = { fingerprint: string } & (FittedImage | { page: Page });
-
-const CHUNK_BYTES = 256 * 1024;
-const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
 
 /** An image, or one page of a text. A large file is read only as far as the page. */
 export function viewFile(
@@ -36,29 +33,4 @@ export function viewFile(
     const chunks = whole ? [decoded.text] : streamText(file, decoded.encoding, signal);
     return { fingerprint, page: await takePage(chunks, options) };
   });
-}
-
-/** Enough to tell the encoding, ending between characters so that UTF-8 stays valid. */
-function readStart(file: string): Buffer {
-  const bytes = Buffer.alloc(CHUNK_BYTES);
-  const descriptor = fs.openSync(file, 'r');
-  try {
-    fs.readSync(descriptor, bytes);
-  } finally {
-    fs.closeSync(descriptor);
-  }
-  if (bytes.readUInt8() >= 0xfe) return bytes;
-  const lastStart = bytes.findLastIndex((byte) => (byte & 0xc0) !== 0x80);
-  return bytes.subarray(0, lastStart);
-}
-
-async function* streamText(file: string, encoding: Encoding, signal?: AbortSignal): AsyncGenerator<string> {
-  const decoder = encoding === 'latin-1' ? undefined : new TextDecoder(encoding.replace('-bom', ''));
-  const stream = fs.createReadStream(file, { highWaterMark: CHUNK_BYTES, signal });
-  for await (const chunk of stream) {
-    if (stream.bytesRead > MAX_SCANNED_BYTES) {
-      throw new CairnError(`That line is over ${formatSize(MAX_SCANNED_BYTES)} into the file. Use search, or tail.`);
-    }
-    yield decoder ? decoder.decode(chunk, { stream: true }) : chunk.toString('latin1');
-  }
 }

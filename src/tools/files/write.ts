@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { decodeText, encodeText } from '../../platform/fs/encoding.ts';
+import { encodeLike, encodeText } from '../../platform/fs/encoding.ts';
 import { attempt } from '../../platform/fs/file-errors.ts';
 import { fingerprintOf } from '../../platform/fs/fingerprint.ts';
 import { statEntry } from '../../platform/fs/paths.ts';
@@ -33,13 +33,4 @@ function planWrite({ path, content }: z.infer<typeof input>, { workspace, seen }
     }
     return { file, name, before, after: encodeLike(before, content) };
   });
-}
-
-/** Keeps a file's encoding, and CRLF if most of its lines end so. */
-function encodeLike(before: Buffer, content: string): Buffer {
-  const { text, encoding } = decodeText(before) ?? { text: '', encoding: 'utf-8' };
-  const endings = text.match(/\r?\n/g) ?? [];
-  const mostlyCrlf = endings.filter((ending) => ending === '\r\n').length > endings.length / 2;
-  const body = encoding === 'utf-8' ? content : content.replace(/^\ufeff/, '');
-  return encodeText(mostlyCrlf ? body.replace(/\r?\n/g, '\r\n') : body, encoding);
 }
