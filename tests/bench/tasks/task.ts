@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { z } from 'zod';
 
 /** From the package's root, where npm runs its scripts. */
@@ -22,7 +22,7 @@ export function loadTasks(): Task[] {
     .map((name) => {
       const folder = path.join(LESSONS, name);
       const [, fields = ''] = fs.readFileSync(path.join(folder, 'lesson.md'), 'utf8').split(/^---$/m);
-      return { name, folder, ...fieldsSchema.parse(parse(fields)) };
+      return { name, folder, ...fieldsSchema.parse(load(fields)) };
     });
 }
 
