@@ -24,7 +24,7 @@ test.runIf(dir)('a program that has installed the tarball type-checks, runs a tu
     { reason: 'finished', text: 'At twenty to seven.', events: expect.arrayContaining(['tool_result']) },
     '',
   ]);
-  const results = p.sent().messages.filter(({ role }) => role === 'tool');
+  const results = JSON.parse(p.sent()).messages.filter(({ role }) => role === 'tool');
   const skill = fs.readFileSync(new URL('../../skills/memory/SKILL.md', import.meta.url), 'utf8');
   const lastLine = skill.trim().split('\n').at(-1);
   expect(results.map(({ content }) => content)).toEqual(['06:40 at BREST', expect.stringContaining(lastLine)]);
