@@ -1,2 +1,2 @@
-export * as z from 'zod';
-export { defineTool } from './protocol/tool.ts';
+/** The library, and all that Cairn's own front ends stand on. docs/library.md is its manual. */
+export * from './runtime/api/index.ts';

@@ -1,19 +1,32 @@
-import { maskDeep } from '../config/secrets.ts';
-import { messageOf } from '../protocol/errors.ts';
-import type { Activity, AgentEvent } from '../protocol/events.ts';
-import type { Turn } from '../protocol/extension.ts';
-import type { Input } from '../protocol/inputs.ts';
-import { textOf } from '../protocol/messages.ts';
+import { CairnError, messageOf } from '../protocol/errors.ts';
+import type { Activity, AgentEvent, Operation } from '../protocol/events.ts';
+import { type Note, textOf } from '../protocol/messages.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
+import type { Turn } from '../protocol/turn.ts';
+import { EventStream, type Listener } from './event-stream.ts';
 import { History } from './history.ts';
 import { activityOf, step } from './machine.ts';
 import type { AgentParts } from './parts.ts';
-import { type Effect, initialState, type Signal, type State } from './state.ts';
+import { type AgentInput, type Effect, initialState, type OpenQuestion, type Signal, type State } from './state.ts';
 import { turnHandle } from './turn-handle.ts';
 import { TurnRunner } from './turn-runner.ts';
 
-export type Listener = (event: AgentEvent) => void;
+export interface OperationOptions extends Omit<Operation, 'id'> {
+  /** Cancels it. */
+  signal?: AbortSignal;
+  /** Answers its questions, which then are not emitted. */
+  answer?(question: Question): Answer | Promise<Answer>;
+}
+
+/** What the machine's word on an operation sets off. */
+interface PendingOperation extends Pick<OperationOptions, 'answer'> {
+  start(): void;
+  refuse(): void;
+  abort(): void;
+}
+
+type TurnEffect = Exclude<Effect, { type: 'emit' | 'remember' | 'resolve' | `${string}_operation` }>;
 
 /** Feeds the machine one signal at a time, has its effects performed, and reports what changed as events. */
 export class Agent {
@@ -22,14 +35,18 @@ export class Agent {
   private state: State;
   private runner?: TurnRunner;
   private readonly inbox: Signal[] = [];
-  private readonly listeners = new Set<Listener>();
+  private readonly events: EventStream;
   private readonly inFlight = new Set<Promise<void>>();
   private readonly waiting = new Map<string, (answer: Answer) => void>();
-  private asked = 0;
+  private readonly pending = new Map<string, PendingOperation>();
+  /** The question that front ends have been told of. */
+  private shown?: string;
+  private ids = 0;
 
   constructor(parts: AgentParts) {
     this.parts = parts;
-    this.history = new History(parts.session);
+    this.history = new History(parts.session, parts.secrets);
+    this.events = new EventStream(parts.secrets);
     this.state = initialState(parts.mode, parts.maxSteps);
   }
 
@@ -41,33 +58,73 @@ export class Agent {
     return activityOf(this.state);
   }
 
-  send(input: Input): void {
+  get turnRunning(): boolean {
+    return this.state.phase.name !== 'idle';
+  }
+
+  get operations(): readonly Operation[] {
+    return this.state.operations;
+  }
+
+  send(input: AgentInput): void {
     this.dispatch(input);
   }
 
   subscribe(listener: Listener): () => void {
-    this.listeners.add(listener);
-    return () => this.listeners.delete(listener);
+    return this.events.subscribe(listener);
   }
 
   emit(event: AgentEvent): void {
-    for (const listener of this.listeners) listener(event);
+    this.events.emit(event);
   }
 
   /** Tells the model something: now if it is idle, otherwise before its next request. */
-  note(kind: string, text: string): void {
-    if (this.runner) this.runner.turn.note(kind, text);
-    else this.history.append({ role: 'note', kind, text: maskDeep(text.trim(), this.parts.secrets()) });
+  note(kind: string, text: string, shell?: Note['shell']): void {
+    const note: Note = { role: 'note', kind, text: text.trim(), shell };
+    if (this.runner) this.runner.note(note);
+    else this.history.append(note);
   }
 
-  /** Lets a command use the gate and the extensions between turns, with questions going to `ask`. */
-  errand({ signal, ask }: Pick<Turn, 'signal' | 'ask'>): Turn {
-    return turnHandle(this.parts, this.history, {
-      signal,
-      ask,
+  /**
+   * Has the machine run `work` as an operation. Rejects when it needs the session to itself and cannot have that,
+   * and with an `AbortError` when it fails after being cancelled.
+   */
+  operate<Result>(options: OperationOptions, work: (turn: Turn, id: string) => Promise<Result>): Promise<Result> {
+    const { name, activity, signal, answer } = options;
+    const id = `operation-${++this.ids}`;
+    const controller = new AbortController();
+    const cancel = (): void => this.send({ type: 'cancel', id });
+    const asAbort = (error: unknown): never => {
+      throw controller.signal.aborted ? controller.signal.reason : error;
+    };
+    const turn = turnHandle(this.parts, this.history, {
+      signal: controller.signal,
       mode: () => this.mode,
       emit: (event) => this.emit(event),
       note: (kind, text) => this.note(kind, text),
+      ask: (question) => this.ask(question, id),
+    });
+    return new Promise<Result>((resolve, reject) => {
+      this.pending.set(id, {
+        answer,
+        // The work begins once the machine has finished this step, so that its start is heard first.
+        start: () =>
+          resolve(
+            Promise.resolve()
+              .then(() => work(turn, id))
+              .catch(asAbort),
+          ),
+        refuse: () =>
+          reject(new CairnError(`${name} must wait for the turn to end. Stop it first, or try again afterwards.`)),
+        abort: () => controller.abort(),
+      });
+      this.send({ type: 'operation', operation: { id, name, activity } });
+      if (signal?.aborted) cancel();
+      signal?.addEventListener('abort', cancel);
+    }).finally(() => {
+      signal?.removeEventListener('abort', cancel);
+      this.pending.delete(id);
+      this.dispatch({ type: 'operation_ended', id });
     });
   }
 
@@ -89,22 +146,33 @@ export class Agent {
 
   private publish(before: State, after: State): void {
     const [was, open] = [before.questions[0], after.questions[0]];
-    if (was && was !== open && this.parts.attended) this.emit({ type: 'answered', id: was.id });
+    if (was && was !== open && was.id === this.shown) this.emit({ type: 'answered', id: was.id });
     if (before.mode !== after.mode) this.emit({ type: 'mode', mode: after.mode });
     if (before.steering.length !== after.steering.length)
       this.emit({ type: 'queue', texts: after.steering.map(textOf) });
+    if (before.operations.length !== after.operations.length)
+      this.emit({ type: 'operations', running: after.operations });
     if (activityOf(before) !== activityOf(after)) this.emit({ type: 'state', state: activityOf(after) });
-    if (!open || open === was) return;
-    const { id, question } = open;
-    if (this.parts.attended) this.emit({ type: 'approval', id, question: maskDeep(question, this.parts.secrets()) });
-    else this.send({ type: 'answer', id, answer: { choice: 'no', unattended: true } });
+    if (open && open !== was) this.put(open);
   }
 
-  private ask(question: Question): Promise<Answer> {
-    const id = `ask-${++this.asked}`;
+  /** Puts the first question of the queue to whoever answers it. */
+  private put({ id, question, operationId }: OpenQuestion): void {
+    const reply = (answer: Answer): void => this.send({ type: 'answer', id, answer });
+    const answerer = this.pending.get(operationId ?? '')?.answer;
+    if (answerer) void (async () => answerer(question))().then(reply, () => reply({ choice: 'no' }));
+    else if (!this.parts.attended()) reply({ choice: 'no', unattended: true });
+    else {
+      this.shown = id;
+      this.emit({ type: 'approval', id, question, operationId });
+    }
+  }
+
+  private ask(question: Question, operationId?: string): Promise<Answer> {
+    const id = `ask-${++this.ids}`;
     return new Promise((resolve) => {
       this.waiting.set(id, resolve);
-      this.dispatch({ type: 'ask', id, question });
+      this.dispatch({ type: 'ask', id, question, operationId });
     });
   }
 
@@ -129,18 +197,33 @@ export class Agent {
   }
 
   private perform(effect: Effect): void {
-    if (effect.type === 'emit') this.emit(effect.event);
-    else if (effect.type === 'remember') this.parts.remember(effect.rules, effect.scope);
-    else if (effect.type === 'resolve') {
-      this.waiting.get(effect.id)?.(effect.answer);
-      this.waiting.delete(effect.id);
-    } else {
-      this.runner ??= this.beginTurn();
-      this.performInTurn(effect, this.runner);
+    switch (effect.type) {
+      case 'emit':
+        this.emit(effect.event);
+        break;
+      case 'remember':
+        this.parts.remember(effect.rules, effect.scope);
+        break;
+      case 'resolve':
+        this.waiting.get(effect.id)?.(effect.answer);
+        this.waiting.delete(effect.id);
+        break;
+      case 'start_operation':
+        this.pending.get(effect.id)?.start();
+        break;
+      case 'refuse_operation':
+        this.pending.get(effect.id)?.refuse();
+        break;
+      case 'abort_operation':
+        this.pending.get(effect.id)?.abort();
+        break;
+      default:
+        this.runner ??= this.beginTurn();
+        this.performInTurn(effect, this.runner);
     }
   }
 
-  private performInTurn(effect: Exclude<Effect, { type: 'emit' | 'remember' | 'resolve' }>, runner: TurnRunner): void {
+  private performInTurn(effect: TurnEffect, runner: TurnRunner): void {
     switch (effect.type) {
       case 'request':
         this.track(runner.request(effect));

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { maskDeep } from '../config/secrets.ts';
 import {
   type AssistantMessage,
   type Compaction,
@@ -10,7 +11,8 @@ import {
   type Note,
   type ToolCall,
 } from '../protocol/messages.ts';
-import type { Session } from '../store/stored-session.ts';
+import type { StoredSession } from '../store/stored-session.ts';
+import { cap } from './calls/cap.ts';
 import { compacted, summaryNote } from './compaction/view.ts';
 import { tokensOf } from './prompt/tokens.ts';
 
@@ -60,10 +62,12 @@ function take(view: View, entry: Entry, seq: number): void {
 
 /** The session as the model sees it. Only what follows the last summary is ever held in memory. */
 export class History {
-  private readonly session: Session;
+  private readonly session: StoredSession;
+  private readonly secrets: () => readonly string[];
   private loaded?: View;
 
-  constructor(session: Session) {
+  constructor(session: StoredSession, secrets: () => readonly string[]) {
+    this.secrets = secrets;
     this.session = session;
   }
 
@@ -106,11 +110,16 @@ export class History {
     return this.read(compaction, this.session.end).items;
   }
 
-  append(entry: Entry): void {
+  /** The one way into a session, and so the one place where keys are kept out of what is stored. Returns that. */
+  append<Kind extends Entry>(unmasked: Kind): Kind {
     const { view } = this;
+    const masked = maskDeep(unmasked, this.secrets());
+    // Cut after masking, or half a key could be left.
+    const entry = masked.role === 'tool' ? { ...masked, text: cap(masked.text) } : masked;
     const seq = this.session.append(entry);
     if (entry.role === 'compaction') this.loaded = this.read(entry, seq);
     else take(view, entry, seq);
+    return entry;
   }
 
   /** Models repeat ids or leave them out, but a result must name exactly one call. */

@@ -1,7 +1,8 @@
 import type { Activity, DoneReason } from '../protocol/events.ts';
-import { type ToolCall, textOf, type UserMessage } from '../protocol/messages.ts';
+import { type ToolCall, textOf } from '../protocol/messages.ts';
 import type { Answer } from '../protocol/questions.ts';
-import type { Batch, Effect, OpenQuestion, Preparation, Signal, State } from './state.ts';
+import { abortOperations, dismiss, endOperation, exclusiveOperation, isRunning, startOperation } from './operations.ts';
+import type { Batch, Effect, OpenQuestion, Preparation, Signal, State, Step } from './state.ts';
 
 /** A call that fails in this many replies, with nothing changed between, earns a nudge; then a stop. */
 const NUDGE_AT = 3;
@@ -9,25 +10,35 @@ const STOP_AT = 5;
 /** A read may be a process or a sub-agent. */
 const MAX_READS = 16;
 
-export type Step = [State, Effect[]];
-
 /** The whole of the agent's logic. A signal that does not fit the phase is stale, and changes nothing. */
 export function step(state: State, signal: Signal): Step {
   const { phase } = state;
   switch (signal.type) {
     case 'prompt':
-      if (phase.name === 'idle') return begin(state, [signal.message]);
-      return [{ ...state, steering: [...state.steering, signal.message] }, []];
+      return beginIfFree({ ...state, steering: [...state.steering, signal.message] });
     case 'continue':
-      return phase.name === 'idle' ? begin(state, []) : [state, []];
+      return phase.name === 'idle' ? beginIfFree({ ...state, continuing: true }) : [state, []];
+    case 'operation':
+      return startOperation(state, signal.operation);
+    case 'cancel':
+      return abortOperations(state, [signal.id]);
+    case 'operation_ended':
+      return chain(endOperation(state, signal.id), beginIfFree);
     case 'retract':
       return [{ ...state, steering: [] }, []];
     case 'set_mode':
       return [{ ...state, mode: signal.mode }, []];
     case 'interrupt':
-      return working(state) ? stop(state) : [state, []];
+      return chain(
+        abortOperations(
+          state,
+          state.operations.map(({ id }) => id),
+        ),
+        interruptTurn,
+      );
     case 'ask':
-      if (!working(state)) return [state, [{ type: 'resolve', id: signal.id, answer: { choice: 'no' } }]];
+      if (!(signal.operationId ? isRunning(state, signal.operationId) : working(state)))
+        return [state, [{ type: 'resolve', id: signal.id, answer: { choice: 'no' } }]];
       return [{ ...state, questions: [...state.questions, { ...signal, gates: false }] }, []];
     case 'answer':
       return state.questions[0]?.id === signal.id ? answered(state, state.questions[0], signal.answer) : [state, []];
@@ -66,13 +77,15 @@ export function step(state: State, signal: Signal): Step {
       if (phase.name !== 'ending') return [state, []];
       const idle: State = { ...state, phase: { name: 'idle' } };
       const done: Effect = { type: 'done', reason: phase.reason, error: phase.error };
-      return after([done], state.steering.length ? begin(idle, []) : [idle, []]);
+      return after([done], beginIfFree(idle));
     }
   }
 }
 
-export function activityOf({ phase, questions }: State): Activity {
-  if (questions.length) return 'approving';
+export function activityOf(state: State): Activity {
+  const { phase, questions } = state;
+  if (phase.name === 'idle') return exclusiveOperation(state)?.activity ?? 'idle';
+  if (questions.some(({ operationId }) => !operationId)) return 'approving';
   if (phase.name === 'calling') return 'executing';
   if (phase.name === 'ending') return phase.reason === 'interrupted' ? 'stopping' : 'checking';
   return phase.name;
@@ -80,13 +93,25 @@ export function activityOf({ phase, questions }: State): Activity {
 
 const working = ({ phase }: State): boolean => ['streaming', 'compacting', 'calling', 'checking'].includes(phase.name);
 const after = (first: Effect[], [state, effects]: Step): Step => [state, [...first, ...effects]];
+const chain = ([state, effects]: Step, next: (state: State) => Step): Step => after(effects, next(state));
 const without = (calls: ToolCall[], id: string): ToolCall[] => calls.filter((call) => call.id !== id);
 const skip = (call: ToolCall): Effect => ({ type: 'answer', call, why: 'stopped' });
 const signature = (call: ToolCall): string => `${call.name} ${call.arguments}`;
 const calling = (state: State, batch: Batch): State => ({ ...state, phase: { name: 'calling', batch } });
 
-function begin(state: State, prompts: UserMessage[]): Step {
-  return request({ ...state, steps: 0, failures: {}, steering: [...state.steering, ...prompts] }, 'start');
+/** Starts a turn, if one is wanted and nothing is in its way. */
+function beginIfFree(state: State): Step {
+  const wanted = state.continuing || state.steering.length > 0;
+  if (!wanted || state.phase.name !== 'idle' || exclusiveOperation(state)) return [state, []];
+  return request({ ...state, steps: 0, failures: {}, continuing: false }, 'start');
+}
+
+function interruptTurn(state: State): Step {
+  if (working(state)) return stop(state);
+  if (state.phase.name !== 'idle' || (!state.continuing && state.steering.length === 0)) return [state, []];
+  // The turn was waiting for an operation. It ends without beginning, for the sake of whoever awaits it.
+  const [released, effects] = release({ ...state, continuing: false }, true);
+  return [released, [...effects, { type: 'emit', event: { type: 'done', reason: 'interrupted', refused: [], ms: 0 } }]];
 }
 
 function request(state: State, from: 'start' | 'batch' | 'reply'): Step {
@@ -151,14 +176,14 @@ function reject(
   return after([{ type: 'answer', call, why }, ...held], advance(state, next));
 }
 
-function answered(before: State, { id, question, gates }: OpenQuestion, answer: Answer): Step {
+function answered(before: State, { id, question, gates, operationId }: OpenQuestion, answer: Answer): Step {
   const mode = question.kind === 'plan' && answer.choice === 'approve' ? answer.mode : before.mode;
   const state = { ...before, mode, questions: before.questions.slice(1) };
   const scope = answer.choice === 'yes' && answer.remember;
   const saved: Effect[] =
     scope && question.kind === 'permission' ? [{ type: 'remember', rules: question.rules, scope }] : [];
   const resolved: Effect[] = [...saved, { type: 'resolve', id, answer }];
-  if (state.phase.name !== 'calling') return [state, resolved];
+  if (operationId || state.phase.name !== 'calling') return [state, resolved];
   const [batch, held] = answer.choice === 'no' && answer.feedback ? hold(state.phase.batch) : [state.phase.batch, []];
   if (!gates || !batch.current) return after([...resolved, ...held], advance(state, batch));
   if (answer.choice === 'yes')
@@ -204,14 +229,12 @@ function batchEnded(state: State, batch: Batch): Step {
   return after(worst === NUDGE_AT ? [{ type: 'nudge' }] : [], request(next, 'batch'));
 }
 
-/** Dismisses every question, and hands undelivered steering back rather than losing it. */
-function release(state: State, handBack: boolean): Step {
-  const effects = state.questions.flatMap(({ id, gates }): Effect[] =>
-    gates ? [] : [{ type: 'resolve', id, answer: { choice: 'no' } }],
-  );
-  if (!handBack || !state.steering.length) return [{ ...state, questions: [] }, effects];
+/** Dismisses the turn's questions, and hands undelivered steering back rather than losing it. */
+function release(before: State, handBack: boolean): Step {
+  const [state, effects] = dismiss(before, ({ operationId }) => !operationId);
+  if (!handBack || !state.steering.length) return [state, effects];
   const returned: Effect = { type: 'emit', event: { type: 'returned', texts: state.steering.map(textOf) } };
-  return [{ ...state, questions: [], steering: [] }, [...effects, returned]];
+  return [{ ...state, steering: [] }, [...effects, returned]];
 }
 
 function stop(before: State): Step {

@@ -4,24 +4,26 @@ import type { Model, ModelRequest } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Tool } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
-import type { Session } from '../store/stored-session.ts';
+import type { StoredSession } from '../store/stored-session.ts';
 
 /** What the model is told and offered. */
 export interface Brief {
-  sections: PromptSection[];
+  sections: Array<PromptSection & { key: string }>;
   tools: Tool[];
 }
 
 /** All that an agent is made of. Whatever can change during a session is a function. */
 export interface AgentParts {
-  session: Session;
+  session: StoredSession;
   workspace: Workspace;
   gate: Gate;
   extensions: readonly Extension[];
   mode: Mode;
   maxSteps: number;
   /** False when there is nobody to ask: every question is then answered no. */
-  attended: boolean;
+  attended(): boolean;
+  /** Awaited before each turn, for extensions that are still loading. */
+  ready?(): Promise<void>;
   model(): Model;
   /** Takes over for the rest of a turn when the model's retries or quota run out. */
   fallbackModel?(): Model | undefined;

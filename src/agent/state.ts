@@ -1,4 +1,4 @@
-import type { AgentEvent, DoneReason } from '../protocol/events.ts';
+import type { AgentEvent, DoneReason, Operation } from '../protocol/events.ts';
 import type { Verdict } from '../protocol/extension.ts';
 import type { Input } from '../protocol/inputs.ts';
 import type { ToolCall, UserMessage } from '../protocol/messages.ts';
@@ -39,6 +39,8 @@ export interface OpenQuestion {
   question: Question;
   /** Whether the answer decides the batch's current call. Otherwise running code waits for it. */
   gates: boolean;
+  /** The operation that asks; absent for the turn's own questions. */
+  operationId?: string;
 }
 
 export interface State {
@@ -50,6 +52,10 @@ export interface State {
   /** In how many replies each call has failed since anything last changed, by signature. */
   failures: Readonly<Record<string, number>>;
   steering: UserMessage[];
+  /** The user's commands that are running, beside the turn or in its place. */
+  operations: Operation[];
+  /** A `continue` waits for an operation to end. */
+  continuing: boolean;
   /** The first is on show. */
   questions: OpenQuestion[];
   /** Questions asked so far; it numbers them, so that a stale answer matches none. */
@@ -62,15 +68,19 @@ export type Preparation =
   /** Invalid or refused. `answer` will report why. */
   | { verdict: 'fail' };
 
-/** What the machine hears: a front end's input, or how an effect came out. */
+/** An input as the machine takes it: a slash or shell command has been looked up, and is an operation by then. */
+export type AgentInput = Exclude<Input, { type: 'command' | 'shell' }> | { type: 'operation'; operation: Operation };
+
+/** What the machine hears: an input, or how an effect came out. */
 export type Signal =
-  | Input
+  | AgentInput
+  | { type: 'operation_ended'; id: string }
   | { type: 'replied'; calls: ToolCall[] }
   | { type: 'over_budget'; cause: CompactionCause }
   | { type: 'compacted' }
   | { type: 'prepared'; id: string; preparation: Preparation }
   | { type: 'executed'; id: string; ok: boolean }
-  | { type: 'ask'; id: string; question: Question }
+  | { type: 'ask'; id: string; question: Question; operationId?: string }
   | { type: 'checked'; verdict: Verdict }
   | { type: 'failed'; error: string }
   | { type: 'settled' }
@@ -91,8 +101,22 @@ export type Effect =
   | { type: 'abort' }
   | { type: 'end'; reason: DoneReason; error?: string }
   | { type: 'done'; reason: DoneReason; error?: string }
-  | { type: 'emit'; event: AgentEvent };
+  | { type: 'emit'; event: AgentEvent }
+  | { type: 'start_operation' | 'refuse_operation' | 'abort_operation'; id: string };
+
+export type Step = [State, Effect[]];
 
 export function initialState(mode: Mode, maxSteps: number): State {
-  return { phase: { name: 'idle' }, mode, maxSteps, steps: 0, failures: {}, steering: [], questions: [], asked: 0 };
+  return {
+    phase: { name: 'idle' },
+    mode,
+    maxSteps,
+    steps: 0,
+    failures: {},
+    steering: [],
+    operations: [],
+    continuing: false,
+    questions: [],
+    asked: 0,
+  };
 }

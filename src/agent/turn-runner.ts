@@ -1,8 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { maskDeep } from '../config/secrets.ts';
 import { CairnError, messageOf, RefusedError } from '../protocol/errors.ts';
 import type { AgentEvent, DoneReason, Refusal } from '../protocol/events.ts';
-import type { Turn, Verdict } from '../protocol/extension.ts';
+import type { Verdict } from '../protocol/extension.ts';
 import {
   attachmentNames,
   callsOf,
@@ -15,6 +14,7 @@ import {
 import { ModelError } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
+import type { Turn } from '../protocol/turn.ts';
 import { Dispatcher } from './calls/dispatcher.ts';
 import { refusalFor } from './calls/permit.ts';
 import { isOverBudget, noteOverflow } from './compaction/room.ts';
@@ -60,9 +60,7 @@ export class TurnRunner {
     this.parts = { ...parts, model: modelWithFallback(parts, announce) };
     this.history = history;
     setMaxListeners(0, this.controller.signal);
-    const note = (kind: string, text: string): void => {
-      this.notes.push({ role: 'note', kind, text: maskDeep(text.trim(), parts.secrets()) });
-    };
+    const note = (kind: string, text: string): void => this.note({ role: 'note', kind, text: text.trim() });
     const hear = (event: AgentEvent): void => {
       if (event.type === 'tool_result' && event.refused && event.parentCallId)
         this.refused.push({ id: event.id, name: event.name, subject: event.subject ?? '', reason: event.text });
@@ -83,6 +81,7 @@ export class TurnRunner {
   /** Each cause for compaction is reported once for a request, so compaction cannot loop. */
   async request({ prompts, after }: EffectOf<'request'>): Promise<Signal> {
     const { parts, history, turn } = this;
+    if (after === 'start') await parts.ready?.();
     for (const prompt of prompts) await this.accept(prompt);
     if (after === 'start') await this.start();
     if (after === 'batch') for (const extension of parts.extensions) await extension.afterBatch?.(turn);
@@ -114,14 +113,13 @@ export class TurnRunner {
     const { parts, history, turn } = this;
     const { system = '', tools = [] } = history.epoch ?? {};
     const request = { system, tools, history: history.items, cacheKey: parts.session.id, ...parts.sampling() };
-    const keys = parts.secrets();
-    const reply = history.withFreshIds(await streamReply(parts.model(), request, turn.signal, turn.emit, keys));
-    if (reply.content.length) history.append(maskDeep(reply, keys));
+    const reply = history.withFreshIds(await streamReply(parts.model(), request, turn.signal, turn.emit));
+    if (reply.content.length) history.append(reply);
     if (reply.stop !== 'interrupted') turn.emit({ type: 'usage', input: 0, output: 0, cached: 0, ...reply.usage });
     const oddity = oddEnding(reply);
     if (oddity) turn.record({ type: 'notice', level: 'warning', text: oddity });
     const calls = callsOf(reply);
-    for (const call of calls) turn.emit(maskDeep(this.dispatcher.announcement(call), keys));
+    for (const call of calls) turn.emit(this.dispatcher.announcement(call));
     return calls;
   }
 
@@ -173,8 +171,7 @@ export class TurnRunner {
     }
   }
 
-  private async accept(prompt: UserMessage): Promise<void> {
-    const message = maskDeep(prompt, this.parts.secrets());
+  private async accept(message: UserMessage): Promise<void> {
     const text = textOf(message);
     for (const extension of this.parts.extensions) if (extension.onPrompt) await extension.onPrompt(text, this.turn);
     this.history.append(message);
@@ -187,16 +184,21 @@ export class TurnRunner {
     const brief = await parts.brief();
     this.brief = brief;
     const epoch = await epochFor(brief, history.epoch);
-    if (epoch !== history.epoch) history.append(maskDeep(epoch, parts.secrets()));
+    if (epoch !== history.epoch) history.append(epoch);
     this.dispatcher = new Dispatcher(parts, turn, brief.tools);
+  }
+
+  /** Holds a note for the next request. */
+  note(note: Note): void {
+    this.notes.push(note);
   }
 
   private storeNotes(): void {
     for (const note of this.notes.splice(0)) this.history.append(note);
   }
 
-  private report(result: ToolMessage): void {
-    this.history.append(result);
+  private report(whole: ToolMessage): void {
+    const result = this.history.append(whole);
     const { role: _role, images: _images, callId: id, ...shown } = result;
     if (result.refused)
       this.refused.push({ id, name: result.name, subject: result.subject ?? '', reason: result.text });

@@ -33,13 +33,10 @@ const providerSettings = z.object({
   models: z.record(z.string(), modelSettings).optional(),
 });
 
-const hooks = z
-  .array(z.object({ command: z.string(), match: z.string().optional(), timeout: z.number().positive().optional() }))
-  .optional();
-
 export const THEMES = ['auto', 'dark', 'light'] as const;
 
-export const settingsSchema = z.object({
+/** The settings that belong to no one feature. */
+export const coreSettings = z.object({
   model: z.string().optional(),
   /** Takes over for the rest of a turn when the model's retries or quota run out. */
   fallbackModel: z.string().optional(),
@@ -52,27 +49,6 @@ export const settingsSchema = z.object({
   mode: z.enum(MODES).optional(),
   maxSteps: positive.optional(),
   permissions: z.object({ allow: z.array(z.string()).optional(), deny: z.array(z.string()).optional() }).optional(),
-  /** `provider/model`. When absent, no text is sent for embedding. */
-  embeddings: z.string().optional(),
-  checks: z
-    .object({
-      commands: z.array(z.string()).optional(),
-      when: z.enum(['finish', 'batch', 'never']).optional(),
-      /** Seconds, for each. */
-      timeout: z.number().positive().optional(),
-    })
-    .optional(),
-  undo: z
-    .object({
-      maxFileMb: z.number().positive().optional(),
-      maxFiles: positive.optional(),
-      maxDiskMb: z.number().positive().optional(),
-    })
-    .optional(),
-  /** Each is checked on its own, so that one bad server does not stop Cairn. */
-  mcpServers: z.record(z.string(), z.unknown()).optional(),
-  /** A hook's `timeout` is in seconds. */
-  hooks: z.object({ beforeTool: hooks, afterTool: hooks, prompt: hooks, turnEnd: hooks }).optional(),
   sandbox: z
     .union([
       z.boolean(),
@@ -92,5 +68,5 @@ export const settingsSchema = z.object({
   mouse: z.boolean().optional(),
 });
 
-export type Settings = z.infer<typeof settingsSchema>;
+export type CoreSettings = z.infer<typeof coreSettings>;
 export type ProviderSettings = z.infer<typeof providerSettings>;

@@ -6,13 +6,6 @@ import { denied, type Objection, refusedInPlan } from './objection.ts';
 import { escapePattern, resolvedPath } from './path-pattern.ts';
 import { isProtectedName, type Policy } from './policy.ts';
 
-const TITLES = new Map([
-  ['edit', 'Edit this file?'],
-  ['write', 'Write this file?'],
-  ['move', 'Move this?'],
-  ['delete', 'Delete this?'],
-]);
-
 export interface Call {
   tool: string;
   mode: Mode;
@@ -40,7 +33,7 @@ export async function judgeWrite(path: string, call: Call, policy: Policy): Prom
   const { workspace } = policy;
   const resolved = workspace.resolve(path);
   const shown = workspace.relative(path);
-  const title = TITLES.get(call.tool) ?? 'Change this file?';
+  const title = 'Change this file?';
   const ask = (reason: string, rules: string[] = []): Objection => ({ verdict: 'ask', title, reason, rules });
 
   // A hidden file is also kept from changes: a diff would show it, and a move would take it out from under its rule.

@@ -1,8 +1,10 @@
-import type { App } from '../runtime/cairn.ts';
-import type { Conversation } from '../runtime/session.ts';
 import type { Display } from './display.ts';
+import type { Activity } from './events.ts';
 import type { Input } from './inputs.ts';
-import type { Answer, Question } from './questions.ts';
+import type { UserMessage } from './messages.ts';
+import type { Turn } from './turn.ts';
+
+const COMMAND_LINE = /^\/([\p{L}\d][\p{L}\d_:-]*)(?:\s+(.*))?$/su;
 
 export interface Choice {
   label: string;
@@ -23,8 +25,6 @@ export interface Choices {
 
 /** What a command wants shown or done. A front end honours every field that is present, in this order. */
 export interface CommandResult {
-  /** Takes the place of the current conversation, which the front end then closes. */
-  conversation?: Conversation;
   display?: Display;
   /** The display wants a scrollable view of its own, under this title. */
   viewer?: string;
@@ -44,30 +44,53 @@ export interface CommandResult {
   quit?: boolean;
 }
 
-export interface CommandContext {
-  app: App;
-  conversation: Conversation;
+/** A command can do all that an extension can during a turn. Esc and Ctrl+C abort its `signal`. */
+export interface CommandContext extends Turn {
   /** Whether this is the full-screen app. */
   interactive: boolean;
-  /** Aborted by Esc or Ctrl+C. */
-  signal: AbortSignal;
-  /** Headless answers a confirmation yes under `--yes`, and everything else no. */
-  ask(question: Question): Promise<Answer>;
-  /** Opens text in the user's editor. Absent when headless. */
+  /** Whether the model is in the middle of a turn. Never so for an `idleOnly` command. */
+  turnRunning: boolean;
+  /** What the user typed as a message, with each `@path` in it attached. */
+  compose(text: string): Promise<UserMessage>;
+  /** Opens text in the user's editor. Absent when there is none. */
   edit?(text: string): Promise<string>;
 }
 
 export const GROUPS = ['Sessions', 'Going back', 'Working', 'Knowledge', 'Lessons', 'Custom', 'Other'] as const;
 
-export interface SlashCommand {
+/** A command as menus and `/help` show it. */
+export interface CommandInfo {
   name: string;
   aliases?: string[];
-  group: (typeof GROUPS)[number];
+  /** `Custom` unless given. */
+  group?: (typeof GROUPS)[number];
   /** As shown in the menu: `<id>` is required, `[title]` is optional. */
   args?: string;
   description: string;
-  /** Refused while a turn is running. */
+  /** Refused while a turn is running. A prompt waits until it has ended. */
   idleOnly?: boolean;
-  /** Fails by throwing a `CairnError`. */
-  run(args: string, context: CommandContext): CommandResult | Promise<CommandResult>;
+}
+
+export interface SlashCommand<Context = CommandContext, Result = CommandResult> extends CommandInfo {
+  /** What the session is doing while an `idleOnly` command runs; `executing` unless given. */
+  activity?: Extract<Activity, 'checking' | 'compacting'>;
+  /** Fails by throwing. */
+  run(args: string, context: Context): Result | Promise<Result>;
+}
+
+/** A slash command's name and arguments. A prompt that starts with a path, such as `/etc/hosts`, is not one. */
+export function parseCommandLine(text: string): { name: string; args: string } | undefined {
+  const [, name, args = ''] = COMMAND_LINE.exec(text.trim()) ?? [];
+  return name ? { name, args } : undefined;
+}
+
+/** Gives commands the parts of their feature that they work with, beside the usual context. */
+export function bindCommands<Parts extends object>(
+  commands: ReadonlyArray<SlashCommand<CommandContext & Parts>>,
+  parts: Parts,
+): SlashCommand[] {
+  return commands.map((command) => ({
+    ...command,
+    run: (args, context) => command.run(args, { ...context, ...parts }),
+  }));
 }

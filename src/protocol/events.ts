@@ -1,6 +1,6 @@
-import type { Display, FileDiff } from './display.ts';
+import type { Display, FileDiff, Todo } from './display.ts';
 import type { Usage } from './messages.ts';
-import type { Mode } from './modes.ts';
+import type { Effort, Mode } from './modes.ts';
 import type { Question } from './questions.ts';
 
 export type Activity = 'idle' | 'streaming' | 'approving' | 'executing' | 'checking' | 'compacting' | 'stopping';
@@ -62,6 +62,51 @@ export interface DoneEvent {
   ms: number;
 }
 
+/** A session's tokens and cost so far. */
+export interface Totals extends Usage {
+  /** The tokens that the last request and its reply took of the window. */
+  context: number;
+}
+
+/** All that a status bar shows. */
+export interface SessionStatus {
+  /** Empty until the first message. */
+  title: string;
+  /** Whether the session has any message. */
+  begun: boolean;
+  mode: Mode;
+  /** Absolute. */
+  folder: string;
+  branch?: string;
+  provider?: string;
+  model?: string;
+  effort?: Effort;
+  totals: Totals;
+  /** The model's window in tokens, once it has been used. */
+  window?: number;
+  /** The profile, lesson, outcome, sandbox and jobs, where there are any. */
+  badges: string[];
+  todos: Todo[];
+}
+
+/** A slash command or a `!command` of the user's, while it runs. */
+export interface Operation {
+  id: string;
+  /** `/compact`, or `!` for a shell command. */
+  name: string;
+  /** Set for one that no turn may run beside: what the session is doing meanwhile. */
+  activity?: Extract<Activity, 'executing' | 'checking' | 'compacting'>;
+}
+
+/** How the user's own `!command` ended. */
+export interface ShellRun {
+  command: string;
+  output: string;
+  /** Absent when it was stopped. */
+  exitCode?: number;
+  ms: number;
+}
+
 export type RecordedEvent = NoticeEvent | ChangesEvent | ChecksEvent;
 
 type OwnEvent =
@@ -86,15 +131,21 @@ type OwnEvent =
   | { type: 'tool_start'; id: string }
   | { type: 'tool_output'; id: string; delta: string }
   | ToolResultEvent
-  /** One question is open at a time, until its `answered`. */
-  | { type: 'approval'; id: string; question: Question }
+  /** The user's commands that are running now. */
+  | { type: 'operations'; running: Operation[] }
+  | { type: 'shell_start'; id: string; command: string }
+  | { type: 'shell_output'; id: string; delta: string }
+  | ({ type: 'shell_result'; id: string } & ShellRun)
+  /** A slash command's answer. */
+  | { type: 'display'; display: Display }
+  /** One question is open at a time, until its `answered`. `operationId` is there when a command asks, not the turn. */
+  | { type: 'approval'; id: string; question: Question; operationId?: string }
   | { type: 'answered'; id: string }
   /** A call, an undo or a restore has just changed these files, relative to the workspace. */
   | { type: 'files_changed'; paths: string[] }
   /** The conversation now takes about this many tokens, and earlier notes may have left it. */
   | { type: 'compacted'; tokens: number }
-  /** Something that the status bar shows has changed. */
-  | { type: 'status' }
+  | { type: 'status'; status: SessionStatus }
   | RecordedEvent
   | DoneEvent;
 

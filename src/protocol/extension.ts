@@ -1,8 +1,7 @@
-import type { Display } from './display.ts';
-import type { AgentEvent, DoneReason, RecordedEvent } from './events.ts';
-import type { Mode } from './modes.ts';
-import type { Answer, Question } from './questions.ts';
-import type { Tool, ToolResult, Touches } from './tool.ts';
+import type { SlashCommand } from './command.ts';
+import type { AgentEvent, DoneReason } from './events.ts';
+import type { Tool, ToolResult } from './tool.ts';
+import type { ActiveCall, Turn } from './turn.ts';
 
 /** A part of the system prompt. */
 export interface PromptSection {
@@ -10,59 +9,33 @@ export interface PromptSection {
   name: string;
   /** Left out unless this tool is offered. */
   needs?: string;
-  /** A turn that finds another key starts a new epoch. Leave out of it what may go stale, such as the date. */
-  key: string;
-  /** Called only when an epoch starts. Empty text is left out. */
+  /**
+   * A turn that finds another key starts a new epoch, which empties the provider's cache. The key is the text itself
+   * unless given: give one to leave out what may go stale, such as the date.
+   */
+  key?: string;
+  /** With a `key`, called only when an epoch starts. Empty text is left out. */
   render(): string | Promise<string>;
-}
-
-/** A call that has passed validation. */
-export interface ActiveCall {
-  id: string;
-  name: string;
-  args: unknown;
-  subject: string;
-  touches: Touches;
-  readOnly: boolean;
-}
-
-export interface PermitRequest {
-  tool: string;
-  subject: string;
-  touches: Touches;
-  callId?: string;
-  preview?: Display;
-  /** Why it would run, said in place of the gate's reason. */
-  purpose?: string;
-  /** Runs without asking, unless a deny rule or plan mode refuses it. */
-  approved?: boolean;
-  /** Asks for this reason whatever the allow rules say, in every mode that does not refuse. */
-  insist?: string;
-}
-
-/** What an extension or a tool can do during a turn. */
-export interface Turn {
-  signal: AbortSignal;
-  mode(): Mode;
-  emit(event: AgentEvent): void;
-  /** Emits the event and keeps it for the resumed transcript. */
-  record(event: RecordedEvent): void;
-  /** Tells the model something before its next request. */
-  note(kind: string, text: string): void;
-  ask(question: Question): Promise<Answer>;
-  /** Puts something through the gate, asking if need be. Throws `RefusedError` on a no. */
-  permit(request: PermitRequest): Promise<void>;
-  /** Runs permitted work inside every `aroundCall`, so that hooks and checkpoints cover it. */
-  perform(call: ActiveCall, run: () => Promise<ToolResult>): Promise<ToolResult>;
 }
 
 export type Verdict = 'finish' | 'continue' | 'failed';
 
-/** How `app/` hands the agent a feature that it knows nothing about. Hooks run in the order of the list. */
+/** A list, or a function that is asked for it afresh each time. */
+export type Offered<Item> = readonly Item[] | (() => readonly Item[] | Promise<readonly Item[]>);
+
+export async function offered<Item>(list: Offered<Item> = []): Promise<readonly Item[]> {
+  return typeof list === 'function' ? list() : list;
+}
+
+/** A built-in feature or a user's own addition: the agent cannot tell them apart. Hooks run in the order of the list. */
 export interface Extension {
-  /** Asked at the start of each turn, like `sections`. */
-  tools?(): Tool[] | Promise<Tool[]>;
-  sections?(): PromptSection[] | Promise<PromptSection[]>;
+  /** Read at the start of each turn, like `sections`. A tool takes the place of an earlier one of the same name. */
+  tools?: Offered<Tool>;
+  sections?: Offered<PromptSection>;
+  /** The first command to have a name keeps it, so nothing can take a built-in one's place. */
+  commands?: Offered<SlashCommand>;
+  /** Commands that take time to find, such as those in files. They are looked for only after all the others. */
+  discoverCommands?(): Promise<readonly SlashCommand[]>;
   /** Sees each prompt before it is stored. Throwing refuses it and fails the turn. */
   onPrompt?(text: string, turn: Turn): Promise<void>;
   /** Runs once the turn's first prompt is stored. */
@@ -77,9 +50,9 @@ export interface Extension {
   beforeFinish?(turn: Turn): Promise<Verdict>;
   /** Runs however the turn ended, just before `done`. It cannot ask. */
   afterTurn?(reason: DoneReason, turn: Turn): void | Promise<void>;
-  /** Hears every event of the conversation, in and between turns. */
+  /** Hears every event of the session, in and between turns. */
   onEvent?(event: AgentEvent): void;
-  /** Words for the status bar. Emit `status` when they change. */
+  /** Words for the status bar, read after each step. */
   badges?(): string[];
   /** The part of this that a new sub-agent gets; nothing when absent. */
   forSubAgent?(): Extension;

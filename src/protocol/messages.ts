@@ -1,5 +1,5 @@
 import type { Display } from './display.ts';
-import type { RecordedEvent } from './events.ts';
+import type { RecordedEvent, ShellRun } from './events.ts';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
@@ -94,6 +94,8 @@ export interface Note {
   role: 'note';
   kind: string;
   text: string;
+  /** For front ends, and never sent: the `!command` that the text tells of. */
+  shell?: ShellRun;
 }
 
 export interface ToolSchema {

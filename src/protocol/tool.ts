@@ -59,9 +59,40 @@ export interface ToolContext {
   permit(touches: Touches, preview?: Display): Promise<void>;
 }
 
+/** What a tool does, by which front ends choose how to show its calls. */
+export type ToolKind =
+  | 'read'
+  | 'search'
+  | 'edit'
+  | 'move'
+  | 'delete'
+  | 'execute'
+  | 'fetch'
+  | 'tasks'
+  | 'plan'
+  | 'question'
+  | 'delegate'
+  | 'other';
+
+/** How front ends show a tool's calls. */
+export interface ToolInfo {
+  kind: ToolKind;
+  label: string;
+}
+
 export interface Tool<Args = unknown> {
   name: string;
   description: string;
+  /** `other` unless given. */
+  kind?: ToolKind;
+  /** What people see in place of `name`. */
+  label?: string;
+  /** The question that its approval asks, in place of the gate's general one. */
+  approvalTitle?: string;
+  /** Every agent gets it, unless it is for the `main` one alone, or only where a profile or `--tools` has `named` it. */
+  audience?: 'main' | 'named';
+  /** What `--no-files` or `--no-history` keeps from the model, if this would show it. */
+  shows?: 'files' | 'history';
   input: z.ZodType<Args>;
   /** The JSON Schema to offer, when it does not come from `input`. */
   parameters?: Record<string, unknown>;
@@ -69,11 +100,10 @@ export interface Tool<Args = unknown> {
   repair?(raw: Record<string, unknown>): Record<string, unknown>;
   /** The call in a few words, shown after the tool's name: a path, a command, a pattern. */
   subject?(args: Args, workspace: Workspace): string;
-  touches(args: Args): Touches;
+  /** Without it, a call may do anything: it asks as a command does, and undo covers it. */
+  touches?(args: Args): Touches;
   /** Runs alone and in order even though `touches` names no change: it puts its own through the gate. */
   exclusive?(args: Args): boolean;
-  /** Offered only to a profile or a `--tools` that names it. */
-  byNameOnly?: boolean;
   /** What the approval dialog shows. If it throws, the call fails without asking. */
   preview?(args: Args, context: ToolContext): Promise<Display>;
   run(args: Args, context: ToolContext): Promise<ToolResult>;

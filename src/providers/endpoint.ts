@@ -1,4 +1,4 @@
-import type { ProviderSettings, Settings } from '../config/schema.ts';
+import type { CoreSettings, ProviderSettings } from '../config/schema.ts';
 import type { Environment } from '../protocol/environment.ts';
 import type { Wire } from '../protocol/messages.ts';
 import { givenAddress, isNearby, presetAddress, variable, wireAt } from './address.ts';
@@ -7,7 +7,7 @@ import { SERVER_NAMES } from './local/small-window.ts';
 import { NAMED_MODELS, namedId, PRESETS, type Preset } from './presets.ts';
 
 export interface ProviderSources {
-  settings: Settings;
+  settings: CoreSettings;
   env: Environment;
   /** Typed into `cairn auth`, by provider name. The environment wins. */
   keys: Readonly<Record<string, string>>;

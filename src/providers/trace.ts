@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { UsageError } from '../protocol/errors.ts';
 import type { AssistantMessage, ImagePart, Message, Note, TextPart, ToolCall } from '../protocol/messages.ts';
 import { GO_ON, validTurns } from './request/history.ts';
@@ -81,7 +82,7 @@ function parseTrace(json: unknown): TraceMessage[] {
   const { data, error } = traceSchema.safeParse(json);
   if (data) return data;
   const [issue] = error.issues;
-  const place = issue?.path.length ? ` at ${z.core.toDotPath(issue.path)}` : '';
+  const place = issue?.path.length ? ` at ${toDotPath(issue.path)}` : '';
   throw new UsageError(`The trace is not valid${place}: ${issue?.message}. Give it messages as --trace prints them.`);
 }
 

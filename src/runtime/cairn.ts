@@ -1,99 +1,59 @@
+import path from 'node:path';
 import { saveKey } from '../config/keys.ts';
 import { type UserPaths, userPaths } from '../config/paths.ts';
-import type { Settings } from '../config/schema.ts';
-import { maskKeys } from '../config/secrets.ts';
-import { saveSetting } from '../config/settings.ts';
-import { ProjectServers } from '../features/mcp/project-servers.ts';
+import { checkExtension } from '../features/extensions/index.ts';
 import { forgetDeletedSessions } from '../features/undo/index.ts';
-import type { ClaudeDenial } from '../permissions/claude-settings.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
-import type { Model } from '../protocol/model.ts';
-import type { Providers } from '../providers/registry.ts';
-import { Database, IN_MEMORY } from '../store/database.ts';
-import { KeyValueStore } from '../store/key-value-store.ts';
-import { MIGRATIONS } from '../store/migrations.ts';
-import { PromptHistory, SavedRules } from '../store/project-data.ts';
-import { Sessions } from '../store/sessions.ts';
-import { Session } from '../store/stored-session.ts';
-import { type Configuration, loadConfiguration, trustKey } from './configuration.ts';
-import type { AppOptions, RunOptions } from './options.ts';
-import type { Host } from './project.ts';
-import { findProject, type Project } from './project-location.ts';
-import { Conversation } from './session.ts';
+import type { SessionOptions } from '../protocol/options.ts';
+import type { Sessions } from '../store/sessions.ts';
+import { StoredSession } from '../store/stored-session.ts';
+import type { Cairn, CairnOptions } from './api/cairn.ts';
+import { listCommands, runCommand } from './commands/registry.ts';
+import { LiveProject, type SharedParts } from './project.ts';
+import { findProject } from './project-location.ts';
+import { LiveSession, type SessionOwner } from './session.ts';
+import { saveSetting } from './settings-file.ts';
+import { openUserStore } from './store.ts';
 
-/** One project's settings, store and providers, and the conversations made from them. */
-export class App implements Host {
+/** The user's store, the projects in use, and their live sessions. `Cairn` is the part of it that front ends get. */
+export class LiveCairn implements Cairn {
   readonly env: Environment;
   readonly paths: UserPaths;
-  readonly project: Project;
-  readonly db: Database;
-  /** Why the database could not be opened. Cairn then works from memory, and saves nothing. */
-  readonly storeError?: CairnError;
   readonly sessions: Sessions;
-  readonly keyValues: KeyValueStore;
-  readonly savedRules: SavedRules;
-  readonly prompts: PromptHistory;
-  readonly standIn?: Model;
-  readonly servers: ProjectServers;
-  private readonly options: AppOptions;
-  private configuration: Configuration;
-  private readonly open = new Set<Conversation>();
+  readonly storeError?: CairnError;
+  /** That of the folder that it was created with. */
+  readonly project: LiveProject;
+  private readonly defaults: SessionOptions;
+  private readonly shared: SharedParts;
+  private readonly owner: SessionOwner;
+  private readonly projects = new Map<string, LiveProject>();
+  private readonly live = new Set<LiveSession>();
   private forgetting?: Promise<void>;
+  private closing?: Promise<void>;
 
-  constructor(options: AppOptions) {
-    this.options = options;
-    this.env = options.env;
-    this.standIn = options.standIn;
-    this.paths = userPaths(options.env);
-    this.project = findProject(options.cwd, this.paths.config);
+  constructor({ cwd = '.', env = process.env, extensions = [], trust = false, defaults = {}, standIn }: CairnOptions) {
+    this.env = env;
+    this.defaults = defaults;
+    this.paths = userPaths(env);
+    this.owner = {
+      extensions: extensions.map(checkExtension),
+      listCommands,
+      runCommand: (session, line, options) => runCommand(this, session, line, options),
+      closed: (session) => this.live.delete(session),
+    };
+    const location = findProject(cwd, this.paths.config);
+    const store = openUserStore(this.paths);
+    this.shared = { env, paths: this.paths, store, standIn };
+    this.sessions = store.sessions;
+    this.storeError = store.storeError;
     try {
-      this.db = new Database(this.paths.database, MIGRATIONS);
+      this.project = new LiveProject(location, this.shared, trust);
     } catch (error) {
-      if (!(error instanceof CairnError)) throw error;
-      this.storeError = error;
-      this.db = new Database(IN_MEMORY, MIGRATIONS);
+      store.db.close();
+      throw error;
     }
-    this.sessions = new Sessions(this.db);
-    this.keyValues = new KeyValueStore(this.db);
-    this.savedRules = new SavedRules(this.db, this.project.id);
-    this.prompts = new PromptHistory(this.db, this.project.id, (text) => maskKeys(text, this.providers.secrets()));
-    this.configuration = this.load();
-    // Read now, so that the project's servers are the ones that trust was judged on.
-    this.servers = new ProjectServers(this);
-  }
-
-  get settings(): Settings {
-    return this.configuration.settings;
-  }
-
-  get claudeDenials(): readonly ClaudeDenial[] {
-    return this.configuration.claudeDenials;
-  }
-
-  get providers(): Providers {
-    return this.configuration.providers;
-  }
-
-  /** The project's files that are ignored until `trust()`, relative to the working folder. */
-  get untrusted(): readonly string[] {
-    return this.configuration.untrusted;
-  }
-
-  /** What the user should be told on starting, apart from `untrusted`. */
-  get warnings(): string[] {
-    const store = this.storeError ? [`${this.storeError.message} Until then, sessions are not saved.`] : [];
-    return [...store, ...this.settingsWarnings];
-  }
-
-  get settingsWarnings(): readonly string[] {
-    return this.configuration.warnings;
-  }
-
-  /** Trusts the project's files as they were when `untrusted` was read, until one of them changes. */
-  trust(): void {
-    this.keyValues.set(trustKey(this.project), this.configuration.trustDigest);
-    this.reload();
+    this.projects.set(location.cwd, this.project);
   }
 
   /** Saves one of the user's settings, such as `['theme']`. An undefined value removes it. */
@@ -107,23 +67,23 @@ export class App implements Host {
     this.reload();
   }
 
-  /** A draft, saved with its first message. */
-  start(options: RunOptions = {}): Conversation {
-    const run = { ...this.options.defaults, ...options };
-    const draft = this.sessions.draft(this.project.id, run.root ?? this.project.cwd);
-    return this.converse(run.save === false ? new Session(this.db, draft.info, 'ephemeral') : draft, run);
+  start(given: SessionOptions = {}): LiveSession {
+    return this.open(given, (project, { root, save }) => {
+      const draft = this.sessions.draft(project.id, root ?? project.cwd);
+      return save === false ? new StoredSession(project.db, draft.info, 'ephemeral') : draft;
+    });
   }
 
-  /** Throws `SessionInUseError` when another process has the session; `fork` is the way round that. */
-  resume(idOrPrefix: string, options: RunOptions = {}): Conversation {
+  resume(idOrPrefix: string, given: SessionOptions = {}): LiveSession {
     if (this.storeError) throw this.storeError;
-    const run = { ...this.options.defaults, ...options };
-    if (run.save !== false) return this.converse(this.sessions.open(idOrPrefix), run);
-    return this.converse(new Session(this.db, this.sessions.find(idOrPrefix), 'ephemeral'), run);
+    return this.open(given, ({ db }, { save }) =>
+      save === false
+        ? new StoredSession(db, this.sessions.find(idOrPrefix), 'ephemeral')
+        : this.sessions.open(idOrPrefix),
+    );
   }
 
-  /** Opens a copy of a session, up to but not including `endSeq`. */
-  fork(idOrPrefix: string, endSeq?: number, options: RunOptions = {}): Conversation {
+  fork(idOrPrefix: string, endSeq?: number, options: SessionOptions = {}): LiveSession {
     const { id } = this.sessions.fork(idOrPrefix, endSeq);
     try {
       return this.resume(id, options);
@@ -136,34 +96,46 @@ export class App implements Host {
   /** Its checkpoints follow in a moment, and by `close` at the latest. */
   deleteSession(id: string): void {
     this.sessions.delete(id);
-    this.forgetting = forgetDeletedSessions(this);
+    this.forgetting = forgetDeletedSessions(this.project);
   }
 
-  /** Stops and closes every conversation, then the MCP servers and the database. */
-  async close(): Promise<void> {
-    await Promise.all([...this.open].map((conversation) => conversation.close()));
-    await this.servers.stop();
-    await this.forgetting;
-    this.db.close();
+  close(): Promise<void> {
+    this.closing ??= (async () => {
+      await Promise.all([...this.live].map((session) => session.close()));
+      await Promise.all([...this.projects.values()].map(({ servers }) => servers.stop()));
+      await this.forgetting;
+      this.project.db.close();
+    })();
+    return this.closing;
   }
 
-  private converse(session: Session, run: RunOptions): Conversation {
+  private projectAt(cwd: string | undefined): LiveProject {
+    if (cwd === undefined || cwd === this.project.cwd) return this.project;
+    const location = findProject(path.resolve(this.project.cwd, cwd), this.paths.config);
+    const project = this.projects.get(location.cwd) ?? new LiveProject(location, this.shared, false);
+    this.projects.set(location.cwd, project);
+    return project;
+  }
+
+  private open(
+    given: SessionOptions,
+    store: (project: LiveProject, options: SessionOptions) => StoredSession,
+  ): LiveSession {
+    if (this.closing) throw new CairnError('This Cairn is closed. Make another with createCairn.');
+    const options = { ...this.defaults, ...given };
+    const project = this.projectAt(options.cwd);
+    const stored = store(project, options);
     try {
-      const conversation: Conversation = new Conversation(this, session, run, () => this.open.delete(conversation));
-      this.open.add(conversation);
-      return conversation;
+      const session = new LiveSession(this.owner, project, stored, options);
+      this.live.add(session);
+      return session;
     } catch (error) {
-      session.close();
+      stored.close();
       throw error;
     }
   }
 
-  private load(): Configuration {
-    const { paths, project, env, keyValues } = this;
-    return loadConfiguration({ paths, project, env, keyValues, trustAll: this.options.trust ?? false });
-  }
-
   private reload(): void {
-    this.configuration = this.load();
+    for (const project of this.projects.values()) project.reload();
   }
 }

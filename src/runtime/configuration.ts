@@ -2,17 +2,18 @@ import path from 'node:path';
 import { readDotEnv } from '../config/dot-env.ts';
 import { readKeys } from '../config/keys.ts';
 import type { UserPaths } from '../config/paths.ts';
-import type { Settings } from '../config/schema.ts';
-import { mergeSettings, readSettings } from '../config/settings.ts';
 import { trustSubject } from '../config/trust.ts';
+import { extensionFiles } from '../features/extensions/index.ts';
 import { type ClaudeDenial, readClaudeDenials } from '../permissions/claude-settings.ts';
 import { checkRule } from '../permissions/rules.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { messageOf, UsageError } from '../protocol/errors.ts';
 import { someOf } from '../protocol/wording.ts';
-import { Providers } from '../providers/registry.ts';
+import { type ProviderSources, Providers } from '../providers/registry.ts';
 import type { KeyValueStore } from '../store/key-value-store.ts';
-import type { Project } from './project-location.ts';
+import type { ProjectLocation } from './project-location.ts';
+import type { Settings } from './settings.ts';
+import { mergeSettings, readSettings } from './settings-file.ts';
 
 export interface Configuration {
   settings: Settings;
@@ -22,19 +23,22 @@ export interface Configuration {
   untrusted: string[];
   /** What trusting them now would record. */
   trustDigest: string;
+  /** Listed as trust is judged, so that one written since is not loaded unseen. */
+  extensionFiles: string[];
   warnings: string[];
 }
 
 export interface ConfigurationSources {
   paths: UserPaths;
-  project: Project;
+  project: ProjectLocation;
   env: Environment;
   keyValues: KeyValueStore;
   /** `--trust`. */
   trustAll: boolean;
+  keyCommands: ProviderSources['keyCommands'];
 }
 
-export function trustKey(project: Project): string {
+export function trustKey(project: ProjectLocation): string {
   return `trust:${project.folders.join(':')}`;
 }
 
@@ -50,7 +54,14 @@ function readLayer(file: string, env: Environment, warnings: string[]): Settings
 }
 
 /** Layers the user's settings and the project's, as far as the project is trusted. */
-export function loadConfiguration({ paths, project, env, keyValues, trustAll }: ConfigurationSources): Configuration {
+export function loadConfiguration({
+  paths,
+  project,
+  env,
+  keyValues,
+  trustAll,
+  keyCommands,
+}: ConfigurationSources): Configuration {
   const warnings: string[] = [];
   const keys = readKeys(paths.keysFile);
   const user = readLayer(paths.settingsFile, env, warnings);
@@ -70,12 +81,14 @@ export function loadConfiguration({ paths, project, env, keyValues, trustAll }: 
   );
   const settings = trusted ? everything : mergeSettings([user, ...denials]);
   const providerEnv = trusted ? Object.assign({}, ...dotEnvs.map(([, variables]) => variables), env) : env;
+  const untrusted = trusted ? [] : guarded.map((file) => path.relative(project.cwd, file));
   const claude = readClaudeDenials(project, env);
   return {
     settings,
     claudeDenials: claude.denials,
-    providers: new Providers({ settings, env: providerEnv, keys, learned: keyValues }),
-    untrusted: trusted ? [] : guarded.map((file) => path.relative(project.cwd, file)),
+    providers: new Providers({ settings, env: providerEnv, keys, learned: keyValues, keyCommands }),
+    untrusted,
+    extensionFiles: extensionFiles({ paths, folders: project.folders, untrusted }),
     trustDigest: digest,
     warnings: [...warnings, ...claude.warnings],
   };

@@ -1,19 +1,19 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { UserPaths } from '../config/paths.ts';
-import type { Settings } from '../config/schema.ts';
 import { maskKeys } from '../config/secrets.ts';
 import { createGate } from '../permissions/gate.ts';
 import type { SandboxLimits } from '../platform/sandbox/sandbox.ts';
 import { openWorkspace } from '../platform/workspace.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { Gate } from '../protocol/gate.ts';
+import type { SessionOptions } from '../protocol/options.ts';
 import type { CommandOptions, CommandOutcome, Workspace } from '../protocol/workspace.ts';
-import type { RunOptions } from './options.ts';
-import type { Host } from './project.ts';
+import type { LiveProject } from './project.ts';
 import type { SessionRules } from './session-rules.ts';
+import type { Settings } from './settings.ts';
 
-/** Where a conversation works, and what it may do there. */
+/** Where a session works, and what it may do there. */
 export interface Confinement {
   workspace: Workspace;
   gate: Gate;
@@ -22,7 +22,7 @@ export interface Confinement {
 }
 
 /** Read at each use, because trusting a project can turn the sandbox on. */
-function wantsSandbox({ sandbox }: Settings, options: RunOptions): boolean {
+function wantsSandbox({ sandbox }: Settings, options: SessionOptions): boolean {
   return options.sandbox === true || (typeof sandbox === 'object' ? sandbox.enabled !== false : sandbox === true);
 }
 
@@ -39,7 +39,8 @@ function privatePaths(paths: UserPaths): string[] {
   return [paths.data, ...credentialsOf(paths), ...databases, paths.settingsFile, '~/.ssh'];
 }
 
-function limitsFor({ env, paths, project, providers, settings }: Host, workspace: Workspace): SandboxLimits {
+function limitsFor(project: LiveProject, workspace: Workspace): SandboxLimits {
+  const { env, paths, providers, settings } = project;
   const { hosts = [], writable = [] } = typeof settings.sandbox === 'object' ? settings.sandbox : {};
   const [secrets, variables] = [providers.secrets(), providers.variables()];
   const holdsKey = ([name, value = '']: [string, string | undefined]): boolean =>
@@ -60,15 +61,15 @@ function limitsFor({ env, paths, project, providers, settings }: Host, workspace
 const loadSandbox = (): Promise<typeof import('../platform/sandbox/sandbox.ts')> =>
   import('../platform/sandbox/sandbox.ts');
 
-export function openConfinement(host: Host, options: RunOptions, rules: SessionRules): Confinement {
-  const plain = openWorkspace({ root: options.root ?? host.project.cwd, extraDirs: options.addDirs, env: host.env });
-  const sandboxed = (): boolean => wantsSandbox(host.settings, options);
+export function openConfinement(project: LiveProject, options: SessionOptions, rules: SessionRules): Confinement {
+  const plain = openWorkspace({ root: options.root ?? project.cwd, extraDirs: options.addDirs, env: project.env });
+  const sandboxed = (): boolean => wantsSandbox(project.settings, options);
   let tried: Promise<void> | undefined;
 
   async function ready(): Promise<void> {
     if (!sandboxed()) return;
     tried ??= loadSandbox()
-      .then(({ probeSandbox }) => probeSandbox(limitsFor(host, plain)))
+      .then(({ probeSandbox }) => probeSandbox(limitsFor(project, plain)))
       .catch((error: unknown) => {
         tried = undefined;
         throw error;
@@ -79,14 +80,14 @@ export function openConfinement(host: Host, options: RunOptions, rules: SessionR
   async function run(command: string, how: CommandOptions): Promise<CommandOutcome> {
     if (!sandboxed() || how.unconfined) return plain.run(command, how);
     await ready();
-    return (await loadSandbox()).runSandboxed(command, how, limitsFor(host, plain));
+    return (await loadSandbox()).runSandboxed(command, how, limitsFor(project, plain));
   }
 
   const workspace = { ...plain, sandboxed, run };
-  const { config, data } = host.paths;
+  const { config, data } = project.paths;
   // A workspace that was put inside one of them is not itself Cairn's.
   const folders = [config, data].filter((folder) => !plain.root.startsWith(`${plain.resolve(folder)}/`));
-  const own = { folders, credentials: credentialsOf(host.paths) };
+  const own = { folders, credentials: credentialsOf(project.paths) };
   const gate = createGate({ workspace, rules: () => rules.current(), own });
   const decide: Gate['decide'] = async (tool, touches, mode) => {
     // A write would otherwise make the folder again, and the model would go on in an empty project.

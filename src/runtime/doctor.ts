@@ -1,8 +1,12 @@
 import fs from 'node:fs';
 import { runGit } from '../platform/git/git.ts';
 import { messageOf } from '../protocol/errors.ts';
+import type { SessionOptions } from '../protocol/options.ts';
 import { diagnose } from '../providers/diagnose.ts';
-import type { App } from './cairn.ts';
+import type { LiveProject } from './project.ts';
+import type { LiveSession } from './session.ts';
+
+type Start = (options: SessionOptions) => LiveSession;
 
 export interface Finding {
   name: string;
@@ -13,37 +17,37 @@ export interface Finding {
 
 export const FINDING_MARKS: Record<Finding['status'], string> = { ok: '✓', note: '·', failed: '✗' };
 
-function database(app: App): Finding {
+function database(project: LiveProject): Finding {
   const name = 'database';
-  if (app.storeError) return { name, status: 'failed', detail: app.storeError.message };
+  if (project.storeError) return { name, status: 'failed', detail: project.storeError.message };
   let report: string;
   try {
-    report = String(app.db.sqlite.pragma('quick_check(1)', { simple: true }));
+    report = String(project.db.sqlite.pragma('quick_check(1)', { simple: true }));
   } catch (error) {
     report = messageOf(error);
   }
-  if (report === 'ok') return { name, status: 'ok', detail: app.paths.database };
+  if (report === 'ok') return { name, status: 'ok', detail: project.paths.database };
   return {
     name,
     status: 'failed',
-    detail: `${app.paths.database} is damaged (${report}). Restore it, or move it aside.`,
+    detail: `${project.paths.database} is damaged (${report}). Restore it, or move it aside.`,
   };
 }
 
-async function git(app: App): Promise<Finding> {
-  const result = await runGit(app.project.cwd, ['--version'], { env: app.env }).catch(() => undefined);
+async function git(project: LiveProject): Promise<Finding> {
+  const result = await runGit(project.cwd, ['--version'], { env: project.env }).catch(() => undefined);
   if (result?.ok) return { name: 'git', status: 'ok', detail: result.stdout.trim() };
   return { name: 'git', status: 'note', detail: 'Not found. Install it for the git tool.' };
 }
 
-async function sandbox(app: App): Promise<Finding> {
+async function sandbox(project: LiveProject, start: Start): Promise<Finding> {
   const name = 'sandbox';
   try {
-    const conversation = app.start({ save: false, context: false });
-    await conversation.confinement.ready().finally(() => conversation.close());
-    if (!conversation.workspace.sandboxed())
+    const session = start({ cwd: project.cwd, save: false, context: false });
+    await session.confinement.ready().finally(() => session.close());
+    if (!session.workspace.sandboxed())
       return { name, status: 'note', detail: 'Off. Turn it on with --sandbox or the sandbox setting.' };
-    const hosts = typeof app.settings.sandbox === 'object' ? app.settings.sandbox.hosts : undefined;
+    const hosts = typeof project.settings.sandbox === 'object' ? project.settings.sandbox.hosts : undefined;
     return { name, status: 'ok', detail: `On, with ${hosts?.length ? `access to ${hosts.join(', ')}` : 'no network'}` };
   } catch (error) {
     return { name, status: 'failed', detail: messageOf(error) };
@@ -51,23 +55,32 @@ async function sandbox(app: App): Promise<Finding> {
 }
 
 /** Checks the set-up from the ground up, ending with a real request to the model. */
-export async function* examine(app: App, model: string | undefined, signal: AbortSignal): AsyncIterable<Finding> {
-  const { settingsFile } = app.paths;
+export async function* examine(
+  project: LiveProject,
+  start: Start,
+  model: string | undefined,
+  signal: AbortSignal,
+): AsyncIterable<Finding> {
+  const { settingsFile } = project.paths;
   yield { name: 'node', status: 'ok', detail: `${process.version} on ${process.platform} ${process.arch}` };
   yield {
     name: 'settings',
     status: 'ok',
     detail: fs.existsSync(settingsFile) ? settingsFile : `${settingsFile} (not made yet)`,
   };
-  for (const detail of app.settingsWarnings) yield { name: 'settings', status: 'note', detail };
-  yield database(app);
-  yield await git(app);
-  yield await sandbox(app);
-  if (app.untrusted.length)
-    yield { name: 'trust', status: 'note', detail: `Ignored until you trust the project: ${app.untrusted.join(', ')}` };
+  for (const detail of project.settingsWarnings) yield { name: 'settings', status: 'note', detail };
+  yield database(project);
+  yield await git(project);
+  yield await sandbox(project, start);
+  if (project.untrusted.length)
+    yield {
+      name: 'trust',
+      status: 'note',
+      detail: `Ignored until you trust the project: ${project.untrusted.join(', ')}`,
+    };
   try {
-    const { provider, id } = app.providers.model(model);
-    for await (const { name, ok, note, detail } of diagnose(app.providers, `${provider}/${id}`, signal))
+    const { provider, id } = project.providers.model(model);
+    for await (const { name, ok, note, detail } of diagnose(project.providers, `${provider}/${id}`, signal))
       yield { name, status: ok ? (note ? 'note' : 'ok') : 'failed', detail };
   } catch (error) {
     yield { name: 'model', status: 'failed', detail: messageOf(error) };

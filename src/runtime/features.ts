@@ -1,40 +1,55 @@
 import { openChecks } from '../features/checks/index.ts';
-import type { Scope } from '../features/context.ts';
-import { openMoved } from '../features/environment/moved.ts';
+import type { FeatureContext } from '../features/context.ts';
+import { openEnvironment } from '../features/environment/index.ts';
+import { openExport } from '../features/export/index.ts';
 import { openHooks } from '../features/hooks/index.ts';
 import { openInstructions } from '../features/instructions/index.ts';
 import { openJobs } from '../features/jobs/index.ts';
-import { openLesson } from '../features/lessons/index.ts';
-import { openMcp } from '../features/mcp/index.ts';
+import { type LessonsFeature, openLessons } from '../features/lessons/index.ts';
+import { type McpFeature, openMcp, type ProjectServers } from '../features/mcp/index.ts';
 import { openMemory } from '../features/memory/index.ts';
-import { openRecall } from '../features/search/index.ts';
+import { openSearch } from '../features/search/index.ts';
 import { openShellHelp } from '../features/shell-help/index.ts';
-import { openSkills } from '../features/skills/index.ts';
+import { openSkills, type SkillsFeature } from '../features/skills/index.ts';
 import { openSubAgents } from '../features/sub-agents/index.ts';
-import { openUndo } from '../features/undo/index.ts';
+import { openUndo, type Undo } from '../features/undo/index.ts';
+import type { Extension } from '../protocol/extension.ts';
+import { BUILTIN_TOOLS } from '../tools/builtin.ts';
+import type { Settings } from './settings.ts';
 
-/**
- * Each is an `Extension`, and their order is that of their prompt sections, tools and hooks. Undo is inside
- * those that listen for changed files, and outside the user's hooks, so that it covers what a formatter hook does.
- */
-const FEATURES = {
-  moved: openMoved,
-  instructions: openInstructions,
-  skills: openSkills,
-  memory: openMemory,
-  recall: openRecall,
-  lesson: openLesson,
-  checks: openChecks,
-  shellHelp: openShellHelp,
-  jobs: openJobs,
-  subAgents: openSubAgents,
-  mcp: openMcp,
-  undo: openUndo,
-  hooks: openHooks,
-};
+export interface Features {
+  /** Their order is that of their prompt sections, tools and hooks. */
+  all: Extension[];
+  /** Those that the runtime itself has business with. */
+  skills: SkillsFeature;
+  lessons: LessonsFeature;
+  mcp: McpFeature;
+  undo: Undo;
+}
 
-export type Features = { [Name in keyof typeof FEATURES]: ReturnType<(typeof FEATURES)[Name]> };
-
-export function openFeatures(scope: Scope): Features {
-  return Object.fromEntries(Object.entries(FEATURES).map(([name, open]) => [name, open(scope)])) as Features;
+export function openFeatures(context: FeatureContext<Settings>, servers: ProjectServers): Features {
+  const core: Extension = { tools: BUILTIN_TOOLS, forSubAgent: () => core };
+  const skills = openSkills(context);
+  const lessons = openLessons(context);
+  const mcp = openMcp(context, servers);
+  const undo = openUndo(context);
+  const all = [
+    core,
+    openEnvironment(context),
+    openInstructions(context),
+    skills,
+    openMemory(context),
+    openSearch(context),
+    lessons,
+    openExport(context),
+    openChecks(context, undo.parts.sessionDiff),
+    openShellHelp(context),
+    openJobs(context),
+    openSubAgents(context),
+    mcp,
+    // Inside those that listen for changed files. Outside hooks and users' extensions, so that it covers what they do.
+    undo,
+    openHooks(context),
+  ];
+  return { all, skills, lessons, mcp, undo };
 }

@@ -4,25 +4,25 @@ import { trustedFolders } from '../config/catalogue/sources.ts';
 import { UsageError } from '../protocol/errors.ts';
 import type { Model } from '../protocol/model.ts';
 import { EFFORTS, type Effort } from '../protocol/modes.ts';
-import type { Session } from '../store/stored-session.ts';
-import type { RunOptions } from './options.ts';
-import type { Host } from './project.ts';
+import type { SessionOptions } from '../protocol/options.ts';
+import type { StoredSession } from '../store/stored-session.ts';
+import type { LiveProject } from './project.ts';
 
-type Source = Pick<Host, 'providers' | 'settings' | 'standIn' | 'paths' | 'project' | 'untrusted'>;
+type Source = Pick<LiveProject, 'providers' | 'settings' | 'standIn' | 'paths' | 'folders' | 'untrusted'>;
 
 const text = z.string();
 const effortSchema = z.enum(EFFORTS);
 
-/** A conversation's profile, model and effort. A choice made in a session stays with it. */
+/** A session's profile, model and effort. A choice made in a session stays with it. */
 export class ModelChoice {
   profile: Profile;
-  private readonly host: Source;
-  private readonly session: Session;
+  private readonly project: Source;
+  private readonly session: StoredSession;
   private readonly fallbackRef?: string;
-  private cached?: { providers: Host['providers']; model: Model };
+  private cached?: { providers: LiveProject['providers']; model: Model };
 
-  constructor(host: Source, session: Session, { agent, model, fallbackModel, effort }: RunOptions) {
-    this.host = host;
+  constructor(project: Source, session: StoredSession, { agent, model, fallbackModel, effort }: SessionOptions) {
+    this.project = project;
     this.session = session;
     this.fallbackRef = fallbackModel;
     this.profile = this.startingProfile();
@@ -33,7 +33,7 @@ export class ModelChoice {
 
   /** Throws a `UsageError` that says how to set one up when there is none. */
   get model(): Model {
-    const { providers, standIn } = this.host;
+    const { providers, standIn } = this.project;
     if (standIn) return standIn;
     if (!this.cached || this.cached.providers !== providers) this.cached = { providers, model: this.resolve() };
     return this.cached.model;
@@ -49,17 +49,17 @@ export class ModelChoice {
   }
 
   get fallback(): Model | undefined {
-    const ref = this.fallbackRef ?? this.host.settings.fallbackModel;
-    return ref && !this.host.standIn ? this.host.providers.model(ref) : undefined;
+    const ref = this.fallbackRef ?? this.project.settings.fallbackModel;
+    return ref && !this.project.standIn ? this.project.providers.model(ref) : undefined;
   }
 
   get effort(): Effort | undefined {
-    return this.session.get('choice:effort', effortSchema) ?? this.profile.effort ?? this.host.settings.effort;
+    return this.session.get('choice:effort', effortSchema) ?? this.profile.effort ?? this.project.settings.effort;
   }
 
   /** Takes effect with the next request. */
   choose(ref: string): Model {
-    const { providers, standIn } = this.host;
+    const { providers, standIn } = this.project;
     if (standIn) return standIn;
     const model = providers.model(ref);
     this.cached = { providers, model };
@@ -69,7 +69,7 @@ export class ModelChoice {
 
   /** Takes effect with the next turn. A profile's own model replaces one chosen earlier, for as long as the profile lasts. */
   chooseProfile(name: string, model?: string): Profile {
-    const profile = findProfile(loadProfiles(trustedFolders('agents', this.host)), name);
+    const profile = findProfile(loadProfiles(trustedFolders('agents', this.project)), name);
     if (model) this.choose(model);
     else if (profile.model) {
       this.choose(profile.model);
@@ -87,18 +87,18 @@ export class ModelChoice {
 
   /** The session's own, unless that has gone since. */
   private startingProfile(): Profile {
-    const profiles = loadProfiles(trustedFolders('agents', this.host));
-    const chosen = this.session.get('choice:agent', text) ?? this.host.settings.agent;
+    const profiles = loadProfiles(trustedFolders('agents', this.project));
+    const chosen = this.session.get('choice:agent', text) ?? this.project.settings.agent;
     return profiles.items.find(({ name }) => name === chosen) ?? findProfile(profiles, DEFAULT_PROFILE);
   }
 
   private resolve(): Model {
     const chosen = this.session.get('choice:model', text) ?? this.profile.model;
     try {
-      return this.host.providers.model(chosen);
+      return this.project.providers.model(chosen);
     } catch (error) {
       // The session's provider may have left the settings since.
-      if (chosen && error instanceof UsageError) return this.host.providers.model();
+      if (chosen && error instanceof UsageError) return this.project.providers.model();
       throw error;
     }
   }

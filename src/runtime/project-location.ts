@@ -3,7 +3,7 @@ import path from 'node:path';
 import { findRepository } from '../platform/git/repository.ts';
 import { UsageError } from '../protocol/errors.ts';
 
-export interface Project {
+export interface ProjectLocation {
   /** Its git repository, so that worktrees are one project; else its folder. */
   id: string;
   /** The top of the work tree, or the folder. */
@@ -27,7 +27,7 @@ function realFolder(folder: string): string {
 }
 
 /** `userConfig` is left out of `folders`, should it be one of their `.cairn`s. */
-export function findProject(folder: string, userConfig: string): Project {
+export function findProject(folder: string, userConfig: string): ProjectLocation {
   const cwd = realFolder(folder);
   const repository = findRepository(cwd);
   const root = repository?.root ?? cwd;

@@ -1,29 +1,98 @@
 import type { UserPaths } from '../config/paths.ts';
-import type { Settings } from '../config/schema.ts';
-import type { ProjectServers } from '../features/mcp/project-servers.ts';
+import { maskKeys } from '../config/secrets.ts';
+import type { ProjectContext } from '../features/context.ts';
+import { ProjectServers } from '../features/mcp/index.ts';
 import type { ClaudeDenial } from '../permissions/claude-settings.ts';
 import type { Environment } from '../protocol/environment.ts';
+import type { CairnError } from '../protocol/errors.ts';
 import type { Model } from '../protocol/model.ts';
 import type { Providers } from '../providers/registry.ts';
 import type { Database } from '../store/database.ts';
 import type { KeyValueStore } from '../store/key-value-store.ts';
-import type { SavedRules } from '../store/project-data.ts';
+import { PromptHistory, SavedRules } from '../store/project-data.ts';
 import type { Sessions } from '../store/sessions.ts';
-import type { Project } from './project-location.ts';
+import { type Configuration, type ConfigurationSources, loadConfiguration, trustKey } from './configuration.ts';
+import type { ProjectLocation } from './project-location.ts';
+import type { Settings } from './settings.ts';
+import type { UserStore } from './store.ts';
 
-/** What a conversation needs from the app. Read `settings` and `providers` at each use: they reload. */
-export interface Host {
+/** What every project of one Cairn shares. */
+export interface SharedParts {
+  env: Environment;
+  paths: UserPaths;
+  store: UserStore;
+  standIn?: Model;
+}
+
+/** One folder's settings, trust, rules, providers and MCP servers. Each session belongs to one. */
+export class LiveProject implements ProjectContext<Settings> {
+  readonly id: string;
+  readonly root: string;
+  readonly cwd: string;
+  readonly folders: string[];
   readonly env: Environment;
   readonly paths: UserPaths;
-  readonly project: Project;
   readonly db: Database;
+  readonly storeError?: CairnError;
   readonly sessions: Sessions;
   readonly keyValues: KeyValueStore;
-  readonly savedRules: SavedRules;
-  readonly settings: Settings;
-  readonly claudeDenials: readonly ClaudeDenial[];
-  readonly providers: Providers;
-  readonly servers: ProjectServers;
   readonly standIn?: Model;
-  readonly untrusted: readonly string[];
+  readonly savedRules: SavedRules;
+  readonly prompts: PromptHistory;
+  readonly servers: ProjectServers;
+  private readonly sources: ConfigurationSources;
+  private configuration: Configuration;
+
+  /** `trustAll` trusts it for this run, whatever it holds. */
+  constructor(location: ProjectLocation, { env, paths, store, standIn }: SharedParts, trustAll: boolean) {
+    ({ id: this.id, root: this.root, cwd: this.cwd, folders: this.folders } = location);
+    ({ db: this.db, storeError: this.storeError, sessions: this.sessions, keyValues: this.keyValues } = store);
+    this.env = env;
+    this.paths = paths;
+    this.standIn = standIn;
+    this.savedRules = new SavedRules(this.db, this.id);
+    this.prompts = new PromptHistory(this.db, this.id, (text) => maskKeys(text, this.providers.secrets()));
+    this.sources = { paths, project: location, env, keyValues: this.keyValues, trustAll, keyCommands: new Map() };
+    this.configuration = loadConfiguration(this.sources);
+    // Read now, so that the project's servers are the ones that trust was judged on.
+    this.servers = new ProjectServers(this);
+  }
+
+  get settings(): Settings {
+    return this.configuration.settings;
+  }
+
+  get providers(): Providers {
+    return this.configuration.providers;
+  }
+
+  get claudeDenials(): readonly ClaudeDenial[] {
+    return this.configuration.claudeDenials;
+  }
+
+  get extensionFiles(): readonly string[] {
+    return this.configuration.extensionFiles;
+  }
+
+  get untrusted(): readonly string[] {
+    return this.configuration.untrusted;
+  }
+
+  get warnings(): string[] {
+    const store = this.storeError ? [`${this.storeError.message} Until then, sessions are not saved.`] : [];
+    return [...store, ...this.settingsWarnings];
+  }
+
+  get settingsWarnings(): readonly string[] {
+    return this.configuration.warnings;
+  }
+
+  trust(): void {
+    this.keyValues.set(trustKey(this.sources.project), this.configuration.trustDigest);
+    this.reload();
+  }
+
+  reload(): void {
+    this.configuration = loadConfiguration(this.sources);
+  }
 }

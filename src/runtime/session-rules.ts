@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { checkRule, type Rule } from '../permissions/rules.ts';
 import type { SavedRule } from '../store/project-data.ts';
-import type { Session } from '../store/stored-session.ts';
-import type { Host } from './project.ts';
+import type { StoredSession } from '../store/stored-session.ts';
+import type { LiveProject } from './project.ts';
 
 export interface ListedRule extends SavedRule {
   source: 'settings' | 'project' | 'session' | 'flag' | 'claude';
@@ -10,25 +10,25 @@ export interface ListedRule extends SavedRule {
   file?: string;
 }
 
-type RuleSources = Pick<Host, 'settings' | 'savedRules' | 'claudeDenials'>;
+type RuleSources = Pick<LiveProject, 'settings' | 'savedRules' | 'claudeDenials'>;
 
 const ruleList = z.array(z.string());
 
-/** Every permission rule that holds for one conversation, wherever it came from. */
+/** Every permission rule that holds for one session, wherever it came from. */
 export class SessionRules {
-  private readonly host: RuleSources;
-  private readonly session: Session;
+  private readonly project: RuleSources;
+  private readonly session: StoredSession;
   private readonly flags: string[];
 
-  constructor(host: RuleSources, session: Session, flags: string[]) {
+  constructor(project: RuleSources, session: StoredSession, flags: string[]) {
     for (const rule of flags) checkRule(rule);
-    this.host = host;
+    this.project = project;
     this.session = session;
     this.flags = flags;
   }
 
   list(): ListedRule[] {
-    const { allow = [], deny = [] } = this.host.settings.permissions ?? {};
+    const { allow = [], deny = [] } = this.project.settings.permissions ?? {};
     const from = (
       source: ListedRule['source'],
       rules: string[],
@@ -36,11 +36,11 @@ export class SessionRules {
     ): ListedRule[] => rules.map((rule) => ({ rule, effect, source }));
     return [
       ...from('settings', deny, 'deny'),
-      ...this.host.claudeDenials.map(
+      ...this.project.claudeDenials.map(
         ({ written, file }): ListedRule => ({ rule: written, effect: 'deny', source: 'claude', file }),
       ),
       ...from('settings', allow),
-      ...this.host.savedRules.list().map((saved): ListedRule => ({ ...saved, source: 'project' })),
+      ...this.project.savedRules.list().map((saved): ListedRule => ({ ...saved, source: 'project' })),
       ...from('session', this.sessionRules()),
       ...from('flag', this.flags),
     ];
@@ -49,19 +49,22 @@ export class SessionRules {
   current(): { allow: string[]; deny: Array<string | Rule> } {
     const rules: Record<'allow' | 'deny', string[]> = { allow: [], deny: [] };
     for (const { rule, effect, source } of this.list()) if (source !== 'claude') rules[effect].push(rule);
-    return { allow: rules.allow, deny: [...rules.deny, ...this.host.claudeDenials.flatMap((denial) => denial.rules)] };
+    return {
+      allow: rules.allow,
+      deny: [...rules.deny, ...this.project.claudeDenials.flatMap((denial) => denial.rules)],
+    };
   }
 
   deny(rule: string): void {
     checkRule(rule);
-    this.host.savedRules.add({ rule, effect: 'deny' });
+    this.project.savedRules.add({ rule, effect: 'deny' });
   }
 
   /** A rule that cannot be saved for the project still holds for the session. */
   remember(rules: string[], scope: 'session' | 'project'): void {
     for (const rule of rules) checkRule(rule);
     try {
-      if (scope === 'project') for (const rule of rules) this.host.savedRules.add({ rule, effect: 'allow' });
+      if (scope === 'project') for (const rule of rules) this.project.savedRules.add({ rule, effect: 'allow' });
       else this.keepForSession(rules);
     } catch {
       this.keepForSession(rules);
@@ -75,7 +78,7 @@ export class SessionRules {
       'rules',
       kept.filter((other) => other !== rule),
     );
-    return this.host.savedRules.remove(rule) || kept.includes(rule);
+    return this.project.savedRules.remove(rule) || kept.includes(rule);
   }
 
   private keepForSession(rules: string[]): void {

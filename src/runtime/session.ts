@@ -1,33 +1,51 @@
 import * as z from 'zod';
-import { Agent, type Listener } from '../agent/agent.ts';
-import type { Brief } from '../agent/parts.ts';
+import { Agent } from '../agent/agent.ts';
+import type { Listener } from '../agent/event-stream.ts';
+import type { AgentParts, Brief } from '../agent/parts.ts';
 import { DEFAULT_PROFILE } from '../agent/profiles/profiles.ts';
 import { assembleBrief } from '../agent/prompt/brief.ts';
-import type { Todo } from '../protocol/display.ts';
-import type { Activity, DoneEvent } from '../protocol/events.ts';
+import type { FeatureContext } from '../features/context.ts';
+import type { CommandInfo } from '../protocol/command.ts';
+import { CairnError, messageOf } from '../protocol/errors.ts';
+import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol/events.ts';
 import type { Extension } from '../protocol/extension.ts';
 import type { Gate } from '../protocol/gate.ts';
 import type { Input } from '../protocol/inputs.ts';
-import { type UserMessage, userMessage } from '../protocol/messages.ts';
+import { textOf, type UserMessage, userMessage } from '../protocol/messages.ts';
 import { type Mode, narrowerMode } from '../protocol/modes.ts';
+import type { SessionOptions } from '../protocol/options.ts';
+import type { ToolInfo } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
-import type { Session } from '../store/stored-session.ts';
+import type { StoredSession } from '../store/stored-session.ts';
+import type { CommandOptions, CommandOutcome, Session, TurnResult } from './api/session.ts';
 import { type Confinement, openConfinement } from './confinement.ts';
 import { type Features, openFeatures } from './features.ts';
 import { attachMentions } from './mentions.ts';
 import { ModelChoice } from './model-choice.ts';
-import type { RunOptions } from './options.ts';
-import type { Host } from './project.ts';
+import type { LiveProject } from './project.ts';
+import { SessionExtensions } from './session-extensions.ts';
 import { SessionRules } from './session-rules.ts';
-import { runUserCommand } from './shell-command.ts';
-import { Tally, type Totals } from './totals.ts';
+import type { Settings } from './settings.ts';
+import { runShellCommand } from './shell-command.ts';
+import { StatusFeed, type StatusSources } from './status.ts';
+import { RunningTotals } from './totals.ts';
 
 const DEFAULT_MAX_STEPS = 200;
+const PLANNING = 'choice:planning';
 
-/** One session with its agent: what every front end drives. */
-export class Conversation {
-  readonly session: Session;
-  readonly options: RunOptions;
+/** What a session needs from the Cairn that holds it. */
+export interface SessionOwner {
+  extensions: readonly Extension[];
+  listCommands(session: LiveSession): Promise<CommandInfo[]>;
+  runCommand(session: LiveSession, line: string, options: CommandOptions): Promise<CommandOutcome>;
+  closed(session: LiveSession): void;
+}
+
+/** One session with its agent and features. `Session` is the part of it that front ends get. */
+export class LiveSession implements Session {
+  readonly project: LiveProject;
+  readonly stored: StoredSession;
+  readonly options: SessionOptions;
   readonly workspace: Workspace;
   readonly gate: Gate;
   readonly rules: SessionRules;
@@ -35,68 +53,48 @@ export class Conversation {
   readonly choice: ModelChoice;
   readonly confinement: Confinement;
   readonly features: Features;
+  readonly extensions: SessionExtensions;
   readonly agent: Agent;
-  private readonly host: Host;
-  private readonly tally: Tally;
-  private readonly extensions: Extension[];
-  private readonly onClosed: () => void;
+  private readonly owner: SessionOwner;
+  private readonly totals: RunningTotals;
+  private readonly statusFeed: StatusFeed;
+  private listeners = 0;
   private closing?: Promise<void>;
 
-  constructor(host: Host, session: Session, options: RunOptions, onClosed: () => void) {
-    this.host = host;
-    this.session = session;
+  constructor(owner: SessionOwner, project: LiveProject, stored: StoredSession, options: SessionOptions) {
+    this.owner = owner;
+    this.project = project;
+    this.stored = stored;
     this.options = options;
-    this.onClosed = onClosed;
-    this.rules = new SessionRules(host, session, options.allow ?? []);
-    this.choice = new ModelChoice(host, session, options);
-    this.confinement = openConfinement(host, options, this.rules);
+    this.rules = new SessionRules(project, stored, options.allow ?? []);
+    this.choice = new ModelChoice(project, stored, options);
+    this.confinement = openConfinement(project, options, this.rules);
     const { workspace, gate } = this.confinement;
     this.workspace = workspace;
     this.gate = {
       ...gate,
       decide: (tool, touches, mode) => gate.decide(tool, touches, narrowerMode(mode, this.choice.profile.mode)),
     };
-    this.features = openFeatures({
-      host,
-      session,
-      options,
-      workspace,
-      gate: this.gate,
-      parts: () => this.agent.parts,
-      profile: () => this.choice.profile,
-      model: () => this.choice.model,
-      mode: () => this.mode,
+    this.totals = new RunningTotals(stored);
+    this.statusFeed = new StatusFeed({
+      read: () => this.readStatus(),
+      model: () => this.choice.modelIfAny,
       emit: (event) => this.agent.emit(event),
-      note: (kind, text) => this.agent.note(kind, text),
     });
-    this.extensions = Object.values(this.features);
-    this.tally = new Tally(session);
-    // Resuming never widens permissions, so plan is the only mode that a session keeps.
-    const resumedMode = session.get('choice:planning', z.boolean()) ? 'plan' : undefined;
-    this.agent = new Agent({
-      session,
-      workspace: this.workspace,
-      gate: this.gate,
-      extensions: this.extensions,
-      mode: options.mode ?? resumedMode ?? host.settings.mode ?? 'manual',
-      maxSteps: options.maxSteps ?? host.settings.maxSteps ?? DEFAULT_MAX_STEPS,
-      attended: options.attended ?? false,
-      model: () => this.choice.model,
-      fallbackModel: () => this.choice.fallback,
-      sampling: () => ({
-        effort: this.choice.effort,
-        temperature: options.temperature ?? this.choice.profile.temperature,
-      }),
-      brief: () => this.brief(),
-      remember: (rules, scope) => this.rules.remember(rules, scope),
-      secrets: () => host.providers.secrets(),
+    this.features = openFeatures(this.featureContext(), project.servers);
+    this.extensions = new SessionExtensions({
+      given: [...this.features.all, ...owner.extensions],
+      listable: this.features.all.filter((feature) => feature !== this.features.mcp),
+      files: () => project.extensionFiles,
+      warn: (text) => this.warn(text),
     });
-    session.onTrouble = (text) => this.agent.emit({ type: 'notice', level: 'warning', text });
-    this.agent.subscribe((event) => {
-      this.tally.apply(event);
-      for (const extension of this.extensions) extension.onEvent?.(event);
-      if (event.type === 'mode' || event.type === 'session') session.set('choice:planning', this.mode === 'plan');
-    });
+    this.agent = new Agent(this.agentParts());
+    stored.onTrouble = (text) => this.warn(text);
+    this.agent.subscribe((event) => this.hear(event));
+  }
+
+  get id(): string {
+    return this.stored.id;
   }
 
   get mode(): Mode {
@@ -107,90 +105,185 @@ export class Conversation {
     return this.agent.activity;
   }
 
-  /** Up to date by the time a listener hears of a change, like `todos`. */
-  get totals(): Totals {
-    return this.tally.totals;
-  }
-
-  get todos(): Todo[] {
-    return this.tally.todos;
-  }
-
-  /** Words for the status bar, such as the lesson or the number of jobs. A `status` event says that they changed. */
-  get badges(): string[] {
-    const { name } = this.choice.profile;
-    return [
-      ...(name === DEFAULT_PROFILE ? [] : [name]),
-      ...this.extensions.flatMap((extension) => extension.badges?.() ?? []),
-    ];
+  get status(): SessionStatus {
+    return this.statusFeed.current;
   }
 
   send(input: Input): void {
-    this.agent.send(input);
+    if (this.closing && input.type !== 'answer') return;
+    if (input.type === 'command') void this.sendCommand(input.line);
+    else if (input.type === 'shell') void runShellCommand(input.command, this.workspace, this.agent);
+    else this.agent.send(input);
   }
 
   subscribe(listener: Listener): () => void {
-    return this.agent.subscribe(listener);
+    const stop = this.agent.subscribe(listener);
+    let counted = 1;
+    this.listeners++;
+    if (this.options.attended) this.statusFeed.refresh();
+    return () => {
+      this.listeners -= counted;
+      counted = 0;
+      stop();
+    };
   }
 
-  /** What the user typed as a message, with each `@path` in it attached. */
   async compose(text: string, attachments: UserMessage['content'] = []): Promise<UserMessage> {
     const { parts, problems } = await attachMentions(text, this.workspace, this.gate);
-    for (const problem of problems) this.agent.emit({ type: 'notice', level: 'warning', text: problem });
+    for (const problem of problems) this.warn(problem);
     return userMessage(text, [...parts, ...attachments]);
   }
 
-  /** Starts a turn, or steers the running one. */
-  async prompt(text: string, attachments?: UserMessage['content']): Promise<void> {
-    this.send({ type: 'prompt', message: await this.compose(text, attachments) });
+  async run(prompt: string | UserMessage): Promise<TurnResult> {
+    const message = typeof prompt === 'string' ? await this.compose(prompt) : prompt;
+    return this.finish({ type: 'prompt', message });
   }
 
-  /** Sends an input that starts or ends a turn, and waits for that turn's end. */
-  finish(input: Input): Promise<DoneEvent> {
-    return new Promise((resolve) => {
-      const stop = this.subscribe((event) => {
-        if (event.type !== 'done' || event.parentCallId) return;
-        stop();
-        resolve(event);
-      });
-      this.send(input);
-    });
+  async finish(input: Input): Promise<TurnResult> {
+    if (this.closing) throw new CairnError(`Session ${this.id} is closed. Resume it to go on.`);
+    const start = this.stored.end;
+    const done = await this.next(
+      (event): event is DoneEvent => event.type === 'done' && !event.parentCallId,
+      () => this.send(input),
+    );
+    const reply = this.stored.last('assistant');
+    return { ...done, text: reply && reply.seq >= start ? textOf(reply.entry) : '' };
   }
 
-  /** The user's `!command`. Its progress arrives as events of a tool named `!`. */
-  runShell(command: string, signal: AbortSignal): Promise<void> {
-    const { workspace, agent } = this;
-    return runUserCommand({ command, workspace, agent, signal, secrets: this.host.providers.secrets() });
+  commands(): Promise<CommandInfo[]> {
+    return this.owner.listCommands(this);
+  }
+
+  command(line: string, options: CommandOptions = {}): Promise<CommandOutcome> {
+    return this.owner.runCommand(this, line, options);
+  }
+
+  toolInfo(name: string): ToolInfo {
+    return this.extensions.toolInfo(name);
   }
 
   /** The prompt and tools that a turn would start with now. */
-  brief(): Promise<Brief> {
-    const { options, extensions } = this;
-    return assembleBrief({
-      root: this.workspace.root,
-      env: this.host.env,
-      profile: this.choice.profile,
-      options,
-      extensions,
-    });
+  async brief(): Promise<Brief> {
+    await this.extensions.ready();
+    return assembleBrief({ profile: this.choice.profile, options: this.options, extensions: this.extensions.list });
   }
 
-  /** Throws what the first request would run into, such as no model or an unknown tool, before anything is saved. */
   async checkReady(): Promise<void> {
     void [this.choice.model, this.choice.fallback];
     await this.confinement.ready();
     if (this.options.tools) await this.brief();
   }
 
-  /** Stops a running turn, keeping its work, and gives the session up. */
   close(): Promise<void> {
     this.closing ??= (async () => {
-      this.send({ type: 'retract' });
-      if (this.activity !== 'idle') await this.finish({ type: 'interrupt' });
-      await Promise.allSettled(this.extensions.map(async (extension) => extension.close?.()));
-      this.session.close();
-      this.onClosed();
+      const { agent } = this;
+      const isQuiet = (): boolean => !agent.turnRunning && agent.operations.length === 0;
+      agent.send({ type: 'retract' });
+      if (!isQuiet())
+        await this.next(
+          (_): _ is AgentEvent => isQuiet(),
+          () => agent.send({ type: 'interrupt' }),
+        );
+      this.statusFeed.close();
+      await this.extensions.close();
+      this.stored.close();
+      this.owner.closed(this);
     })();
     return this.closing;
+  }
+
+  /** The first event that is `wanted`, from `act` on. */
+  private next<Event extends AgentEvent>(
+    wanted: (event: AgentEvent) => event is Event,
+    act: () => void,
+  ): Promise<Event> {
+    return new Promise((resolve) => {
+      const stop = this.agent.subscribe((event) => {
+        if (!wanted(event)) return;
+        stop();
+        resolve(event);
+      });
+      act();
+    });
+  }
+
+  private async sendCommand(line: string): Promise<void> {
+    const failure = (error: unknown): CommandOutcome => ({ notice: messageOf(error), failed: true });
+    const { display, notice, failed, input } = await this.command(line).catch(failure);
+    if (display) this.agent.emit({ type: 'display', display });
+    if (notice) this.agent.emit({ type: 'notice', text: notice, level: failed ? 'error' : 'info' });
+    if (input) this.send(input);
+  }
+
+  private warn(text: string): void {
+    this.agent.emit({ type: 'notice', level: 'warning', text });
+  }
+
+  private hear(event: AgentEvent): void {
+    this.totals.apply(event);
+    this.extensions.each((extension) => extension.onEvent?.(event));
+    if (event.type === 'mode' || event.type === 'session') this.stored.set(PLANNING, this.mode === 'plan');
+    if (this.options.attended) this.statusFeed.follow(event);
+  }
+
+  private readStatus(): ReturnType<StatusSources['read']> {
+    const { title, messageCount } = this.stored.info;
+    const { profile, effort } = this.choice;
+    const { totals, todos } = this.totals;
+    const badges = profile.name === DEFAULT_PROFILE ? [] : [profile.name];
+    this.extensions.each((extension) => badges.push(...(extension.badges?.() ?? [])));
+    return {
+      title,
+      begun: messageCount > 0,
+      mode: this.mode,
+      folder: this.workspace.root,
+      effort,
+      totals,
+      todos,
+      badges,
+    };
+  }
+
+  private featureContext(): FeatureContext<Settings> {
+    const { project, options, workspace, gate } = this;
+    return {
+      ...{ project, options, workspace, gate },
+      session: this.stored,
+      workspaceAt: async (root) => {
+        const confinement = openConfinement(project, { ...options, root, addDirs: undefined }, this.rules);
+        await confinement.ready();
+        return confinement.workspace;
+      },
+      parts: () => this.agent.parts,
+      toolInfo: (name) => this.toolInfo(name),
+      profile: () => this.choice.profile,
+      model: () => this.choice.model,
+      mode: () => this.mode,
+      emit: (event) => this.agent.emit(event),
+      note: (kind, text) => this.agent.note(kind, text),
+      statusChanged: () => this.statusFeed.publish(),
+    };
+  }
+
+  private agentParts(): AgentParts {
+    const { project, stored, options, choice } = this;
+    // Resuming never widens permissions, so plan is the only mode that a session keeps.
+    const resumedMode = stored.get(PLANNING, z.boolean()) ? 'plan' : undefined;
+    return {
+      session: stored,
+      workspace: this.workspace,
+      gate: this.gate,
+      extensions: this.extensions.list,
+      mode: options.mode ?? resumedMode ?? project.settings.mode ?? 'manual',
+      maxSteps: options.maxSteps ?? project.settings.maxSteps ?? DEFAULT_MAX_STEPS,
+      attended: () => options.attended ?? this.listeners > 0,
+      ready: () => this.extensions.ready(),
+      model: () => choice.model,
+      fallbackModel: () => choice.fallback,
+      sampling: () => ({ effort: choice.effort, temperature: options.temperature ?? choice.profile.temperature }),
+      brief: () => this.brief(),
+      remember: (rules, scope) => this.rules.remember(rules, scope),
+      secrets: () => project.providers.secrets(),
+    };
   }
 }

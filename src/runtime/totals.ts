@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { TODO_STATUSES, type Todo } from '../protocol/display.ts';
-import type { AgentEvent } from '../protocol/events.ts';
-import type { Session } from '../store/stored-session.ts';
+import type { AgentEvent, Totals } from '../protocol/events.ts';
+import type { StoredSession } from '../store/stored-session.ts';
 
 const totalsSchema = z.object({
   input: z.number(),
@@ -13,15 +13,13 @@ const totalsSchema = z.object({
 });
 const todosSchema = z.array(z.object({ text: z.string(), status: z.enum(TODO_STATUSES) }));
 
-export type Totals = z.infer<typeof totalsSchema>;
-
 /** A session's running totals and task list, kept so that resuming need not read its history. */
-export class Tally {
+export class RunningTotals {
   totals: Totals;
   todos: Todo[];
-  private readonly session: Session;
+  private readonly session: StoredSession;
 
-  constructor(session: Session) {
+  constructor(session: StoredSession) {
     this.session = session;
     this.totals = session.get('totals', totalsSchema) ?? { input: 0, output: 0, cached: 0, context: 0 };
     this.todos = session.get('todos', todosSchema) ?? [];

@@ -1,14 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { SearchIndex, type SessionFilter } from '../features/search/search-index.ts';
-import { termsOf } from '../features/search/terms.ts';
 import { CairnError, UsageError } from '../protocol/errors.ts';
 import type { Entry } from '../protocol/messages.ts';
 import type { Database } from './database.ts';
 import { ownerOf, takeLease } from './leases.ts';
 import { INFO_COLUMNS, type SessionInfo, titleFrom } from './session-info.ts';
-import { insertSession, Session, type StoredEntry, selectEntries } from './stored-session.ts';
+import { insertSession, type StoredEntry, StoredSession, selectEntries } from './stored-session.ts';
 
-export type { SessionFilter };
+export interface SessionFilter {
+  /** Every project when absent. */
+  project?: string;
+  limit?: number;
+  offset?: number;
+}
 
 function newInfo(project: string, cwd: string): SessionInfo {
   const now = Date.now();
@@ -31,23 +34,21 @@ function newInfo(project: string, cwd: string): SessionInfo {
 
 /** The saved sessions of every project. */
 export class Sessions {
-  readonly index: SearchIndex;
   private readonly db: Database;
 
   constructor(db: Database) {
     this.db = db;
-    this.index = new SearchIndex(db);
   }
 
-  draft(project: string, cwd: string): Session {
-    return new Session(this.db, newInfo(project, cwd), false);
+  draft(project: string, cwd: string): StoredSession {
+    return new StoredSession(this.db, newInfo(project, cwd), false);
   }
 
   /** Takes ownership; throws `SessionInUseError` when a live process has it. */
-  open(idOrPrefix: string): Session {
+  open(idOrPrefix: string): StoredSession {
     const { id } = this.find(idOrPrefix);
     takeLease(this.db, id);
-    return new Session(this.db, this.find(id), true);
+    return new StoredSession(this.db, this.find(id), true);
   }
 
   /** Newest first. */
@@ -57,13 +58,6 @@ export class Sessions {
        ORDER BY updated_at DESC, rowid DESC LIMIT @limit OFFSET @offset`,
       { project, limit, offset },
     );
-  }
-
-  /** The sessions whose title or conversation holds every word, best first. The last word may be unfinished. */
-  search(text: string, filter: SessionFilter): SessionInfo[] {
-    const terms = termsOf(text);
-    const hits = this.index.within(this.index.match(terms), filter);
-    return this.index.describe(hits, terms).map(({ info }) => info);
   }
 
   /** Finds cleared sessions too. */

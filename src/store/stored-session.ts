@@ -38,7 +38,7 @@ export function insertSession(db: Database, info: SessionInfo): void {
  * A session that this process owns. A draft reaches the database with its first message.
  * What cannot be written waits in memory for the next try, so a full disk never ends a turn.
  */
-export class Session {
+export class StoredSession {
   readonly id: string;
   /** Told once each time that saving starts to fail. */
   onTrouble: (message: string) => void = () => {};

@@ -31,6 +31,3 @@ export const BUILTIN_TOOLS: readonly Tool[] = [
   proposePlanTool,
   askUserTool,
 ];
-
-/** What `--no-files` withholds. */
-export const FILE_TOOLS = ['read', 'list', 'search', 'edit', 'write', 'move', 'delete', 'git', 'checkpoints'];

@@ -3,14 +3,15 @@ import { describe, expect, test } from 'vitest';
 import { userMessage } from '../../src/protocol/messages.ts';
 import { bash, call, edit } from '../support/model-server.ts';
 import { KEY, project } from '../support/project.ts';
+import { shell } from '../support/slash.ts';
 
 const YES = { choice: 'yes' };
 const oks = (turn) => turn.results.map((result) => result.ok);
 const edits = (path, from, to) => ['edit', { path, edits: [{ old_string: from, new_string: to }] }];
 
 /** Calls `action` the first time that an event of this type arrives. */
-function once(conversation, type, action) {
-  const stop = conversation.subscribe((event) => {
+function once(session, type, action) {
+  const stop = session.subscribe((event) => {
     if (event.type !== type) return;
     stop();
     action(event);
@@ -59,15 +60,15 @@ describe('calls', () => {
       ['delete', { path: 'keep.txt' }],
     ];
     const p = await project({ files: { 'keep.txt': 'keep\n' } });
-    const conversation = p.open({ attended: true, mode: 'edits' }).start();
-    const held = await p.talk(conversation, [{ calls }], {
+    const session = p.open({ attended: true, mode: 'edits' }).start();
+    const held = await p.talk(session, [{ calls }], {
       answer: () => ({ choice: 'no', feedback: 'Touch nothing' }),
     });
     expect([p.has('new.txt'), p.has('keep.txt'), held.done.reason]).toEqual([false, true, 'finished']);
     expect(p.model.requests[1].results).toEqual(
       [/Touch nothing/, /Not run/, /Not run/].map((text) => expect.stringMatching(text)),
     );
-    await p.talk(conversation, [{ calls }], { answer: () => ({ choice: 'no' }) });
+    await p.talk(session, [{ calls }], { answer: () => ({ choice: 'no' }) });
     expect([p.has('asked'), p.has('new.txt')]).toEqual([false, true]);
   });
 
@@ -85,12 +86,12 @@ describe('calls', () => {
 
   test('a call approved after the mode became plan is refused at execution', async () => {
     const p = await project();
-    const conversation = p.open({ attended: true }).start();
+    const session = p.open({ attended: true }).start();
     const answer = () => {
-      conversation.send({ type: 'set_mode', mode: 'plan' });
+      session.send({ type: 'set_mode', mode: 'plan' });
       return YES;
     };
-    const turn = await p.talk(conversation, [bash('touch made')], { answer });
+    const turn = await p.talk(session, [bash('touch made')], { answer });
     expect([turn.results[0].refused, p.has('made')]).toEqual([true, false]);
   });
 
@@ -108,16 +109,16 @@ describe('calls', () => {
 
   test('a yes is remembered for the session or for the project, as asked', async () => {
     const p = await project();
-    const app = p.open({ attended: true });
+    const cairn = p.open({ attended: true });
     const scopes = ['session', 'project'];
     const answer = () => ({ choice: 'yes', remember: scopes.shift() });
     const first = await p.talk(
-      app.start(),
+      cairn.start(),
       ['mkdir a', 'touch b', 'mkdir c', 'touch d'].map((line) => bash(line)),
       { answer },
     );
     expect([first.of('approval').length, oks(first)]).toEqual([2, [true, true, true, true]]);
-    expect(oks(await p.talk(app.start({ attended: false }), [bash('mkdir e'), bash('touch f')]))).toEqual([
+    expect(oks(await p.talk(cairn.start({ attended: false }), [bash('mkdir e'), bash('touch f')]))).toEqual([
       false,
       true,
     ]);
@@ -172,18 +173,18 @@ describe('calls', () => {
 describe('stopping', () => {
   test('an interrupt keeps the partial answer', async () => {
     const p = await project();
-    const conversation = p.open().start();
-    once(conversation, 'text', () => conversation.send({ type: 'interrupt' }));
-    expect((await p.talk(conversation, [{ text: 'Half', hang: true }])).done.reason).toBe('interrupted');
-    await p.talk(conversation, ['Next.']);
+    const session = p.open().start();
+    once(session, 'text', () => session.send({ type: 'interrupt' }));
+    expect((await p.talk(session, [{ text: 'Half', hang: true }])).done.reason).toBe('interrupted');
+    await p.talk(session, ['Next.']);
     expect(p.model.requests[1].body.messages).toContainEqual({ role: 'assistant', content: 'Half' });
   });
 
   test('an interrupt among calls gives each exactly one result, and starts no more', async () => {
     const p = await project();
-    const conversation = p.open({ mode: 'auto' }).start();
-    once(conversation, 'tool_output', () => conversation.send({ type: 'interrupt' }));
-    const turn = await p.talk(conversation, [
+    const session = p.open({ mode: 'auto' }).start();
+    once(session, 'tool_output', () => session.send({ type: 'interrupt' }));
+    const turn = await p.talk(session, [
       {
         calls: [
           ['bash', { command: 'touch a; echo partial; sleep 60' }],
@@ -197,12 +198,12 @@ describe('stopping', () => {
 
   test('an interrupt closes an open question, and its late answer runs nothing', async () => {
     const p = await project();
-    const conversation = p.open({ attended: true }).start();
+    const session = p.open({ attended: true }).start();
     const answer = () => {
-      conversation.send({ type: 'interrupt' });
+      session.send({ type: 'interrupt' });
       return YES;
     };
-    const turn = await p.talk(conversation, [bash('touch made')], { answer });
+    const turn = await p.talk(session, [bash('touch made')], { answer });
     expect([turn.done.reason, turn.of('answered').length, p.has('made')]).toEqual(['interrupted', 1, false]);
   });
 
@@ -237,13 +238,13 @@ describe('stopping', () => {
 });
 
 describe('steering', () => {
-  const steer = (conversation, text) => conversation.send({ type: 'prompt', message: userMessage(text) });
+  const steer = (session, text) => session.send({ type: 'prompt', message: userMessage(text) });
 
   test('text sent mid-turn joins at the next step, after the results', async () => {
     const p = await project();
-    const conversation = p.open().start();
-    once(conversation, 'tool_call', () => steer(conversation, 'also the footer'));
-    const turn = await p.talk(conversation, [call('time', {})]);
+    const session = p.open().start();
+    once(session, 'tool_call', () => steer(session, 'also the footer'));
+    const turn = await p.talk(session, [call('time', {})]);
     expect(p.model.requests[1].body.messages.map(({ role }) => role)).toEqual([
       'system',
       'user',
@@ -256,27 +257,27 @@ describe('steering', () => {
 
   test('it can be taken back, and an interrupt hands it back', async () => {
     const p = await project();
-    const conversation = p.open().start();
-    once(conversation, 'text', () => {
-      steer(conversation, 'first thought');
-      conversation.send({ type: 'retract' });
-      steer(conversation, 'second thought');
-      conversation.send({ type: 'interrupt' });
+    const session = p.open().start();
+    once(session, 'text', () => {
+      steer(session, 'first thought');
+      session.send({ type: 'retract' });
+      steer(session, 'second thought');
+      session.send({ type: 'interrupt' });
     });
-    const turn = await p.talk(conversation, [{ text: 'Working', hang: true }]);
+    const turn = await p.talk(session, [{ text: 'Working', hang: true }]);
     expect(turn.of('returned')[0].texts).toEqual(['second thought']);
-    expect([conversation.activity, conversation.session.info.messageCount]).toEqual(['idle', 2]);
+    expect([session.activity, session.stored.info.messageCount]).toEqual(['idle', 2]);
   });
 });
 
 describe('requests', () => {
   test('only grow at the end, across a change of mode and a resume', async () => {
     const p = await project({ files: { 'a.txt': 'alpha\n' }, git: true });
-    const app = p.open({ mode: 'auto' });
-    const first = app.start();
+    const cairn = p.open({ mode: 'auto' });
+    const first = cairn.start();
     await p.talk(first, [edit('a.txt', 'alpha', 'beta'), bash('git checkout -q -b other'), 'One.']);
     await first.close();
-    await p.talk(app.resume(first.session.id, { mode: 'plan' }), [call('read', { path: 'a.txt' }), 'Two.']);
+    await p.talk(cairn.resume(first.stored.id, { mode: 'plan' }), [call('read', { path: 'a.txt' }), 'Two.']);
     const bodies = p.model.requests.map(({ body }) => body);
     for (const [index, body] of bodies.slice(1).entries()) {
       expect(body.tools).toEqual(bodies[index].tools);
@@ -287,37 +288,37 @@ describe('requests', () => {
 
   test('an approved plan changes the mode, and the model is told', async () => {
     const p = await project({ files: { 'a.txt': 'alpha\n' } });
-    const conversation = p.open({ mode: 'plan', attended: true }).start();
+    const session = p.open({ mode: 'plan', attended: true }).start();
     const script = [
       edit('a.txt', 'alpha', 'early'),
       call('propose_plan', { plan: '1. Swap it' }),
       edit('a.txt', 'alpha', 'omega'),
     ];
-    const turn = await p.talk(conversation, script, { answer: () => ({ choice: 'approve', mode: 'edits' }) });
-    expect([oks(turn), conversation.mode, p.read('a.txt')]).toEqual([[false, true, true], 'edits', 'omega\n']);
+    const turn = await p.talk(session, script, { answer: () => ({ choice: 'approve', mode: 'edits' }) });
+    expect([oks(turn), session.mode, p.read('a.txt')]).toEqual([[false, true, true], 'edits', 'omega\n']);
     expect(p.model.requests[2].raw).toContain('Plan mode is off');
   });
 
   test('a new epoch leaves earlier thinking out', async () => {
     const p = await project();
-    const app = p.open({ model: 'messages/scripted' });
-    const first = app.start();
+    const cairn = p.open({ model: 'messages/scripted' });
+    const first = cairn.start();
     await p.talk(first, [{ reasoning: 'private musing', ...call('time', {}) }]);
     expect(p.sent()).toContain('private musing');
     await first.close();
-    await p.talk(app.resume(first.session.id, { system: 'Be terse.' }), []);
+    await p.talk(cairn.resume(first.stored.id, { system: 'Be terse.' }), []);
     expect(p.sent()).toContain('Be terse.');
     expect(p.sent()).not.toContain('private musing');
   });
 
   test('the model can be switched mid-session, and the session keeps the choice', async () => {
     const p = await project();
-    const app = p.open();
-    const first = app.start();
+    const cairn = p.open();
+    const first = cairn.start();
     await p.talk(first, [call('time', {}), 'One.']);
     first.choice.choose('responses/other');
     await first.close();
-    await p.talk(app.resume(first.session.id), ['Two.']);
+    await p.talk(cairn.resume(first.stored.id), ['Two.']);
     expect(p.model.requests.at(-1)).toMatchObject({ wire: 'responses', body: { model: 'other' } });
   });
 
@@ -332,20 +333,20 @@ describe('requests', () => {
 
   test("a user's own command runs without asking, and its output is shared", async () => {
     const p = await project();
-    const conversation = p.open({ mode: 'plan' }).start();
-    await conversation.runShell('echo $((6*7))', new AbortController().signal);
-    expect(conversation.session.saved).toBe(false);
-    await p.talk(conversation, []);
+    const session = p.open({ mode: 'plan' }).start();
+    await shell(session, 'echo $((6*7))');
+    expect(session.stored.saved).toBe(false);
+    await p.talk(session, []);
     expect(p.sent()).toContain('\\n42');
   });
 
   test('a file read before a resume can be written after it', async () => {
     const p = await project({ files: { 'a.txt': 'alpha\n' } });
-    const app = p.open({ mode: 'edits' });
-    const first = app.start();
+    const cairn = p.open({ mode: 'edits' });
+    const first = cairn.start();
     await p.talk(first, [call('read', { path: 'a.txt' })]);
     await first.close();
-    await p.talk(app.resume(first.session.id), [call('write', { path: 'a.txt', content: 'beta\n' })]);
+    await p.talk(cairn.resume(first.stored.id), [call('write', { path: 'a.txt', content: 'beta\n' })]);
     expect(p.read('a.txt')).toBe('beta\n');
   });
 });

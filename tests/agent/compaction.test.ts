@@ -25,14 +25,14 @@ const chatter = (count) =>
 test('old tool output is shrunk before anything is summarised, and the stored history stays whole', async () => {
   const files = Object.fromEntries(Array.from({ length: 9 }, (_, n) => [`${n}.txt`, filler(n)]));
   const p = await setUp({ files, script: Object.keys(files).map((path) => call('read', { path })) });
-  const conversation = p.open().start();
-  const turn = await p.talk(conversation, []);
+  const session = p.open().start();
+  const turn = await p.talk(session, []);
   expect([turn.done.reason, p.model.requests.filter(isSummary)]).toEqual(['finished', []]);
   expect(turn.notices[0]).toContain('Shortened old tool output');
   expect(largest(p)).toBeLessThan(WINDOW * 4);
   const [first, last] = [0, -1].map((at) => p.model.requests.at(-1).results.at(at).length);
   expect([first < 600, last > 5000]).toEqual([true, true]);
-  expect(conversation.session.since(0).find(({ entry }) => entry.role === 'tool').entry.text).toHaveLength(
+  expect(session.stored.since(0).find(({ entry }) => entry.role === 'tool').entry.text).toHaveLength(
     turn.results[0].text.length,
   );
 });
@@ -44,9 +44,9 @@ test('the request, the plan, the tasks and the mode return word for word after r
     ...chatter(24),
   ];
   const p = await setUp({ script });
-  const app = p.open({ mode: 'plan', attended: true });
-  const conversation = app.start();
-  const turn = await p.talk(conversation, [], {
+  const cairn = p.open({ mode: 'plan', attended: true });
+  const session = cairn.start();
+  const turn = await p.talk(session, [], {
     prompt: 'The exact request',
     answer: () => ({ choice: 'approve', mode: 'edits' }),
   });
@@ -58,8 +58,8 @@ test('the request, the plan, the tasks and the mode return word for word after r
   expect(turn.text).not.toContain('The gist.');
 
   const before = p.model.requests.at(-1).body.messages;
-  await conversation.close();
-  await p.talk(app.resume(conversation.session.id, { mode: 'edits' }), []);
+  await session.close();
+  await p.talk(cairn.resume(session.stored.id, { mode: 'edits' }), []);
   expect(p.model.requests.at(-1).body.messages.slice(0, before.length)).toEqual(before);
 });
 
@@ -76,10 +76,10 @@ test('one result that is larger than the window is cut to fit', async () => {
 test('an overflow compacts, retries once and remembers the window', async () => {
   const script = [...chatter(8), overflow("This model's maximum context length is 12000 tokens."), 'Recovered.'];
   const p = await setUp({ script, contextWindow: 200_000 });
-  const app = p.open();
-  const turn = await p.talk(app.start(), []);
+  const cairn = p.open();
+  const turn = await p.talk(cairn.start(), []);
   expect([turn.done.reason, turn.text.endsWith('Recovered.')]).toEqual(['finished', true]);
-  expect(await app.start().choice.model.contextWindow()).toBe(12_000);
+  expect(await cairn.start().choice.model.contextWindow()).toBe(12_000);
 });
 
 test('when the summary and the retry overflow too, attempts are capped and the history is kept', async () => {
@@ -89,27 +89,27 @@ test('when the summary and the retry overflow too, attempts are capped and the h
     summary: tooLong,
     contextWindow: 200_000,
   });
-  const conversation = p.open().start();
-  const turn = await p.talk(conversation, []);
+  const session = p.open().start();
+  const turn = await p.talk(session, []);
   const sizes = p.model.requests.filter(isSummary).map(({ raw }) => raw.length);
   expect([turn.done.reason, sizes.length, p.model.requests.length]).toEqual(['failed', 3, 11]);
   expect(sizes[2]).toBeLessThan(sizes[0] / 2);
-  expect(conversation.session.info.messageCount).toBe(13);
+  expect(session.stored.info.messageCount).toBe(13);
 });
 
 test('/compact summarises with a focus, and /context shows where the tokens go', async () => {
   const p = await setUp({ script: chatter(2), contextWindow: 200_000 });
-  const app = p.open();
-  const conversation = app.start();
-  await expect(slash(app, conversation, '/compact')).rejects.toThrow('nothing to compact');
-  await p.talk(conversation, []);
-  const parts = async () => (await slash(app, conversation, '/context')).display.rows.map(([name]) => name);
+  const cairn = p.open();
+  const session = cairn.start();
+  await expect(slash(session, '/compact')).rejects.toThrow('nothing to compact');
+  await p.talk(session, []);
+  const parts = async () => (await slash(session, '/context')).display.rows.map(([name]) => name);
   expect(await parts()).toEqual(expect.arrayContaining(['prompt', 'tools', 'replies', 'tool output']));
-  const { context } = conversation.totals;
-  await slash(app, conversation, '/compact the parser');
+  const { context } = session.status.totals;
+  await slash(session, '/compact the parser');
   expect(p.sent()).toContain('the parser');
-  expect(conversation.totals.context).toBeLessThan(context);
+  expect(session.status.totals.context).toBeLessThan(context);
   expect((await parts()).filter((name) => ['summary', 'replies'].includes(name))).toEqual(['summary']);
-  await p.talk(conversation, []);
+  await p.talk(session, []);
   expect([p.sent().includes('The gist.'), p.sent().includes('thought 0')]).toEqual([true, false]);
 });

@@ -10,13 +10,13 @@ test.each([failing(529, 'Overloaded'), failing(429, 'You exceeded your current q
   'after %j the fallback is named, and takes over for that turn alone',
   async (failure) => {
     const p = await setUp();
-    const conversation = p.open().start();
-    const turn = await p.talk(conversation, [failure, call('list', {}), 'Done.']);
+    const session = p.open().start();
+    const turn = await p.talk(session, [failure, call('list', {}), 'Done.']);
     expect([turn.done.reason, turn.notices]).toEqual([
       'finished',
       [expect.stringContaining('messages/spare takes over')],
     ]);
-    await p.talk(conversation, ['Back.']);
+    await p.talk(session, ['Back.']);
     expect(asked(p)).toBe('scripted spare spare scripted');
   },
 );

@@ -5,11 +5,11 @@ import { KEY, project } from '../support/project.ts';
 
 test('a key that the model writes is neither shown nor saved, and its command still runs as written', async () => {
   const p = await project();
-  const conversation = p.open({ mode: 'auto' }).start();
+  const session = p.open({ mode: 'auto' }).start();
   const script = [{ text: `It is ${KEY}.`, reasoning: `So ${KEY}`, ...bash(`echo ${KEY} > out`) }, 'A test-key-01'];
-  const turn = await p.talk(conversation, script);
+  const turn = await p.talk(session, script);
   const thought = turn.of('reasoning').reduce((text, { delta }) => text + delta, '');
-  expect(JSON.stringify([turn, thought, conversation.session.since(0)])).not.toContain(KEY);
+  expect(JSON.stringify([turn, thought, session.stored.since(0)])).not.toContain(KEY);
   expect(turn.text).toMatch(/^It is .*\[masked key\]\.A test-key-01$/);
   expect(p.read('out')).toBe(`${KEY}\n`);
 });

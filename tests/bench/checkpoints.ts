@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { App } from '../../src/runtime/cairn.ts';
+import { LiveCairn } from '../../src/runtime/cairn.ts';
 
 const FILES = 20_000;
 const PER_FOLDER = 25;
@@ -41,16 +41,16 @@ async function longestStall(work: () => Promise<void>): Promise<number> {
   return longest;
 }
 
-async function figuresOf(app: App, dir: string): Promise<Figure[]> {
-  const conversation = app.start({ mode: 'auto' });
-  const turn = conversation.agent.errand({ signal: new AbortController().signal, ask: async () => ({ choice: 'no' }) });
+async function figuresOf(cairn: LiveCairn, dir: string): Promise<Figure[]> {
+  const session = cairn.start({ mode: 'auto' });
+  const turn = await session.agent.operate({ name: 'benchmark' }, async (handle) => handle);
   let round = 0;
   /** All the time around a command, without the command's own. */
   const added = async (readOnly: boolean): Promise<number> => {
     const call = { id: 'bench', name: 'bash', args: {}, subject: 'bench', touches: { command: 'bench' }, readOnly };
     const began = performance.now();
     let own = 0;
-    await conversation.features.undo.aroundCall?.(
+    await session.features.undo.aroundCall?.(
       call,
       async () => {
         const start = performance.now();
@@ -68,7 +68,7 @@ async function figuresOf(app: App, dir: string): Promise<Figure[]> {
     return median(times);
   };
 
-  const checkpoints = await conversation.features.undo.checkpoints();
+  const checkpoints = await session.features.undo.parts.checkpoints();
   const began = performance.now();
   const stall = await longestStall(() => checkpoints.warmUp());
   const baseline = performance.now() - began;
@@ -76,7 +76,7 @@ async function figuresOf(app: App, dir: string): Promise<Figure[]> {
   const changing = await sample(false);
   const { user, system } = process.cpuUsage(idle);
   const reading = await sample(true);
-  const db = new Sqlite(app.paths.checkpoints);
+  const db = new Sqlite(cairn.paths.checkpoints);
   const blobs = Number(db.prepare('SELECT count(*) FROM blobs').pluck().get());
   db.close();
   const { steps } = await checkpoints.timeline();
@@ -97,8 +97,8 @@ export async function measure(): Promise<Figure[]> {
   const env = { PATH: process.env.PATH, HOME: home, CAIRN_HOME: path.join(home, 'cairn') };
   try {
     plant(dir, env);
-    const app = new App({ cwd: dir, env });
-    return await figuresOf(app, dir).finally(() => app.close());
+    const cairn = new LiveCairn({ cwd: dir, env });
+    return await figuresOf(cairn, dir).finally(() => cairn.close());
   } finally {
     fs.rmSync(root, { recursive: true, force: true });
   }

@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { embedWaiting, searchSessions } from '../../src/features/search/search.ts';
 import { type Message, userMessage } from '../../src/protocol/messages.ts';
-import { App } from '../../src/runtime/cairn.ts';
+import { LiveCairn } from '../../src/runtime/cairn.ts';
 import data from './meaning-data.md';
 import type { Row } from './rig/report.ts';
 
@@ -26,13 +26,13 @@ function messageOf(mark: string, text: string): Message {
 }
 
 /** Saves the sessions of both halves in one project, and returns each half's queries. */
-function load(app: App): Map<string, Queries> {
+function load(cairn: LiveCairn): Map<string, Queries> {
   const halves = new Map<string, Queries>();
   for (const half of data.split(/^# /m).slice(1)) {
     const [name, ...blocks] = half.trim().split('\n\n');
     const queries: Queries = { '?': [], '-': [], '~': [] };
     for (const block of blocks) {
-      const session = app.sessions.draft(app.project.id, app.project.id);
+      const session = cairn.sessions.draft(cairn.project.id, cairn.project.id);
       for (const line of block.split('\n')) {
         const [mark, text] = [line[0], line.slice(2)];
         if (mark in queries) queries[mark].push({ text, answer: mark === '?' ? session.id : undefined });
@@ -45,23 +45,23 @@ function load(app: App): Map<string, Queries> {
   return halves;
 }
 
-async function idsFound(app: App, queries: Query[], loose: boolean): Promise<string[][]> {
+async function idsFound(cairn: LiveCairn, queries: Query[], loose: boolean): Promise<string[][]> {
   const lists: string[][] = [];
   for (const { text } of queries) {
-    const { found, caveat } = await searchSessions(app, text, { project: app.project.id, loose }, NEVER);
+    const { found, caveat } = await searchSessions(cairn.project, text, { project: cairn.project.id, loose }, NEVER);
     if (caveat) throw new Error(caveat);
     lists.push(found.map(({ info }) => info.id));
   }
   return lists;
 }
 
-async function score(app: App, label: string, queries: Queries, loose: boolean): Promise<Row[]> {
+async function score(cairn: LiveCairn, label: string, queries: Queries, loose: boolean): Promise<Row[]> {
   const count = (name: string, lists: string[][], test: (ids: string[], at: number) => boolean): Row => ({
     name: `${label}: ${name}`,
     value: lists.filter(test).length,
     unit: `of ${lists.length}`,
   });
-  const paraphrases = await idsFound(app, queries['?'], loose);
+  const paraphrases = await idsFound(cairn, queries['?'], loose);
   const recall = (top: number): Row =>
     count(`recall@${top}`, paraphrases, (ids, at) => ids.slice(0, top).includes(queries['?'][at].answer));
   const any = (ids: string[]): boolean => ids.length > 0;
@@ -69,16 +69,16 @@ async function score(app: App, label: string, queries: Queries, loose: boolean):
     recall(1),
     recall(5),
     { name: `${label}: results a paraphrase`, value: paraphrases.flat().length / paraphrases.length, unit: 'sessions' },
-    count('false hits, other programming', await idsFound(app, queries['-'], loose), any),
-    count('false hits, other subjects', await idsFound(app, queries['~'], loose), any),
+    count('false hits, other programming', await idsFound(cairn, queries['-'], loose), any),
+    count('false hits, other subjects', await idsFound(cairn, queries['~'], loose), any),
   ];
 }
 
-async function scoreAll(app: App, method: string, halves: Map<string, Queries>): Promise<Row[]> {
+async function scoreAll(cairn: LiveCairn, method: string, halves: Map<string, Queries>): Promise<Row[]> {
   const rows: Row[] = [];
   for (const [half, queries] of halves) {
-    rows.push(...(await score(app, `${half}, /search, ${method}`, queries, false)));
-    rows.push(...(await score(app, `${half}, recall tool, ${method}`, queries, true)));
+    rows.push(...(await score(cairn, `${half}, /search, ${method}`, queries, false)));
+    rows.push(...(await score(cairn, `${half}, recall tool, ${method}`, queries, true)));
   }
   return rows;
 }
@@ -89,16 +89,16 @@ export async function measure(): Promise<Row[]> {
   if (!baseUrl || !model)
     throw new Error('Set CAIRN_LIVE_EMBED_URL and CAIRN_LIVE_EMBED_MODEL to an embedding server. See docs/search.md.');
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'cairn-bench-'));
-  const app = new App({ cwd: home, env: { HOME: home, CAIRN_HOME: path.join(home, 'cairn') } });
+  const cairn = new LiveCairn({ cwd: home, env: { HOME: home, CAIRN_HOME: path.join(home, 'cairn') } });
   try {
-    const halves = load(app);
-    const keywords = await scoreAll(app, 'keywords', halves);
-    app.saveSetting(['providers', 'live'], { baseUrl });
-    app.saveSetting(['embeddings'], `live/${model}`);
-    await embedWaiting(app, NEVER);
-    return [...keywords, ...(await scoreAll(app, 'with embeddings', halves))];
+    const halves = load(cairn);
+    const keywords = await scoreAll(cairn, 'keywords', halves);
+    cairn.saveSetting(['providers', 'live'], { baseUrl });
+    cairn.saveSetting(['embeddings'], `live/${model}`);
+    await embedWaiting(cairn.project, NEVER);
+    return [...keywords, ...(await scoreAll(cairn, 'with embeddings', halves))];
   } finally {
-    await app.close();
+    await cairn.close();
     fs.rmSync(home, { recursive: true, force: true });
   }
 }

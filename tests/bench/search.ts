@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { searchSessions } from '../../src/features/search/search.ts';
+import { searchIndexOf, searchSessions } from '../../src/features/search/search.ts';
+import { SearchIndex } from '../../src/features/search/search-index.ts';
 import { VectorIndex } from '../../src/features/search/vector-index.ts';
 import { userMessage } from '../../src/protocol/messages.ts';
 import { Database } from '../../src/store/database.ts';
@@ -57,7 +58,7 @@ function fill(db, sessions) {
       }
     }
   });
-  sessions.index.catchUp();
+  new SearchIndex(db).catchUp();
 }
 
 const vector = () => Array.from({ length: DIMENSIONS }, () => random() - 0.5);
@@ -94,11 +95,11 @@ export async function measure(): Promise<Array<{ name: string; value: number; un
     fill(db, sessions);
     const asked = embedAll(db);
     const providers = { secrets: () => [], embed: async () => [asked] };
-    const host = { db, sessions, providers, settings: { embeddings: 'bench' }, project: { id: PROJECT } };
+    const project = { db, providers, settings: { embeddings: 'bench' }, id: PROJECT };
     const filter = { project: PROJECT, limit: 200 };
-    const keyword = await slowest((query) => sessions.search(query, filter));
+    const keyword = await slowest((query) => searchIndexOf(project).search(query, filter));
     const hybrid = await slowest(async (query) => {
-      const { found, caveat } = await searchSessions(host, query, filter, new AbortController().signal);
+      const { found, caveat } = await searchSessions(project, query, filter, new AbortController().signal);
       if (caveat) throw new Error(caveat);
       return found;
     });

@@ -7,7 +7,7 @@ test('a session resumed in another folder says so once, to the user and to the m
   const first = p.open().start();
   expect((await p.talk(first, [])).notices).toEqual([]);
   await first.close();
-  const resumed = p.open({}, { cwd: p.at('../other') }).resume(first.session.id);
+  const resumed = p.open({}, { cwd: p.at('../other') }).resume(first.stored.id);
   expect((await p.talk(resumed, [])).notices).toEqual([expect.stringMatching(/last worked in .*shop.*other.*--cwd/)]);
   expect(p.sent()).toContain('moved to another folder');
   expect((await p.talk(resumed, [])).notices).toEqual([]);
@@ -28,12 +28,12 @@ test('after a headless /new or /clear, -c goes on with the empty conversation', 
 
 test('a fork that cannot start leaves no copy, and --fork needs a session', async () => {
   const p = await project();
-  const app = p.open();
-  const conversation = app.start();
-  await p.talk(conversation, []);
-  expect(() => app.fork(conversation.session.id, undefined, { model: 'nowhere/x' })).toThrow(/nowhere/);
+  const cairn = p.open();
+  const session = cairn.start();
+  await p.talk(session, []);
+  expect(() => cairn.fork(session.stored.id, undefined, { model: 'nowhere/x' })).toThrow(/nowhere/);
   expect((await p.run(['--fork', '-p', 'hi'])).code).toBe(2);
-  expect(app.sessions.list({})).toHaveLength(1);
+  expect(cairn.sessions.list({})).toHaveLength(1);
 });
 
 test('--json ends with one done when Cairn fails before a turn starts', async () => {
@@ -61,10 +61,10 @@ test('a key in a piped trace is neither sent, saved nor printed', async () => {
 test("a profile's model yields to -m, and leaves with the profile", async () => {
   const profile = (model) => `---\nmodel: ${model}\n---\nOwn prompt.`;
   const files = { '.cairn/agents/big.md': profile('chat/big'), '.cairn/agents/gone.md': profile('nowhere/x') };
-  const app = (await project({ files })).open({}, { trust: true });
-  expect(() => app.start({ agent: 'gone' })).toThrow(/nowhere/);
-  expect(app.start({ agent: 'gone', model: 'chat/mine' }).choice.model.id).toBe('mine');
-  const { choice } = app.start({ agent: 'big' });
+  const cairn = (await project({ files })).open({}, { trust: true });
+  expect(() => cairn.start({ agent: 'gone' })).toThrow(/nowhere/);
+  expect(cairn.start({ agent: 'gone', model: 'chat/mine' }).choice.model.id).toBe('mine');
+  const { choice } = cairn.start({ agent: 'big' });
   expect(choice.model.id).toBe('big');
   choice.chooseProfile('coder');
   expect(choice.model.id).toBe('scripted');

@@ -23,9 +23,9 @@ test('the demo takes a real test from red to green, calls no model and leaves no
 test('it reacts to what is refused, and claims nothing that it did not see', async () => {
   const p = await project();
   const demo = createDemoProject();
-  const conversation = p.open({ attended: true }, { cwd: demo.project, standIn: scriptedModel(0) }).start();
-  const refused = await p.talk(conversation, [], { answer: () => ({ choice: 'no' }) });
-  const edited = await p.talk(conversation, [], { answer: ({ tool }) => ({ choice: tool === 'edit' ? 'yes' : 'no' }) });
+  const session = p.open({ attended: true }, { cwd: demo.project, standIn: scriptedModel(0) }).start();
+  const refused = await p.talk(session, [], { answer: () => ({ choice: 'no' }) });
+  const edited = await p.talk(session, [], { answer: ({ tool }) => ({ choice: tool === 'edit' ? 'yes' : 'no' }) });
   demo.remove();
   expect(refused.text).toMatch(/did not get to run the test.*did not go through/);
   expect(edited.text).toContain('I do not claim that it works');
@@ -37,18 +37,18 @@ test.each(['the user', 'the model'])('a careless command does damage, and %s und
   onTestFinished(demo.remove);
   const read = (name) => fs.readFileSync(`${demo.project}/${name}`, 'utf8');
   const before = [read('README.md'), read('docs/pricing.md')];
-  const app = p.open({ attended: true, save: false }, { cwd: demo.project, standIn: scriptedModel(0) });
-  const conversation = app.start();
+  const cairn = p.open({ attended: true, save: false }, { cwd: demo.project, standIn: scriptedModel(0) });
+  const session = cairn.start();
   const answer = ({ subject }) => ({ choice: subject === 'npm test' ? 'no' : 'yes' });
-  await p.talk(conversation, [], { answer });
-  const damage = await p.talk(conversation, [], { answer });
+  await p.talk(session, [], { answer });
+  const damage = await p.talk(session, [], { answer });
   expect([damage.text, read('README.md'), fs.existsSync(`${demo.project}/docs`)]).toEqual([
     expect.stringContaining('Type `/undo`'),
     '# Shop\n',
     false,
   ]);
-  if (who === 'the user') await slash(app, conversation, '/undo');
-  const after = await p.talk(conversation, [], { answer });
+  if (who === 'the user') await slash(session, '/undo');
+  const after = await p.talk(session, [], { answer });
   expect(after.calls.map(({ name }) => name)).toEqual(who === 'the user' ? ['read'] : ['checkpoints', 'read']);
   expect([after.text, read('README.md'), read('docs/pricing.md'), read('cart.js')]).toEqual([
     expect.stringContaining('Both files are back'),

@@ -72,21 +72,21 @@ test.each(kills)(
     // A command outlives a killed Cairn. The undo below must see where it ended.
     await expect.poll(() => p.sh('ps -A -ww -o args=').includes(mark)).toBe(false);
 
-    const app = p.open({ mode: 'auto' });
-    const conversation = app.resume(events.find(({ type }) => type === 'session').id);
-    const stored = conversation.session.since(0).map(({ entry }) => entry);
+    const cairn = p.open({ mode: 'auto' });
+    const session = cairn.resume(events.find(({ type }) => type === 'session').id);
+    const entries = session.stored.since(0).map(({ entry }) => entry);
     const count = (items, key, value) => items.filter((item) => item[key] === value).length;
-    expect(textOf(stored.find(({ role }) => role === 'user'))).toBe('work');
-    expect(count(stored, 'role', 'assistant')).toBeGreaterThanOrEqual(count(events, 'type', 'usage'));
-    expect(stored.map(({ callId }) => callId)).toEqual(
+    expect(textOf(entries.find(({ role }) => role === 'user'))).toBe('work');
+    expect(count(entries, 'role', 'assistant')).toBeGreaterThanOrEqual(count(events, 'type', 'usage'));
+    expect(entries.map(({ callId }) => callId)).toEqual(
       expect.arrayContaining(events.filter(({ type }) => type === 'tool_result').map(({ id }) => id)),
     );
 
-    if (JSON.stringify(tree(p.dir)) !== JSON.stringify(before)) await slash(app, conversation, '/undo');
+    if (JSON.stringify(tree(p.dir)) !== JSON.stringify(before)) await slash(session, '/undo');
     expect(tree(p.dir)).toEqual(before);
 
     // The scripted model fails the test if this request is one that a provider would reject.
-    conversation.choice.choose(`${['chat', 'responses', 'messages'][moment % 3]}/scripted`);
-    expect((await p.talk(conversation, ['Back.'])).text).toBe('Back.');
+    session.choice.choose(`${['chat', 'responses', 'messages'][moment % 3]}/scripted`);
+    expect((await p.talk(session, ['Back.'])).text).toBe('Back.');
   },
 );

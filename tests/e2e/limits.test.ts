@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { parseFrontMatter } from '../../src/config/catalogue/front-matter.ts';
-import { expandVariables } from '../../src/config/settings.ts';
+import { expandVariables } from '../../src/config/variables.ts';
 import { parseIndexFile } from '../../src/features/memory/files.ts';
 import { call } from '../support/model-server.ts';
 import { project } from '../support/project.ts';
@@ -64,6 +64,6 @@ test('a megabyte of one repeated piece is no trouble to any parser', async () =>
   expect(parseFrontMatter(`---\nname: a${run(' ')}b\n---\nc`).body).toBe('c');
   expect(parseIndexFile(`${run('<!--\n')}-->\n- a`).at(-1).text).toBe('a');
   expect(expandVariables(run('$' + '{a:-'), {})).toHaveLength(1_000_000);
-  const app = (await project()).open();
-  await expect(slash(app, app.start(), `/undo${run(' --force')}${run(' ')}--x`)).rejects.toThrow('not an option');
+  const cairn = (await project()).open();
+  await expect(slash(cairn.start(), `/undo${run(' --force')}${run(' ')}--x`)).rejects.toThrow('not an option');
 });

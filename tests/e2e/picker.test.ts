@@ -2,24 +2,25 @@ import { expect, test } from 'vitest';
 import { userMessage } from '../../src/protocol/messages.ts';
 import { project } from '../support/project.ts';
 import { openScreen } from '../support/screen.ts';
+import { shell } from '../support/slash.ts';
 
-function save(app, prompt, answer, projectId = app.project.id) {
-  const session = app.sessions.draft(projectId, app.project.cwd);
-  session.append(userMessage(prompt));
-  session.append({ role: 'assistant', content: [{ type: 'text', text: answer }], stop: 'end' });
-  session.close();
-  return session.id;
+function save(cairn, prompt, answer, projectId = cairn.project.id) {
+  const stored = cairn.sessions.draft(projectId, cairn.project.cwd);
+  stored.append(userMessage(prompt));
+  stored.append({ role: 'assistant', content: [{ type: 'text', text: answer }], stop: 'end' });
+  stored.close();
+  return stored.id;
 }
 
 test('the picker shows forks, outcomes and a preview, searches, and resumes', async () => {
   const p = await project();
-  const app = p.open();
-  save(app, 'paint the shed', 'Green.', 'another project');
-  save(app, 'plan the garden', 'Tulips in spring.');
-  const fork = app.sessions.open(app.sessions.fork(save(app, 'redo the kitchen', 'Use a blue tile.')).id);
+  const cairn = p.open();
+  save(cairn, 'paint the shed', 'Green.', 'another project');
+  save(cairn, 'plan the garden', 'Tulips in spring.');
+  const fork = cairn.sessions.open(cairn.sessions.fork(save(cairn, 'redo the kitchen', 'Use a blue tile.')).id);
   fork.update({ title: 'try oak', outcome: 'red', outcomeSource: 'bash_infer' });
   fork.close();
-  app.db.run('UPDATE sessions SET updated_at = ? + rowid', Date.now() - 3.5 * 86_400_000);
+  cairn.project.db.run('UPDATE sessions SET updated_at = ? + rowid', Date.now() - 3.5 * 86_400_000);
   const s = await openScreen(p, ['--resume'], { columns: 110, rows: 15 });
   await s.see('Use a blue tile.');
   expect(s.lines().slice(0, -1).join('\n')).toMatchSnapshot();
@@ -33,9 +34,9 @@ test('the picker shows forks, outcomes and a preview, searches, and resumes', as
 
 test('a session is renamed, and deleted only after a y', async () => {
   const p = await project();
-  const app = p.open();
-  save(app, 'plan the garden', 'Tulips.');
-  const titles = () => app.sessions.list({}).map(({ title }) => title);
+  const cairn = p.open();
+  save(cairn, 'plan the garden', 'Tulips.');
+  const titles = () => cairn.sessions.list({}).map(({ title }) => title);
   const s = await openScreen(p, ['--resume'], { columns: 60, rows: 15 });
   await s.see('plan the garden');
   s.key('ctrl+r', 'ctrl+u', 'enter');
@@ -51,23 +52,23 @@ test('a session is renamed, and deleted only after a y', async () => {
 
 test('a session that is open in another process is offered as a fork', async () => {
   const p = await project();
-  const app = p.open();
-  const id = save(app, 'plan the garden', 'Tulips.');
-  app.resume(id);
+  const cairn = p.open();
+  const id = save(cairn, 'plan the garden', 'Tulips.');
+  cairn.resume(id);
   const s = await openScreen(p, ['--resume']);
   await s.see('plan the garden');
   s.key('enter');
   await s.see('is open in another Cairn');
   s.key('y');
   await s.see(/Tulips[\s\S]*Working on a fork/);
-  expect(app.sessions.list({}).map(({ parentId }) => parentId)).toEqual([id, null]);
+  expect(cairn.sessions.list({}).map(({ parentId }) => parentId)).toEqual([id, null]);
 });
 
 test('a long list is read a page at a time, down to its oldest session', async () => {
   const p = await project();
-  const app = p.open();
-  app.db.transaction(() => {
-    for (let number = 0; number < 450; number++) save(app, `task ${number}.`, 'Done.');
+  const cairn = p.open();
+  cairn.project.db.transaction(() => {
+    for (let number = 0; number < 450; number++) save(cairn, `task ${number}.`, 'Done.');
   });
   const s = await openScreen(p, ['--resume']);
   await s.see('1 of 200+');
@@ -77,10 +78,10 @@ test('a long list is read a page at a time, down to its oldest session', async (
 
 test('a narrow screen previews under the list, and a resumed session shows the commands that the user ran', async () => {
   const p = await project();
-  const app = p.open();
-  const conversation = app.resume(save(app, 'plan the garden', 'Tulips.'));
-  await conversation.runShell('echo bulbs; exit 3', new AbortController().signal);
-  await conversation.close();
+  const cairn = p.open();
+  const session = cairn.resume(save(cairn, 'plan the garden', 'Tulips.'));
+  await shell(session, 'echo bulbs; exit 3');
+  await session.close();
   const s = await openScreen(p, ['--resume']);
   await s.see(/plan the garden.*\n ┄+\n +› plan the garden\n\n +Tulips/);
   s.key('enter');

@@ -7,8 +7,8 @@ const SETTINGS = '.claude/settings.json';
 const denying = (...deny) => ({ permissions: { deny } });
 
 /** A call is written as `read x`, `edit x`, `bash x`, `fetch x` or a tool's name. */
-async function refused(app, calls) {
-  const { gate } = app.start({ save: false });
+async function refused(cairn, calls) {
+  const { gate } = cairn.start({ save: false });
   const verdicts = calls.map((line) => {
     const [, tool, what] = /^(\S+) ?(.*)$/.exec(line);
     const touches = {
@@ -52,9 +52,9 @@ test.each([
   [['*'], ['time', 'read a', 'mcp__a__b'], []],
   [['WebSearch', 'NotebookEdit', 'NotebookEdit(*)', 'PowerShell(rm *)', '# secrets'], [], ['edit a', 'bash rm a']],
 ])('%j means what it does in Claude Code', async (deny, stopped, free) => {
-  const app = (await project({ files: { [SETTINGS]: denying(...deny) } })).open();
-  expect(await refused(app, [...stopped, ...free])).toEqual(stopped);
-  expect(app.warnings).toEqual([]);
+  const cairn = (await project({ files: { [SETTINGS]: denying(...deny) } })).open();
+  expect(await refused(cairn, [...stopped, ...free])).toEqual(stopped);
+  expect(cairn.project.warnings).toEqual([]);
 });
 
 test("the root's, the working folder's and the user's files all apply, each from its own folder", async () => {
@@ -81,8 +81,8 @@ test('a file works as people save it', async () => {
     ['', []],
   ]) {
     p.write(SETTINGS, body);
-    const app = p.open();
-    expect([await refused(app, ['read é']), app.warnings]).toEqual([stopped, []]);
+    const cairn = p.open();
+    expect([await refused(cairn, ['read é']), cairn.project.warnings]).toEqual([stopped, []]);
   }
 });
 
@@ -99,25 +99,23 @@ test('what cannot be applied is named with its file, and the rest holds', async 
     files: { [SETTINGS]: denying(...bad, 'Read(a)'), '.claude/settings.local.json': '{\n"permissions": [' },
   });
   p.write('../home/.claude/settings.json', { permissions: { deny: 'Read(b)' } });
-  const app = p.open();
-  const said = app.settingsWarnings.join('\n');
+  const cairn = p.open();
+  const said = cairn.project.settingsWarnings.join('\n');
   for (const rule of bad)
     expect(said).toMatch(new RegExp(`settings.json has.*${String(rule).replace(/[()$]/g, '\\$&')}`));
   expect(said).toMatch(/as a list.*settings\.local\.json, line 2.*do not apply/s);
-  expect(await refused(app, ['read a', 'task', 'bash ls'])).toEqual(['read a']);
+  expect(await refused(cairn, ['read a', 'task', 'bash ls'])).toEqual(['read a']);
 });
 
 test('a refusal and /permissions lead to the file, and allow rules are not taken', async () => {
   const settings = { permissions: { deny: ['Read(./pay.csv)'], allow: ['Bash(touch:*)'] } };
   const p = await project({ files: { [SETTINGS]: settings, 'pay.csv': 'PRIVATE' } });
-  const app = p.open();
-  const conversation = app.start();
-  const { results } = await p.talk(conversation, [call('read', { path: 'pay.csv' })]);
+  const cairn = p.open();
+  const session = cairn.start();
+  const { results } = await p.talk(session, [call('read', { path: 'pay.csv' })]);
   expect(results[0].text).toContain(`Read(./pay.csv) in ${p.at(SETTINGS)}`);
   expect(p.sent()).not.toContain('PRIVATE');
-  expect((await slash(app, conversation, '/permissions')).display.rows).toEqual([
-    ['deny', SETTINGS, 'Read(./pay.csv)'],
-  ]);
-  await expect(slash(app, conversation, '/permissions remove Read(./pay.csv)')).rejects.toThrow(p.at(SETTINGS));
-  expect((await conversation.gate.decide('bash', { command: 'touch a' }, 'manual')).verdict).toBe('ask');
+  expect((await slash(session, '/permissions')).display.rows).toEqual([['deny', SETTINGS, 'Read(./pay.csv)']]);
+  await expect(slash(session, '/permissions remove Read(./pay.csv)')).rejects.toThrow(p.at(SETTINGS));
+  expect((await session.gate.decide('bash', { command: 'touch a' }, 'manual')).verdict).toBe('ask');
 });

@@ -3,9 +3,9 @@ import { project } from '../support/project.ts';
 
 test("in a workspace that holds them, Cairn's folders are protected and its keys cannot be read", async () => {
   const p = await project();
-  const app = p.open({ root: p.home });
-  app.saveKey('openai', 'saved-key-0123456789');
-  const { gate } = app.start();
+  const cairn = p.open({ root: p.home });
+  cairn.saveKey('openai', 'saved-key-0123456789');
+  const { gate } = cairn.start();
   const verdict = async (tool, touches) => (await gate.decide(tool, touches, 'auto')).verdict;
   expect(await verdict('write', { writes: ['cairn/config.json'] })).toBe('ask');
   expect(await verdict('write', { writes: ['notes.txt'] })).toBe('run');

@@ -16,10 +16,10 @@ const available = canSandbox();
 async function sandboxed({ sandbox = true, settings = {}, run = {}, ...rest } = {}) {
   const p = await project({ settings: { sandbox, ...settings }, ...rest });
   p.env.TMPDIR = tempDir();
-  const app = p.open({ mode: 'edits', attended: true, ...run });
-  const chat = app.start();
+  const cairn = p.open({ mode: 'edits', attended: true, ...run });
+  const chat = cairn.start();
   const sh = (command, { workspace } = chat) => workspace.run(command, { signal: new AbortController().signal });
-  return { p, app, chat, sh };
+  return { p, cairn, chat, sh };
 }
 
 async function loopbackServer() {
@@ -60,22 +60,22 @@ describe.runIf(available)('in the sandbox', () => {
   });
 
   test('keys are out of reach, in files and in the environment', async () => {
-    const { p, app, sh } = await sandboxed();
+    const { p, cairn, sh } = await sandboxed();
     p.write(`${p.home}/.ssh/id`, 'private-half');
     p.write(`${p.home}/notes`, 'plain-notes');
-    app.saveKey('openai', 'saved-key-0123456789');
-    const { output } = await sh(`cat ~/notes ~/.ssh/id ${app.paths.keysFile}; env`);
+    cairn.saveKey('openai', 'saved-key-0123456789');
+    const { output } = await sh(`cat ~/notes ~/.ssh/id ${cairn.paths.keysFile}; env`);
     expect(output).toContain('plain-notes');
     expect(output).not.toMatch(new RegExp(`private-half|saved-key|${KEY}`));
   });
 
   test.for(['beside', 'in'])("Cairn's data is unreadable %s the workspace, and its skills are not", async (place) => {
-    const { p, app, sh } = await sandboxed();
-    const chat = app.start(place === 'in' ? { root: p.home } : {});
+    const { p, cairn, sh } = await sandboxed();
+    const chat = cairn.start(place === 'in' ? { root: p.home } : {});
     const secret = ['mcp-tokens.json', 'checkpoints.db', 'exports/old.jsonl'];
     for (const name of secret) p.write(`${p.env.CAIRN_HOME}/${name}`, 'not-for-commands');
     p.write(`${p.env.CAIRN_HOME}/skills/tidy/run.sh`, 'skill-script');
-    const script = `cd ~/cairn; cat ${secret.join(' ')} config.json skills/tidy/run.sh; head -c 15 cairn.db`;
+    const script = `cd ~/cairn; cat ${secret.join(' ')} config.json skills/tidy/run.sh; head -c 15 cairn.project.db`;
     const { output } = await sh(`${script}; echo x >> skills/tidy/run.sh; echo x > planted`, chat);
     expect(output).toContain('skill-script');
     expect(output).not.toMatch(/not-for-commands|SQLite|scripted/);
@@ -153,9 +153,9 @@ describe.runIf(available)('in the sandbox', () => {
   });
 
   test('conversations with different roots cannot write in each other', async () => {
-    const { p, app, sh } = await sandboxed();
+    const { p, cairn, sh } = await sandboxed();
     const root = tempDir();
-    await Promise.all([sh(`touch first ${root}/first`), sh(`touch second ${p.dir}/second`, app.start({ root }))]);
+    await Promise.all([sh(`touch first ${root}/first`), sh(`touch second ${p.dir}/second`, cairn.start({ root }))]);
     expect([fs.readdirSync(p.dir), fs.readdirSync(root)]).toEqual([['first'], ['second']]);
   });
 
@@ -189,8 +189,8 @@ describe.runIf(available)('in the sandbox', () => {
   });
 
   test('doctor says that it is on', async () => {
-    const { app, chat } = await sandboxed({ sandbox: false, run: { sandbox: true } });
-    expect((await slash(app, chat, '/doctor')).display.rows).toContainEqual(['✓', 'sandbox', 'On, with no network']);
+    const { chat } = await sandboxed({ sandbox: false, run: { sandbox: true } });
+    expect((await slash(chat, '/doctor')).display.rows).toContainEqual(['✓', 'sandbox', 'On, with no network']);
   });
 
   test('a host that is not one is named', async () => {

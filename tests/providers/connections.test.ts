@@ -76,14 +76,10 @@ describe('apiKeyCommand', () => {
 
   test('runs when first needed and again after a 401, and its keys are masked', async () => {
     const p = await project({ provider: { apiKeyEnv: undefined, apiKeyCommand: counting } });
-    const conversation = p.open({ mode: 'auto' }).start();
-    await conversation.choice.model.contextWindow();
+    const session = p.open({ mode: 'auto' }).start();
+    await session.choice.model.contextWindow();
     expect(p.has(`${p.home}/runs`)).toBe(false);
-    const turn = await p.talk(conversation, [
-      complaint('Expired', 401),
-      bash('echo short-lived-key-$((1 + 1))'),
-      'Done.',
-    ]);
+    const turn = await p.talk(session, [complaint('Expired', 401), bash('echo short-lived-key-$((1 + 1))'), 'Done.']);
     expect(p.model.requests.map(({ headers }) => headers.authorization.at(-1))).toEqual(['1', '2', '2']);
     expect([turn.done.reason, turn.results[0].text.includes('short-lived-key-2')]).toEqual(['finished', false]);
   });

@@ -12,8 +12,8 @@ test.each([
   [404, 'No endpoints found that support tool use.'],
 ])('after a %i "%s" the calls go as structured output, until the next run', async (status, message) => {
   const p = await project({ files: { 'a.txt': 'alpha\n' } });
-  const app = p.open();
-  const turn = await p.talk(app.start(), [
+  const cairn = p.open();
+  const turn = await p.talk(cairn.start(), [
     rejection(message, status),
     `<think>hm</think>${said('Looking. ', [READ])}`,
     said('It says "alpha".'),
@@ -25,7 +25,7 @@ test.each([
   ]);
   expect(p.model.requests[1].body.response_format.type).toBe('json_schema');
   expect(p.sent()).toMatch(/<tool-result name=\\"read\\".*alpha/);
-  await p.talk(app.start(), ['Plain words.']);
+  await p.talk(cairn.start(), ['Plain words.']);
   await p.talk(p.open().start(), ['Plain words.']);
   expect(p.model.requests.map(({ tools }) => tools.length > 0)).toEqual([true, false, false, false, true]);
 });

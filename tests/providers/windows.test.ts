@@ -83,9 +83,9 @@ describe('Ollama', () => {
     const p = await project({ settings: { model: 'ollama/scripted' } });
     p.model.routes['/api/ps'] = loaded(4096);
     const said = /4,096 tokens.*OLLAMA_CONTEXT_LENGTH.*--agent lean/;
-    const conversation = p.open().start();
-    expect((await p.talk(conversation, ['Hi.'])).notices).toEqual([expect.stringMatching(said)]);
-    expect((await p.talk(conversation, ['Hi.'])).notices).toEqual([]);
+    const session = p.open().start();
+    expect((await p.talk(session, ['Hi.'])).notices).toEqual([expect.stringMatching(said)]);
+    expect((await p.talk(session, ['Hi.'])).notices).toEqual([]);
     expect(await p.ok(['doctor'])).toMatch(said);
   });
 });

@@ -6,11 +6,13 @@ const own = { permissions: { allow: ['bash(touch *)'], deny: ['read(secret.txt)'
 
 test('until a project is trusted only its deny rules apply, and a change to its files asks again', async () => {
   const p = await project({ files: { '.cairn/config.json': own, 'secret.txt': 'hush' } });
-  const app = p.open();
+  const cairn = p.open();
   const attempt = async () =>
-    (await p.talk(app.start(), [bash('touch made'), call('read', { path: 'secret.txt' })])).results.map(({ ok }) => ok);
-  expect([app.untrusted, await attempt()]).toEqual([['.cairn/config.json'], [false, false]]);
-  app.trust();
+    (await p.talk(cairn.start(), [bash('touch made'), call('read', { path: 'secret.txt' })])).results.map(
+      ({ ok }) => ok,
+    );
+  expect([cairn.project.untrusted, await attempt()]).toEqual([['.cairn/config.json'], [false, false]]);
+  cairn.project.trust();
   expect([p.open().untrusted, await attempt()]).toEqual([[], [true, false]]);
   p.write('.cairn/config.json', { permissions: { allow: ['bash'] } });
   expect(p.open().untrusted).toEqual(['.cairn/config.json']);
@@ -18,10 +20,10 @@ test('until a project is trusted only its deny rules apply, and a change to its 
 
 test('trust covers the files as they were shown, not as they became meanwhile', async () => {
   const p = await project({ files: { '.cairn/config.json': own } });
-  const app = p.open();
+  const cairn = p.open();
   p.write('.cairn/config.json', { mode: 'auto' });
-  app.trust();
-  expect([app.untrusted, app.settings.mode]).toEqual([['.cairn/config.json'], undefined]);
+  cairn.project.trust();
+  expect([cairn.project.untrusted, cairn.project.settings.mode]).toEqual([['.cairn/config.json'], undefined]);
 });
 
 test('.env gives provider variables only, below the real environment, and none reaches a command', async () => {

@@ -190,10 +190,10 @@ test.each([true, false])('a disconnect cancels the turn and frees its place (str
 });
 
 test('a chat completion leaves nothing in the database', async () => {
-  const { app, client } = await serve();
+  const { cairn, client } = await serve();
   expect((await plain(client)).choices[0].message.content).toBe('Done.');
   for (const table of ['sessions', 'entries', 'session_values', 'leases'])
-    expect(app.db.all(`SELECT * FROM ${table}`), table).toEqual([]);
+    expect(cairn.project.db.all(`SELECT * FROM ${table}`), table).toEqual([]);
 });
 
 test('an image too large for a provider is scaled', async () => {

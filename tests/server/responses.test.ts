@@ -36,13 +36,13 @@ test('a stored response is an ordinary session, and goes on after a restart', as
   const first = await create(before.client, input, { instructions: 'PASSING-RULE', metadata: { job: '7' } });
   expect(before.p.sent()).toContain('PASSING-RULE');
   await before.server.close();
-  const { p, app, client, sessions } = await serve({ p: before.p });
+  const { p, cairn, client, sessions } = await serve({ p: before.p });
   expect(await client.responses.retrieve(first.id)).toEqual(first);
   await create(client, 'second', after(first));
   expect(p.sent()).toMatch(/LASTING-RULE.*first.*iVBORw0KGgo.*second/);
   expect(p.sent()).not.toContain('PASSING-RULE');
   expect(sessions()).toMatchObject([{ title: 'first', messageCount: 4 }]);
-  app.sessions.delete(sessions()[0].id);
+  cairn.sessions.delete(sessions()[0].id);
   await expect(client.responses.retrieve(first.id)).rejects.toMatchObject({ status: 404 });
 });
 
@@ -105,7 +105,7 @@ test('what Cairn cannot honour is refused by name, and nothing is stored', async
   const faults = [
     ['tools', { tools: [{ type: 'web_search' }] }],
     ['text.format', { text: { format: { type: 'json_object' } } }],
-    ['conversation', { conversation: 'conv_1' }],
+    ['conversation', { session: 'conv_1' }],
     ['background', { background: true, store: false }],
     ['input', { input: undefined }],
     ['input[0].role', { input: [{ type: 'function_call_output', call_id: 'a', output: '' }] }],

@@ -9,13 +9,13 @@ export const PNG = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk
 /** The server in this process, with OpenAI's own client. `ends` has the reason of each turn that has ended. */
 export async function serve({ p, maxSessions = 8, defaults = {}, ...setUp } = {}) {
   p ??= await project(setUp);
-  const app = p.open(defaults);
+  const cairn = p.open(defaults);
   const ends = [];
   const onEvent = (event) => event.type === 'done' && ends.push(event.reason);
-  const server = await startServer(app, { host: '127.0.0.1', port: 0, token: TOKEN, maxSessions, defaults, onEvent });
+  const server = await startServer(cairn, { host: '127.0.0.1', port: 0, token: TOKEN, maxSessions, defaults, onEvent });
   onTestFinished(() => server.close());
   const client = new OpenAI({ baseURL: server.url, apiKey: TOKEN, maxRetries: 0 });
-  return { p, app, server, client, ends, sessions: () => app.sessions.list({}) };
+  return { p, cairn, server, client, ends, sessions: () => cairn.sessions.list({}) };
 }
 
 export const chat = (content = 'hi', more = {}) => ({ model: 'coder', messages: [{ role: 'user', content }], ...more });

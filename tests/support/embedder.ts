@@ -25,9 +25,9 @@ export async function startEmbedder() {
     server.close();
     server.closeAllConnections();
   });
-  embedder.use = (app, model = 'one') => {
-    app.saveSetting(['providers', 'vectors'], { baseUrl: `http://127.0.0.1:${server.address().port}/v1` });
-    app.saveSetting(['embeddings'], `vectors/${model}`);
+  embedder.use = (cairn, model = 'one') => {
+    cairn.saveSetting(['providers', 'vectors'], { baseUrl: `http://127.0.0.1:${server.address().port}/v1` });
+    cairn.saveSetting(['embeddings'], `vectors/${model}`);
   };
   embedder.texts = () => embedder.requests.flatMap(({ input }) => input);
   return embedder;

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { App } from '../../src/runtime/cairn.ts';
+import { LiveCairn } from '../../src/runtime/cairn.ts';
 import { startModel } from './model-server.ts';
 import { tempDir, writeFiles } from './temp.ts';
 
@@ -129,21 +129,21 @@ export async function project({ files = {}, settings = {}, provider = {}, git = 
 
     /** The engine in this process, which is much quicker than `turn`. */
     open(defaults = {}, options = {}) {
-      const app = new App({ cwd: dir, env, defaults, ...options });
-      onTestFinished(() => app.close());
-      return app;
+      const cairn = new LiveCairn({ cwd: dir, env, defaults: { attended: false, ...defaults }, ...options });
+      onTestFinished(() => cairn.close());
+      return cairn;
     },
 
     /** One turn of an open conversation. `answer` is given each question, and may return an Answer. */
-    async talk(conversation, script, { prompt = 'do the task', answer } = {}) {
+    async talk(session, script, { prompt = 'do the task', answer } = {}) {
       model.script = [...script];
       const events = [];
-      const stop = conversation.subscribe(async (event) => {
+      const stop = session.subscribe(async (event) => {
         events.push(event);
         const reply = event.type === 'approval' && (await answer?.(event.question));
-        if (reply) conversation.send({ type: 'answer', id: event.id, answer: reply });
+        if (reply) session.send({ type: 'answer', id: event.id, answer: reply });
       });
-      await conversation.finish({ type: 'prompt', message: await conversation.compose(prompt) });
+      await session.finish({ type: 'prompt', message: await session.compose(prompt) });
       stop();
       return digest(events);
     },

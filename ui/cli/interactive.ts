@@ -1,22 +1,22 @@
 import { UsageError } from '../../src/protocol/errors.ts';
-import { App } from '../../src/runtime/cairn.ts';
+import { LiveCairn } from '../../src/runtime/cairn.ts';
 import { runTui } from '../tui/run.tsx';
 import type { Start } from '../tui/state/startup.ts';
 import type { Flags } from './flags.ts';
-import { appOptions, leftDraft, namedSession, openConversation } from './open.ts';
+import { cairnOptions, leftDraft, namedSession, openSession } from './open.ts';
 
-async function begin(app: App, prompt: string, flags: Flags): Promise<Start> {
-  const left = leftDraft(app, flags);
-  const id = left ? undefined : namedSession(app, flags);
+async function begin(cairn: LiveCairn, prompt: string, flags: Flags): Promise<Start> {
+  const left = leftDraft(cairn, flags);
+  const id = left ? undefined : namedSession(cairn, flags);
   // `/load` offers a fork of a session that another Cairn has.
-  if (id && !flags.fork && flags.save && app.sessions.inUse(id))
-    return { conversation: app.start(), prompt: `/load ${id}`, draft: prompt };
-  const conversation = left ?? openConversation(app, flags);
-  await conversation.confinement.ready();
-  if (flags.resume === true) return { conversation, prompt: '/sessions', draft: prompt };
+  if (id && !flags.fork && flags.save && cairn.sessions.inUse(id))
+    return { session: cairn.start(), prompt: `/load ${id}`, draft: prompt };
+  const session = left ?? openSession(cairn, flags);
+  await session.confinement.ready();
+  if (flags.resume === true) return { session, prompt: '/sessions', draft: prompt };
   const task =
-    flags.lesson && (await (await import('./lessons/flag.ts')).applyLessonFlag(app, conversation, flags.lesson));
-  return { conversation, prompt: prompt || task };
+    flags.lesson && (await (await import('./lessons/flag.ts')).applyLessonFlag(cairn, session, flags.lesson));
+  return { session, prompt: prompt || task };
 }
 
 /** The full-screen app. Resolves to the exit status. */
@@ -24,11 +24,11 @@ export async function runInteractive(prompt: string, flags: Flags): Promise<numb
   if (!process.stdin.isTTY) return (await import('./headless/headless.ts')).runHeadless(prompt, flags);
   if (process.env.TERM === 'dumb')
     throw new UsageError('This terminal cannot show the full-screen app. Use cairn -p "your prompt".');
-  const app = new App(appOptions(flags, { attended: true }));
+  const cairn = new LiveCairn(cairnOptions(flags, { attended: true }));
   try {
     const demo = async (): Promise<number> => (await import('./commands/demo.ts')).runDemo(flags);
-    return await runTui({ app, begin: () => begin(app, prompt, flags), demo });
+    return await runTui({ cairn, begin: () => begin(cairn, prompt, flags), demo });
   } finally {
-    await app.close();
+    await cairn.close();
   }
 }

@@ -1,9 +1,11 @@
 import path from 'node:path';
+import type { Environment } from '../../src/protocol/environment.ts';
 import { CairnError, UsageError } from '../../src/protocol/errors.ts';
-import { App } from '../../src/runtime/cairn.ts';
+import type { SessionOptions } from '../../src/protocol/options.ts';
+import type { CairnOptions } from '../../src/runtime/api/cairn.ts';
+import { LiveCairn } from '../../src/runtime/cairn.ts';
 import { takeUpDraft } from '../../src/runtime/left-draft.ts';
-import type { AppOptions, RunOptions } from '../../src/runtime/options.ts';
-import type { Conversation } from '../../src/runtime/session.ts';
+import type { LiveSession } from '../../src/runtime/session.ts';
 import type { Flags } from './flags.ts';
 import { ownEnvironment, startFolder } from './npm-start.ts';
 import { warn } from './output.ts';
@@ -16,10 +18,14 @@ function absolute(folder: string): string {
   }
 }
 
-export function appOptions(flags: Flags, more: RunOptions = {}): AppOptions {
+export function cairnOptions(
+  flags: Flags,
+  more: SessionOptions = {},
+): CairnOptions & { cwd: string; env: Environment } {
   const { agent, effort, temperature, system, tools, maxSteps, allow, save, context, history, files, sandbox } = flags;
-  const defaults: RunOptions = {
+  const defaults: SessionOptions = {
     ...{ agent, effort, temperature, system, tools, maxSteps, allow, context, history, files, sandbox },
+    attended: false,
     model: flags.model?.at(-1),
     fallbackModel: flags.fallbackModel,
     mode: flags.mode ?? (flags.yes ? 'auto' : undefined),
@@ -31,32 +37,35 @@ export function appOptions(flags: Flags, more: RunOptions = {}): AppOptions {
 }
 
 /** Opens the app for as long as `use` runs, having printed what the user should know about it. */
-export async function withApp<Result>(
+export async function withCairn<Result>(
   flags: Flags,
-  use: (app: App) => Result | Promise<Result>,
-  more?: RunOptions,
+  use: (cairn: LiveCairn) => Result | Promise<Result>,
+  more?: SessionOptions,
 ): Promise<Result> {
-  const app = new App(appOptions(flags, more));
+  const cairn = new LiveCairn(cairnOptions(flags, more));
   try {
-    if (!flags.json) for (const warning of startWarnings(app)) warn(warning);
-    return await use(app);
+    if (!flags.json) for (const warning of startWarnings(cairn)) warn(warning);
+    return await use(cairn);
   } finally {
-    await app.close();
+    await cairn.close();
   }
 }
 
 /** The same, for a command that is about what is stored, and so cannot work from memory. */
-export async function withStore<Result>(flags: Flags, use: (app: App) => Result | Promise<Result>): Promise<Result> {
-  const app = new App(appOptions(flags));
+export async function withStore<Result>(
+  flags: Flags,
+  use: (cairn: LiveCairn) => Result | Promise<Result>,
+): Promise<Result> {
+  const cairn = new LiveCairn(cairnOptions(flags));
   try {
-    if (app.storeError) throw app.storeError;
-    return await use(app);
+    if (cairn.storeError) throw cairn.storeError;
+    return await use(cairn);
   } finally {
-    await app.close();
+    await cairn.close();
   }
 }
 
-export function startWarnings({ warnings, untrusted }: App): string[] {
+export function startWarnings({ project: { warnings, untrusted } }: LiveCairn): string[] {
   if (untrusted.length === 0) return warnings;
   return [
     ...warnings,
@@ -65,27 +74,27 @@ export function startWarnings({ warnings, untrusted }: App): string[] {
 }
 
 /** The id of the session that `-c` or `-r <id>` names. */
-export function namedSession(app: App, flags: Flags): string | undefined {
+export function namedSession(cairn: LiveCairn, flags: Flags): string | undefined {
   if (flags.continue && flags.resume)
     throw new UsageError('--continue and --resume both name a session. Give one of them.');
-  if ((flags.continue || flags.resume) && app.storeError) throw app.storeError;
-  if (typeof flags.resume === 'string') return app.sessions.find(flags.resume).id;
+  if ((flags.continue || flags.resume) && cairn.storeError) throw cairn.storeError;
+  if (typeof flags.resume === 'string') return cairn.sessions.find(flags.resume).id;
   if (!flags.continue) return undefined;
-  const [latest] = app.sessions.list({ project: app.project.id, limit: 1 });
+  const [latest] = cairn.sessions.list({ project: cairn.project.id, limit: 1 });
   if (!latest) throw new CairnError('This project has no session to continue. Leave out --continue to start one.');
   return latest.id;
 }
 
 /** What `-c` continues after a headless `/new` or `/clear`. */
-export function leftDraft(app: App, flags: Flags): Conversation | undefined {
-  return flags.continue && !flags.resume ? takeUpDraft(app) : undefined;
+export function leftDraft(cairn: LiveCairn, flags: Flags): LiveSession | undefined {
+  return flags.continue && !flags.resume ? takeUpDraft(cairn) : undefined;
 }
 
-export function openConversation(app: App, flags: Flags): Conversation {
-  const draft = leftDraft(app, flags);
+export function openSession(cairn: LiveCairn, flags: Flags): LiveSession {
+  const draft = leftDraft(cairn, flags);
   if (draft) return draft;
-  const id = namedSession(app, flags);
+  const id = namedSession(cairn, flags);
   if (flags.fork && !id && !flags.resume) throw new UsageError('--fork needs a session to copy. Add -c or -r <id>.');
-  if (!id) return app.start();
-  return flags.fork && flags.save ? app.fork(id) : app.resume(id);
+  if (!id) return cairn.start();
+  return flags.fork && flags.save ? cairn.fork(id) : cairn.resume(id);
 }

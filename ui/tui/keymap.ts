@@ -1,4 +1,4 @@
-import type { Settings } from '../../src/config/schema.ts';
+import type { Settings } from '../../src/runtime/settings.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import { namedKeys, parseKeyName } from '../terminal/key-names.ts';
 

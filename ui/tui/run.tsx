@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { createStore } from 'zustand/vanilla';
-import type { App } from '../../src/runtime/cairn.ts';
-import type { Conversation } from '../../src/runtime/session.ts';
+import type { LiveCairn } from '../../src/runtime/cairn.ts';
+import type { LiveSession } from '../../src/runtime/session.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { onLanguageLoaded } from '../text/languages.ts';
@@ -22,7 +22,7 @@ import { type ScreenState, type Store, tooSmall } from './state/store.ts';
 import { TerminalIntegration } from './state/terminal-integration.ts';
 
 export interface TuiOptions {
-  app: App;
+  cairn: LiveCairn;
   /** Called once trust is settled. The caller closes the app, and with it whichever conversation was last on screen. */
   begin(): Promise<Start>;
   /** A label that stays on screen. */
@@ -44,13 +44,13 @@ function deferExit(): { ended: Promise<Exit>; quit(exit: Exit): void; fail(error
   return { ended, quit, fail };
 }
 
-function initialState(app: App, conversation: Conversation, { columns, rows }: Terminal): ScreenState {
+function initialState(cairn: LiveCairn, session: LiveSession, { columns, rows }: Terminal): ScreenState {
   return {
     columns,
     rows,
-    theme: createTheme('dark', colorDepth(app.env, true)),
-    keymap: createKeymap(app.settings.keys),
-    status: readStatus(app, conversation),
+    theme: createTheme('dark', colorDepth(cairn.env, true)),
+    keymap: createKeymap(cairn.project.settings.keys),
+    status: readStatus(cairn, session),
     commands: [],
     jobs: [],
     queue: [],
@@ -128,12 +128,12 @@ function mount(
 
 /** The full-screen app. Resolves to the exit status, or rejects with a fault; either way the terminal is restored. */
 export async function runTui(options: TuiOptions): Promise<number> {
-  const { app, begin } = options;
-  const start = app.untrusted.length > 0 ? undefined : await begin();
-  const conversation = start?.conversation ?? app.start({ model: undefined, agent: undefined });
-  const terminal = new Terminal({ mouse: app.settings.mouse !== false });
-  const store: Store = createStore(() => initialState(app, conversation, terminal));
-  const controller = new Controller(app, store, conversation);
+  const { cairn, begin } = options;
+  const start = cairn.project.untrusted.length > 0 ? undefined : await begin();
+  const session = start?.session ?? cairn.start({ model: undefined, agent: undefined });
+  const terminal = new Terminal({ mouse: cairn.project.settings.mouse !== false });
+  const store: Store = createStore(() => initialState(cairn, session, terminal));
+  const controller = new Controller(cairn, store, session);
   const integration = new TerminalIntegration(terminal, controller);
   const { ended, quit, fail } = deferExit();
   const actions = new Actions(controller, integration, quit);
@@ -146,8 +146,7 @@ export async function runTui(options: TuiOptions): Promise<number> {
     terminal.close();
     ink.unmount();
     const patience = setTimeout(unwatch, CLOSING_MS);
-    await actions.settle();
-    await controller.conversation.close();
+    await controller.session.close();
     clearTimeout(patience);
     unwatch();
   });

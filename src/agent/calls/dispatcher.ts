@@ -1,18 +1,20 @@
-import { MASK, maskDeep, streamMasker } from '../../config/secrets.ts';
+import { MASK, maskDeep } from '../../config/secrets.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, messageOf, RefusedError } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
-import type { ActiveCall, Turn } from '../../protocol/extension.ts';
 import type { ToolCall, ToolMessage } from '../../protocol/messages.ts';
-import type { SeenFiles, Tool, ToolContext, ToolResult } from '../../protocol/tool.ts';
+import type { SeenFiles, Tool, ToolContext, ToolResult, Touches } from '../../protocol/tool.ts';
+import type { ActiveCall, Turn } from '../../protocol/turn.ts';
 import type { AgentParts } from '../parts.ts';
 import type { Preparation } from '../state.ts';
 import { decodeArguments, parseArguments } from './arguments.ts';
-import { cap } from './cap.ts';
 import { seenFilesOf } from './seen-files.ts';
 
 /** How long an interrupted tool gets to hand in its partial result. */
 const GRACE_MS = 5000;
+
+/** What a tool that does not say is taken to touch. */
+const ANYTHING: Touches = { external: { readOnly: false } };
 
 interface Prepared {
   tool: Tool;
@@ -104,7 +106,7 @@ export class Dispatcher {
     const { id, name } = raw;
     const tool = this.toolFor(raw);
     const args = parseArguments(tool, raw.arguments);
-    const touches = tool.touches(args);
+    const touches = tool.touches?.(args) ?? ANYTHING;
     const decision = await this.parts.gate.decide(name, touches, this.turn.mode());
     if (decision.verdict === 'refuse') throw new RefusedError(decision.reason);
     const readOnly = decision.readOnly && !tool.exclusive?.(args);
@@ -117,10 +119,11 @@ export class Dispatcher {
     this.prepared.set(id, { tool, call, asked, shown });
     if (decision.verdict === 'run') return { verdict: 'run', readOnly };
 
-    const { title, reason, rules } = decision;
+    const { reason, rules } = decision;
+    const title = tool.approvalTitle ?? decision.title;
     // With nobody to look at it, a preview would only read files that the call is not allowed to.
-    const preview = this.parts.attended ? await tool.preview?.(args, this.contextFor(call)) : undefined;
-    const cautions = this.parts.attended ? await this.cautionsFor(call) : [];
+    const preview = this.parts.attended() ? await tool.preview?.(args, this.contextFor(call)) : undefined;
+    const cautions = this.parts.attended() ? await this.cautionsFor(call) : [];
     return {
       verdict: 'ask',
       readOnly,
@@ -171,7 +174,6 @@ export class Dispatcher {
 
   private contextFor({ id, name, subject }: ActiveCall): ToolContext {
     const { parts, turn } = this;
-    const mask = streamMasker(parts.secrets());
     return {
       workspace: parts.workspace,
       signal: turn.signal,
@@ -181,7 +183,7 @@ export class Dispatcher {
       emit: turn.emit,
       ask: turn.ask,
       canRead: (path) => parts.gate.canRead(path),
-      output: (text) => turn.emit({ type: 'tool_output', id, delta: mask(text) }),
+      output: (text) => turn.emit({ type: 'tool_output', id, delta: text }),
       permit: (touches, preview) =>
         turn.permit({ tool: name, subject: touches.url ?? touches.command ?? subject, callId: id, touches, preview }),
     };
@@ -191,7 +193,6 @@ export class Dispatcher {
     const subject = this.prepared.get(call.id)?.call.subject ?? this.subjectOf(call);
     this.prepared.delete(call.id);
     this.faults.delete(call.id);
-    const masked = maskDeep({ ...result, subject }, this.parts.secrets());
-    return { role: 'tool', callId: call.id, name: call.name, ...masked, text: cap(masked.text) };
+    return { role: 'tool', callId: call.id, name: call.name, ...result, subject };
   }
 }

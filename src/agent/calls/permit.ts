@@ -1,7 +1,7 @@
 import { RefusedError } from '../../protocol/errors.ts';
-import type { PermitRequest, Turn } from '../../protocol/extension.ts';
 import type { Gate } from '../../protocol/gate.ts';
 import type { Answer } from '../../protocol/questions.ts';
+import type { PermitRequest, Turn } from '../../protocol/turn.ts';
 
 /** What the model is told when a question about its call gets a no. */
 export function refusalFor({ feedback, unattended }: Extract<Answer, { choice: 'no' }>): string {

@@ -1,7 +1,6 @@
-import { maskDeep } from '../../config/secrets.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
-import type { Turn } from '../../protocol/extension.ts';
 import type { Compaction } from '../../protocol/messages.ts';
+import type { Turn } from '../../protocol/turn.ts';
 import type { History, Sent } from '../history.ts';
 import type { AgentParts, Brief } from '../parts.ts';
 import { epochFor } from '../prompt/epoch.ts';
@@ -115,7 +114,7 @@ export async function compact(
 
   const modeNote = items.findLast((item) => item.role === 'note' && item.kind.startsWith('mode:'));
   history.append(squeeze(history, plan, room * 0.85));
-  history.append(maskDeep(epoch, parts.secrets()));
+  history.append(epoch);
   if (summarised && modeNote && !kept.includes(modeNote)) history.append(modeNote);
   const after = history.tokens();
   turn.emit({ type: 'compacted', tokens: after });

@@ -1,7 +1,7 @@
 import { CairnError } from '../../protocol/errors.ts';
-import type { Turn } from '../../protocol/extension.ts';
 import { callsOf, textOf, userMessage } from '../../protocol/messages.ts';
 import { type Model, ModelError } from '../../protocol/model.ts';
+import type { Turn } from '../../protocol/turn.ts';
 import { cap } from '../calls/cap.ts';
 import type { Sent } from '../history.ts';
 import { BYTES_PER_TOKEN } from '../prompt/tokens.ts';

@@ -1,22 +1,15 @@
-import { environmentSection } from '../../features/environment/environment.ts';
-import type { Environment } from '../../protocol/environment.ts';
 import { UsageError } from '../../protocol/errors.ts';
-import type { Extension } from '../../protocol/extension.ts';
+import { type Extension, offered, type PromptSection } from '../../protocol/extension.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
 import type { Tool } from '../../protocol/tool.ts';
-import type { RunOptions } from '../../runtime/options.ts';
-import { BUILTIN_TOOLS, FILE_TOOLS } from '../../tools/builtin.ts';
 import type { Brief } from '../parts.ts';
 import type { Profile } from '../profiles/profiles.ts';
 
 export interface BriefSources {
-  root: string;
-  env: Environment;
   profile: Profile;
-  options: Pick<RunOptions, 'system' | 'tools' | 'context' | 'history' | 'files'>;
+  options: Pick<SessionOptions, 'system' | 'tools' | 'context' | 'history' | 'files'>;
   extensions: readonly Extension[];
 }
-
-const HISTORY_TOOLS = ['recall', 'shell_history'];
 
 function named(tool: Tool, names: string[]): boolean {
   return names.some((name) => (name.endsWith('*') ? tool.name.startsWith(name.slice(0, -1)) : name === tool.name));
@@ -34,25 +27,28 @@ function checkNames(available: Tool[], names: string[]): void {
 function selectTools(available: Tool[], { profile, options }: BriefSources): Tool[] {
   if (options.tools) checkNames(available, options.tools);
   const names = options.tools ?? profile.tools;
-  const withheld = [
-    ...(options.files === false ? FILE_TOOLS : []),
-    ...(options.history === false || options.context === false ? HISTORY_TOOLS : []),
-  ];
-  return available.filter((tool) => !withheld.includes(tool.name) && (names ? named(tool, names) : !tool.byNameOnly));
+  const withheld = { files: options.files === false, history: options.history === false || options.context === false };
+  return available.filter(
+    (tool) => !(tool.shows && withheld[tool.shows]) && (names ? named(tool, names) : tool.audience !== 'named'),
+  );
+}
+
+async function withKey(section: PromptSection): Promise<Brief['sections'][number]> {
+  if (section.key !== undefined) return { ...section, key: section.key };
+  const text = await section.render();
+  return { ...section, key: text, render: () => text };
 }
 
 /** Puts together the system prompt and the tools as they stand now. */
 export async function assembleBrief(sources: BriefSources): Promise<Brief> {
-  const { root, env, profile, options, extensions } = sources;
-  const base = options.system ?? profile.prompt;
-  const [sections, offered] = await Promise.all([
-    Promise.all(extensions.map((extension) => extension.sections?.() ?? [])),
-    Promise.all(extensions.map((extension) => extension.tools?.() ?? [])),
+  const { profile, options, extensions } = sources;
+  const [sections, toolLists] = await Promise.all([
+    Promise.all(extensions.map((extension) => offered(extension.sections))),
+    Promise.all(extensions.map((extension) => offered(extension.tools))),
   ]);
-  // An extension's tool takes the place of a built-in one of the same name.
-  const available = new Map([...BUILTIN_TOOLS, ...offered.flat()].map((tool) => [tool.name, tool]));
+  const available = new Map(toolLists.flat().map((tool) => [tool.name, tool]));
   const tools = selectTools([...available.values()], sources);
   const wanted = sections.flat().filter(({ needs }) => !needs || tools.some((tool) => tool.name === needs));
-  const environment = options.context === false ? [] : [environmentSection(root, env)];
-  return { sections: [{ name: 'prompt', key: base, render: () => base }, ...environment, ...wanted], tools };
+  const base: PromptSection = { name: 'prompt', render: () => options.system ?? profile.prompt };
+  return { sections: await Promise.all([base, ...wanted].map(withKey)), tools };
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Host } from '../../runtime/project.ts';
+import type { Environment } from '../../protocol/environment.ts';
 import { packageRoot } from '../package-root.ts';
-import { homeOf } from '../paths.ts';
+import { homeOf, type UserPaths } from '../paths.ts';
 import type { Bounds } from './bounds.ts';
 import type { SourceFolder } from './catalogue.ts';
 
@@ -10,12 +10,12 @@ const KEPT_IN = { skills: ['.claude', '.agents'], commands: ['.claude'] };
 
 /** The user's folder of one kind, then the project's. These can run commands, so a project's wait for its trust. */
 export function trustedFolders(
-  kind: 'agents' | 'lessons',
-  host: Pick<Host, 'paths' | 'project' | 'untrusted'>,
+  kind: 'agents' | 'lessons' | 'extensions',
+  project: { paths: UserPaths; folders: readonly string[]; untrusted: readonly string[] },
 ): SourceFolder[] {
-  const folders = host.untrusted.length > 0 ? [] : host.project.folders;
+  const folders = project.untrusted.length > 0 ? [] : project.folders;
   return [
-    { source: 'user', folder: path.join(host.paths.config, kind) },
+    { source: 'user', folder: path.join(project.paths.config, kind) },
     ...folders.map((folder): SourceFolder => ({ source: 'project', folder: path.join(folder, '.cairn', kind) })),
   ];
 }
@@ -23,11 +23,11 @@ export function trustedFolders(
 /** The folders of skills or commands. These are only text, so they need no trust. */
 export function textFolders(
   kind: 'skills' | 'commands',
-  host: Pick<Host, 'paths' | 'env'>,
+  { paths, env }: { paths: UserPaths; env: Environment },
   bounds: Bounds,
 ): SourceFolder[] {
   const others = (folder: string): string[] => KEPT_IN[kind].map((name) => path.join(folder, name, kind));
-  const user = [...others(homeOf(host.env)), path.join(host.paths.config, kind)];
+  const user = [...others(homeOf(env)), path.join(paths.config, kind)];
   const project = bounds.folders.flatMap((folder) => [...others(folder), path.join(folder, '.cairn', kind)]);
   return [
     ...(kind === 'skills' ? [{ source: 'built-in' as const, folder: path.join(packageRoot(), kind) }] : []),

@@ -1,6 +1,7 @@
 import type { CheckResult } from '../../protocol/events.ts';
-import type { ActiveCall, Turn, Verdict } from '../../protocol/extension.ts';
+import type { Verdict } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
+import type { ActiveCall, Turn } from '../../protocol/turn.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
 import { Baseline, type Slot } from './baseline.ts';
 import { type Check, type CheckSettings, describeResults, hasFailed } from './check.ts';

@@ -1,38 +1,48 @@
-import type { SlashCommand } from '../../protocol/command.ts';
+import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
+import type { FileDiff } from '../../protocol/display.ts';
+import type { FeatureContext } from '../context.ts';
 import { allPassed, describeResults, displayResults, hasFailed } from './check.ts';
+import type { Checker } from './checker.ts';
 
-const check: SlashCommand = {
+interface Context extends CommandContext {
+  feature: FeatureContext;
+  checker(): Promise<Checker>;
+  sessionDiff(): Promise<FileDiff[]>;
+}
+
+const check: SlashCommand<Context> = {
   name: 'check',
   group: 'Working',
   args: '[names]',
   description: "Run the project's checks: typecheck, build, lint, test",
   idleOnly: true,
+  activity: 'checking',
   async run(args, context) {
-    const { agent, features } = context.conversation;
-    const turn = agent.errand(context);
-    const results = await features.checks.run(args.split(/[\s,]+/).filter(Boolean), turn);
+    const checker = await context.checker();
+    checker.reset();
+    const results = await checker.runNamed(args.split(/[\s,]+/).filter(Boolean), context);
     if (results.some(hasFailed))
-      turn.note('checks', `The user ran the project's checks.\n\n${describeResults(results)}`);
+      context.note('checks', `The user ran the project's checks.\n\n${describeResults(results)}`);
     return { display: displayResults(results), failed: !allPassed(results) };
   },
 };
 
-const review: SlashCommand = {
+const review: SlashCommand<Context> = {
   name: 'review',
   group: 'Working',
   description: "Have the model review this session's changes afresh",
   idleOnly: true,
+  activity: 'checking',
   async run(_, context) {
-    const { agent, choice, features, gate } = context.conversation;
-    const files = await features.undo.sessionDiff();
+    const { project, model, gate } = context.feature;
+    const files = await context.sessionDiff();
     if (files.length === 0) return { notice: 'This session has left no file changed, so there is nothing to review.' };
     const { reviewDiff } = await import('./review.ts');
-    const turn = agent.errand(context);
-    const secrets = context.app.providers.secrets();
-    const text = await reviewDiff({ files, model: choice.model, canRead: gate.canRead, secrets }, turn);
-    turn.note('review', `The user had this session's diff reviewed in a fresh context.\n\n${text}`);
+    const secrets = project.providers.secrets();
+    const text = await reviewDiff({ files, model: model(), canRead: gate.canRead, secrets }, context);
+    context.note('review', `The user had this session's diff reviewed in a fresh context.\n\n${text}`);
     return { display: { kind: 'markdown', text } };
   },
 };
 
-export const checkCommands: SlashCommand[] = [check, review];
+export const checkCommands: SlashCommand<Context>[] = [check, review];

@@ -1,17 +1,21 @@
-import { maskDeep } from '../../config/secrets.ts';
-import type { CheckResult } from '../../protocol/events.ts';
-import type { Extension, Turn } from '../../protocol/extension.ts';
-import type { Scope } from '../context.ts';
-import { startsJob } from '../jobs/tool.ts';
+import { bindCommands } from '../../protocol/command.ts';
+import type { FileDiff } from '../../protocol/display.ts';
+import type { Extension } from '../../protocol/extension.ts';
+import type { Turn } from '../../protocol/turn.ts';
+import type { FeatureContext } from '../context.ts';
+import { startsJob } from '../jobs/index.ts';
 import type { Checker } from './checker.ts';
+import { checkCommands } from './commands.ts';
+import type { ChecksSettings } from './settings.ts';
 import { validateTool } from './tool.ts';
 
-export interface Checks extends Extension {
-  /** Runs the named checks, or all of them, between turns. */
-  run(names: string[], turn: Turn): Promise<CheckResult[]>;
-}
+export { detectChecks } from './detect.ts';
+export { readPackage, textAt } from './manifests.ts';
+export { checksSettings } from './settings.ts';
+export { isTestRun } from './test-command.ts';
 
-export function openChecks({ host, options, workspace }: Scope): Checks {
+export function openChecks(context: FeatureContext<ChecksSettings>, sessionDiff: () => Promise<FileDiff[]>): Extension {
+  const { project, options, workspace } = context;
   const key = `checks:${workspace.root}`;
   let checker: Checker | undefined;
   /** A background job can change a check's script at any time, until the conversation closes. */
@@ -21,9 +25,9 @@ export function openChecks({ host, options, workspace }: Scope): Checks {
     const { Checker } = await import('./checker.ts');
     checker ??= new Checker({
       workspace,
-      // The configured commands are about the app's project, which another root does not hold.
-      settings: () => ({ ...host.settings.checks, ...(options.root && { commands: undefined }) }),
-      slot: { get: () => host.keyValues.get(key), set: (text) => host.keyValues.set(key, text) },
+      // The configured commands are about the project's own folder, which a copy does not hold.
+      settings: () => ({ ...project.settings.checks, ...(options.root && { commands: undefined }) }),
+      slot: { get: () => project.keyValues.get(key), set: (text) => project.keyValues.set(key, text) },
     });
     return checker;
   }
@@ -35,7 +39,7 @@ export function openChecks({ host, options, workspace }: Scope): Checks {
       current ? (await load()).runNamed(names, current, output) : [],
     );
     return {
-      tools: () => [validate],
+      tools: [validate],
       async aroundCall(call, run, turn) {
         current = turn;
         hadJobs ||= startsJob(call);
@@ -55,10 +59,6 @@ export function openChecks({ host, options, workspace }: Scope): Checks {
     onEvent(event) {
       if (event.type === 'files_changed' && event.paths.length > 0) checker?.filesChanged();
     },
-    async run(names, turn) {
-      const loaded = await load();
-      loaded.reset();
-      return maskDeep(await loaded.runNamed(names, turn), host.providers.secrets());
-    },
+    commands: bindCommands(checkCommands, { feature: context, checker: load, sessionDiff }),
   };
 }

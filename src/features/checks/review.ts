@@ -2,9 +2,9 @@ import { maskSecrets } from '../../config/secret-patterns.ts';
 import { maskKeys } from '../../config/secrets.ts';
 import { type FileDiff, patchLines } from '../../protocol/display.ts';
 import { CairnError } from '../../protocol/errors.ts';
-import type { Turn } from '../../protocol/extension.ts';
 import { textOf, userMessage } from '../../protocol/messages.ts';
 import type { Model } from '../../protocol/model.ts';
+import type { Turn } from '../../protocol/turn.ts';
 import { someOf } from '../../protocol/wording.ts';
 import reviewPrompt from './prompts/review.md';
 

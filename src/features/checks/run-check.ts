@@ -3,8 +3,8 @@ import { stripVTControlCharacters } from 'node:util';
 import { OutputCap } from '../../platform/process/output-cap.ts';
 import { RefusedError } from '../../protocol/errors.ts';
 import type { CheckResult } from '../../protocol/events.ts';
-import type { Turn } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
+import type { Turn } from '../../protocol/turn.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
 import type { Baseline } from './baseline.ts';
 

@@ -6,6 +6,7 @@ import { allPassed, CHECK_KINDS, describeResults, displayResults } from './check
 export function validateTool(runChecks: (names: string[], context: ToolContext) => Promise<CheckResult[]>): Tool {
   return defineTool({
     name: 'validate',
+    kind: 'execute',
     description: "Run the project's own checks; all unless named.",
     input: z.object({ checks: z.array(z.enum(CHECK_KINDS)).optional() }),
     repair: ({ check, checks = check }) => ({

@@ -4,15 +4,15 @@ import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { OUTCOMES } from '../../store/session-info.ts';
 import { confirm } from '../command-input.ts';
+import type { FeatureContext } from '../context.ts';
 import type { ExportRequest } from './request.ts';
 
+type Context = CommandContext & { feature: FeatureContext };
+
 /** Each word is a format, an outcome, `all`, a lesson, a file or a session's id, in any order. */
-async function readFilter(
-  args: string,
-  { app, conversation }: CommandContext,
-): Promise<[ExportRequest, file?: string]> {
+async function readFilter(args: string, { feature }: Context): Promise<[ExportRequest, file?: string]> {
   const { FORMATS, lessonNames } = await import('./request.ts');
-  const lessons = lessonNames(app);
+  const lessons = lessonNames(feature.project);
   const request: ExportRequest = { format: 'default' };
   let file: string | undefined;
   let filtered = false;
@@ -33,43 +33,42 @@ async function readFilter(
         );
     }
   }
-  const { session, options } = conversation;
+  const { session, options } = feature;
   if (filtered || session.info.messageCount === 0) return [request, file];
   if (options.save === false) throw new CairnError('This session is not saved, so it cannot be exported.');
   return [{ ...request, id: session.id }, file];
 }
 
 /** Any word with a dot names a file, so one that is no earlier export is replaced only with consent. */
-async function destination(typed: string, context: CommandContext): Promise<string> {
+async function destination(typed: string, context: Context): Promise<string> {
   const { checkDestination } = await import('./save-lines.ts');
-  const file = context.conversation.workspace.resolve(typed);
-  checkDestination(typed, file, context.app.paths);
+  const file = context.feature.workspace.resolve(typed);
+  checkDestination(typed, file, context.feature.project.paths);
   if (!file.endsWith('.jsonl') && fs.existsSync(file) && fs.statSync(file).isFile())
     await confirm(context, { title: `Replace ${typed} with the export?`, reason: '/undo cannot bring it back.' });
   return file;
 }
 
-export const exportCommands: SlashCommand[] = [
-  {
-    name: 'export',
-    group: 'Lessons',
-    args: '[filter]',
-    description: 'Export this session, or all of an outcome or lesson',
-    async run(args, context) {
-      const { app, signal } = context;
-      if (app.storeError) throw app.storeError;
-      const [[request, chosen], { Export }, { saveLines }] = await Promise.all([
-        readFilter(args, context),
-        import('./records.ts'),
-        import('./save-lines.ts'),
-      ]);
-      const stamp = new Date().toISOString().replace(/\D/g, '');
-      const file = chosen
-        ? await destination(chosen, context)
-        : path.join(app.paths.data, 'exports', `${request.format}-${stamp}.jsonl`);
-      const job = new Export(app, request);
-      await saveLines(file, job.lines(), signal);
-      return { notice: job.tally(context.conversation.workspace.relative(file)) };
-    },
+export const exportCommand: SlashCommand<Context> = {
+  name: 'export',
+  group: 'Lessons',
+  args: '[filter]',
+  description: 'Export this session, or all of an outcome or lesson',
+  async run(args, context) {
+    const { signal } = context;
+    const { project } = context.feature;
+    if (project.storeError) throw project.storeError;
+    const [[request, chosen], { Export }, { saveLines }] = await Promise.all([
+      readFilter(args, context),
+      import('./records.ts'),
+      import('./save-lines.ts'),
+    ]);
+    const stamp = new Date().toISOString().replace(/\D/g, '');
+    const file = chosen
+      ? await destination(chosen, context)
+      : path.join(project.paths.data, 'exports', `${request.format}-${stamp}.jsonl`);
+    const job = new Export(project, request);
+    await saveLines(file, job.lines(), signal);
+    return { notice: job.tally(context.feature.workspace.relative(file)) };
   },
-];
+};

@@ -1,6 +1,6 @@
 import { plural } from '../../protocol/wording.ts';
-import type { Host } from '../../runtime/project.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
+import type { ProjectContext } from '../context.ts';
 import { atifRecord } from './atif.ts';
 import { defaultRecord, dpoRecord, sftRecord } from './chat-formats.ts';
 import { checkLesson, type ExportRequest } from './request.ts';
@@ -19,7 +19,7 @@ const listed = (counts: Map<string, number>): string =>
 
 /** One export: its lines, made a session at a time, and then its tally. */
 export class Export {
-  private readonly host: Host;
+  private readonly project: ProjectContext;
   private readonly request: ExportRequest;
   private readonly named?: SessionInfo;
   private readonly keys: string[];
@@ -27,12 +27,12 @@ export class Export {
   private readonly leftOut = new Map<string, number>();
 
   /** Throws for an unknown session or lesson, before anything is written. */
-  constructor(host: Host, request: ExportRequest) {
-    this.host = host;
+  constructor(project: ProjectContext, request: ExportRequest) {
+    this.project = project;
     this.request = request;
-    this.named = request.id === undefined ? undefined : host.sessions.find(request.id);
-    this.keys = host.providers.secrets();
-    if (request.lesson !== undefined) checkLesson(host, request.lesson);
+    this.named = request.id === undefined ? undefined : project.sessions.find(request.id);
+    this.keys = project.providers.secrets();
+    if (request.lesson !== undefined) checkLesson(project, request.lesson);
   }
 
   *lines(): Generator<string> {
@@ -62,23 +62,23 @@ export class Export {
       .join(' ');
   }
 
-  private get project(): string | undefined {
-    return this.request.all || this.named ? undefined : this.host.project.id;
+  private get onlyProject(): string | undefined {
+    return this.request.all || this.named ? undefined : this.project.id;
   }
 
   private wants({ id, project, outcome, lessonId }: SessionInfo): boolean {
     const { outcomes, lesson } = this.request;
-    const inScope = (this.named?.id ?? id) === id && (this.project ?? project) === project;
+    const inScope = (this.named?.id ?? id) === id && (this.onlyProject ?? project) === project;
     return inScope && (outcomes?.includes(outcome) ?? true) && (lesson ?? lessonId) === lessonId;
   }
 
   private load(info: SessionInfo): Trajectory {
-    const entries = this.host.sessions.entries(info.id).map(({ entry }) => entry);
+    const entries = this.project.sessions.entries(info.id).map(({ entry }) => entry);
     return trajectoryOf(info, entries, this.keys);
   }
 
   private *sessions(format: keyof typeof RECORD_OF): Generator<Item> {
-    for (const info of this.named ? [this.named] : walkSessions(this.host.db, this.project))
+    for (const info of this.named ? [this.named] : walkSessions(this.project.db, this.onlyProject))
       if (this.wants(info)) yield this.session(info, format);
   }
 
@@ -91,7 +91,7 @@ export class Export {
   }
 
   private *pairs(): Generator<Item> {
-    const { db, sessions } = this.host;
+    const { db, sessions } = this.project;
     for (const ids of opposedBranches(db)) {
       const [green, red] = [sessions.find(ids.green), sessions.find(ids.red)];
       if (this.wants(green) || this.wants(red)) yield this.pair(this.load(green), this.load(red));

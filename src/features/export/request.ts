@@ -1,6 +1,6 @@
 import { UsageError } from '../../protocol/errors.ts';
-import type { Host } from '../../runtime/project.ts';
 import type { Outcome } from '../../store/session-info.ts';
+import type { ProjectContext } from '../context.ts';
 import { loadLessons } from '../lessons/lesson.ts';
 import { boundLessons } from './session-walk.ts';
 
@@ -19,12 +19,12 @@ export interface ExportRequest {
 }
 
 /** What an export can be narrowed to: the lessons that exist, and those that sessions still name. */
-export function lessonNames(host: Host): string[] {
-  return [...new Set([...loadLessons(host).items.map(({ name }) => name), ...boundLessons(host.db)])].sort();
+export function lessonNames(project: ProjectContext): string[] {
+  return [...new Set([...loadLessons(project).items.map(({ name }) => name), ...boundLessons(project.db)])].sort();
 }
 
-export function checkLesson(host: Host, lesson: string): void {
-  const names = lessonNames(host);
+export function checkLesson(project: ProjectContext, lesson: string): void {
+  const names = lessonNames(project);
   if (!names.includes(lesson))
     throw new UsageError(`There is no lesson "${lesson}". The lessons are: ${names.join(', ')}.`);
 }

@@ -1,19 +1,20 @@
-import type { Settings } from '../../config/schema.ts';
 import { maskDeep } from '../../config/secrets.ts';
 import { matchesWildcard } from '../../permissions/rules.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import { messageOf, RefusedError } from '../../protocol/errors.ts';
 import type { DoneReason } from '../../protocol/events.ts';
-import type { ActiveCall, Extension, Turn, Verdict } from '../../protocol/extension.ts';
+import type { Extension, Verdict } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
+import type { ActiveCall, Turn } from '../../protocol/turn.ts';
 import { type HookOutcome, runHookProcess } from './hook-process.ts';
+import type { HooksSettings } from './settings.ts';
 
 const DEFAULT_SECONDS = 30;
 const REFUSES = 2;
 /** How often in one turn `turnEnd` hooks can send the model back to work. */
 const MAX_RETURNS = 3;
 
-type HookSettings = NonNullable<Settings['hooks']>;
+type HookSettings = NonNullable<HooksSettings['hooks']>;
 type Moment = keyof HookSettings;
 
 export interface HookParts {
@@ -108,7 +109,7 @@ export class Hooks implements Extension {
       if (details.tool !== undefined && !matches(match, details.tool)) continue;
       const event = maskDeep({ event: moment, sessionId, cwd, mode: turn.mode(), ...details }, secrets());
       const outcome = await runHookProcess(command, { cwd, env, input: `${JSON.stringify(event)}\n`, seconds, signal });
-      const text = maskDeep(complaint(moment, command, outcome), secrets());
+      const text = complaint(moment, command, outcome);
       if (outcome.exitCode === 0) printed.push(outcome.stdout);
       // A guard that is broken must not let a call through.
       else if (outcome.exitCode === REFUSES || moment === 'beforeTool') return { refusal: text };

@@ -1,12 +1,15 @@
-import type { Scope } from '../context.ts';
+import type { FeatureContext } from '../context.ts';
 import { Hooks } from './hooks.ts';
+import type { HooksSettings } from './settings.ts';
 
-export function openHooks({ host, session, workspace }: Scope): Hooks {
+export { hooksSettings } from './settings.ts';
+
+export function openHooks({ project, session, workspace }: FeatureContext<HooksSettings>): Hooks {
   return new Hooks({
-    settings: () => host.settings.hooks,
-    secrets: () => host.providers.secrets(),
+    settings: () => project.settings.hooks,
+    secrets: () => project.providers.secrets(),
     sessionId: session.id,
     root: workspace.root,
-    env: host.env,
+    env: project.env,
   });
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import type { ActiveCall } from '../../protocol/extension.ts';
 import { defineTool, type Tool, type ToolResult } from '../../protocol/tool.ts';
+import type { ActiveCall } from '../../protocol/turn.ts';
 import { bashInput, bashTool, plainText } from '../../tools/shell/bash.ts';
 import type { Job, Jobs } from './jobs.ts';
 
@@ -34,6 +34,7 @@ export function bashWithJobs(jobs: Jobs): Tool {
 export function jobTool(jobs: Jobs): Tool {
   return defineTool({
     name: 'job',
+    kind: 'execute',
     description: "Read a background job's new output, or stop it.",
     input: z.object({ id: z.string(), action: z.enum(['output', 'stop']) }),
     repair: ({ job_id, id = job_id, action = 'output' }) => ({ id: typeof id === 'number' ? String(id) : id, action }),

@@ -2,12 +2,16 @@ import type { Choice, CommandContext, CommandResult, SlashCommand } from '../../
 import { CairnError } from '../../protocol/errors.ts';
 import { OUTCOMES } from '../../store/session-info.ts';
 import { oneOf } from '../command-input.ts';
+import type { LessonParts } from './binding.ts';
 
-async function pickLesson({ app, conversation }: CommandContext): Promise<CommandResult> {
+type Context = CommandContext & { lessons: LessonParts };
+
+async function pickLesson({ lessons }: Context): Promise<CommandResult> {
+  const { project, session } = lessons.context;
   const { loadLessons, describeProblem } = await import('./lesson.ts');
-  const { items: lessons, problems } = loadLessons(app);
-  const { lessonId } = conversation.session.info;
-  const items = lessons.map(
+  const { items: all, problems } = loadLessons(project);
+  const { lessonId } = session.info;
+  const items = all.map(
     ({ name, title, task, prompt }): Choice => ({
       label: name,
       hint: title,
@@ -20,25 +24,27 @@ async function pickLesson({ app, conversation }: CommandContext): Promise<Comman
   return { choices: { title: 'Lesson', items }, notice: problems.map(describeProblem).join(' ') || undefined };
 }
 
-async function reload({ app, conversation }: CommandContext): Promise<CommandResult> {
+async function reload({ lessons }: Context): Promise<CommandResult> {
+  const { project, session } = lessons.context;
   const { loadLessons, findLesson, describeProblem } = await import('./lesson.ts');
   const { bindLesson } = await import('./prepare.ts');
-  const { items, problems } = loadLessons(app);
-  const { lessonId } = conversation.session.info;
-  if (lessonId) bindLesson(conversation, findLesson(app, lessonId));
+  const { items, problems } = loadLessons(project);
+  const { lessonId } = session.info;
+  if (lessonId) bindLesson(lessons, findLesson(project, lessonId));
   return { notice: [`Reloaded ${items.length} lessons.`, ...problems.map(describeProblem)].join(' ') };
 }
 
-async function start(name: string, { app, conversation, signal }: CommandContext): Promise<CommandResult> {
+async function start(name: string, { lessons, signal }: Context): Promise<CommandResult> {
+  const { project } = lessons.context;
   const { findLesson } = await import('./lesson.ts');
   const { startLesson, taskPrompt } = await import('./prepare.ts');
-  const lesson = findLesson(app, name);
-  return { notice: await startLesson(app, conversation, lesson, signal), draft: taskPrompt(lesson) };
+  const lesson = findLesson(project, name);
+  return { notice: await startLesson(lessons, lesson, signal), draft: taskPrompt(lesson) };
 }
 
-async function evaluate({ app, conversation, signal }: CommandContext): Promise<CommandResult> {
-  const feature = conversation.features.lesson;
-  const binding = feature.binding();
+async function evaluate({ lessons, signal }: Context): Promise<CommandResult> {
+  const { project, workspace } = lessons.context;
+  const binding = lessons.binding();
   if (!binding) throw new CairnError('This session has no lesson to grade by. Bind one with /lesson or --lesson.');
   if (binding.altered)
     throw new CairnError(
@@ -49,10 +55,10 @@ async function evaluate({ app, conversation, signal }: CommandContext): Promise<
     import('./grade.ts'),
     import('./lesson-shell.ts'),
   ]);
-  const lesson = findLesson(app, binding.name);
-  const shell = lessonShell(app, conversation);
-  const { outcome, summary, feedback } = await grade(lesson, conversation.workspace.root, shell, signal);
-  feature.label(outcome, 'lesson_evaluate', summary);
+  const lesson = findLesson(project, binding.name);
+  const shell = lessonShell(lessons.context);
+  const { outcome, summary, feedback } = await grade(lesson, workspace.root, shell, signal);
+  lessons.label(outcome, 'lesson_evaluate', summary);
   return {
     display: feedback ? { kind: 'output', text: feedback } : undefined,
     notice: `${lesson.name} is ${outcome === 'error' ? 'labelled error' : outcome}. ${summary}`,
@@ -60,7 +66,7 @@ async function evaluate({ app, conversation, signal }: CommandContext): Promise<
   };
 }
 
-export const lessonCommands: SlashCommand[] = [
+export const lessonCommands: SlashCommand<Context>[] = [
   {
     name: 'lesson',
     aliases: ['lessons'],
@@ -72,7 +78,7 @@ export const lessonCommands: SlashCommand[] = [
       if (!word) return pickLesson(context);
       if (word === 'reload') return reload(context);
       if (word !== 'off') return start(word, context);
-      context.conversation.features.lesson.bind(undefined);
+      context.lessons.bind(undefined);
       return { notice: 'This session has no lesson now.' };
     },
   },
@@ -88,8 +94,8 @@ export const lessonCommands: SlashCommand[] = [
     group: 'Lessons',
     args: '[label] [note]',
     description: 'Label how this session ended',
-    run(args, { conversation, interactive }) {
-      const { session, features } = conversation;
+    run(args, { lessons, interactive }) {
+      const { session } = lessons.context;
       const [, word = '', note] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
       if (!word && interactive) {
         const items = OUTCOMES.map((label) => ({
@@ -103,7 +109,7 @@ export const lessonCommands: SlashCommand[] = [
       const outcome = oneOf('an outcome', word, OUTCOMES);
       if (!session.saved)
         throw new CairnError(`There is no session to label${interactive ? ' yet.' : '. Add -c or -r <id>.'}`);
-      features.lesson.label(outcome, 'manual', note);
+      lessons.label(outcome, 'manual', note);
       return { notice: outcome === 'unlabeled' ? 'Removed the label.' : `Labelled ${outcome}.` };
     },
   },

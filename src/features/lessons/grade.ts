@@ -4,8 +4,8 @@ import path from 'node:path';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { CommandOutcome } from '../../protocol/workspace.ts';
+import { NOT_STARTED } from './binding.ts';
 import { copyWorkspace, layOver, withScratchFolder } from './copy-tree.ts';
-import { NOT_STARTED } from './index.ts';
 import { builtInFolder, type Lesson, SCRIPT } from './lesson.ts';
 import { type LessonShell, shellQuote } from './lesson-shell.ts';
 

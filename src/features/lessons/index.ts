@@ -1,48 +1,37 @@
 import path from 'node:path';
-import * as z from 'zod';
 import { isWithin } from '../../platform/fs/paths.ts';
-import type { ActiveCall, Extension } from '../../protocol/extension.ts';
+import { bindCommands } from '../../protocol/command.ts';
+import type { Extension } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
+import type { ActiveCall } from '../../protocol/turn.ts';
 import { type Outcome, type OutcomeSource, SOURCE_WORDS } from '../../store/session-info.ts';
-import type { Scope } from '../context.ts';
+import { isTestRun } from '../checks/index.ts';
+import type { FeatureContext } from '../context.ts';
+import { type Binding, bindingSchema, type LessonParts, NOT_STARTED } from './binding.ts';
+import { lessonCommands } from './commands.ts';
 
 const BINDING = 'choice:lesson';
-const bindingSchema = z.object({
-  name: z.string(),
-  prompt: z.string(),
-  folder: z.string(),
-  /** The session has changed the lesson's own files since it was bound. */
-  altered: z.boolean().optional(),
-});
 
-export type Binding = z.infer<typeof bindingSchema>;
-
-export interface LessonFeature extends Extension {
-  binding(): Binding | undefined;
-  /** Undefined leaves the session with no lesson. */
-  bind(binding: Binding | undefined): void;
-  label(outcome: Outcome, source: OutcomeSource, note?: string): void;
+export interface LessonsFeature extends Extension {
+  parts: LessonParts;
 }
-
-/** What a shell exits with when it could not start the program. */
-export const NOT_STARTED = [126, 127];
 
 /** A refusal throws, and neither a timeout nor a background start has an exit code. */
 async function testOutcome({ touches, readOnly }: ActiveCall, { display }: ToolResult): Promise<Outcome | undefined> {
   const exitCode = display?.kind === 'output' ? display.exitCode : undefined;
   if (!touches.command || readOnly || exitCode === undefined || NOT_STARTED.includes(exitCode)) return undefined;
-  const { isTestRun } = await import('../checks/test-command.ts');
   if (!(await isTestRun(touches.command))) return undefined;
   return exitCode === 0 ? 'green' : 'red';
 }
 
 /** The session's lesson, and its outcome. */
-export function openLesson({ session, workspace, emit }: Scope): LessonFeature {
+export function openLessons(context: FeatureContext): LessonsFeature {
+  const { session, workspace, statusChanged } = context;
   const binding = (): Binding | undefined => session.get(BINDING, bindingSchema);
 
   function label(outcome: Outcome, source: OutcomeSource, note?: string): void {
     session.update({ outcome, outcomeSource: outcome === 'unlabeled' ? null : source, outcomeNote: note || null });
-    emit({ type: 'status' });
+    statusChanged();
   }
 
   function filesChanged(paths: string[]): void {
@@ -56,7 +45,7 @@ export function openLesson({ session, workspace, emit }: Scope): LessonFeature {
   const inherited: Extension = {
     sections() {
       const prompt = binding()?.prompt;
-      return prompt ? [{ name: 'lesson', key: prompt, render: () => prompt }] : [];
+      return prompt ? [{ name: 'lesson', render: () => prompt }] : [];
     },
     async aroundCall(call, run) {
       const result = await run();
@@ -67,18 +56,20 @@ export function openLesson({ session, workspace, emit }: Scope): LessonFeature {
     },
   };
 
+  function bind(next: Binding | undefined): void {
+    const { lessonId, outcomeSource } = session.info;
+    if (outcomeSource === 'lesson_evaluate' && next?.name !== lessonId) label('unlabeled', outcomeSource);
+    session.set(BINDING, next);
+    session.update({ lessonId: next?.name ?? null });
+    statusChanged();
+  }
+
+  const parts = { context, binding, bind, label };
   return {
     ...inherited,
-    binding,
-    label,
+    parts,
+    commands: bindCommands(lessonCommands, { lessons: parts }),
     forSubAgent: () => inherited,
-    bind(next) {
-      const { lessonId, outcomeSource } = session.info;
-      if (outcomeSource === 'lesson_evaluate' && next?.name !== lessonId) label('unlabeled', outcomeSource);
-      session.set(BINDING, next);
-      session.update({ lessonId: next?.name ?? null });
-      emit({ type: 'status' });
-    },
     onEvent(event) {
       if (event.type === 'files_changed' && event.paths.length > 0) filesChanged(event.paths);
     },

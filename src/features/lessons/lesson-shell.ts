@@ -1,8 +1,6 @@
 import { maskKeys } from '../../config/secrets.ts';
 import type { CommandOutcome } from '../../protocol/workspace.ts';
-import { openConfinement } from '../../runtime/confinement.ts';
-import type { Host } from '../../runtime/project.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { FeatureContext } from '../context.ts';
 import type { Lesson } from './lesson.ts';
 
 /** Runs a lesson's own command in a folder. Rejects when it is interrupted. */
@@ -15,15 +13,14 @@ export function shellQuote(word: string): string {
   return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }
 
-/** The commands are confined as the conversation's own are. */
-export function lessonShell(host: Host, { options, rules }: Pick<Conversation, 'options' | 'rules'>): LessonShell {
+/** The commands are confined as the session's own are. */
+export function lessonShell({ project, workspaceAt }: FeatureContext): LessonShell {
   return async (command, { lesson, root, seconds, signal }) => {
-    const confinement = openConfinement(host, { ...options, root, addDirs: undefined }, rules);
-    await confinement.ready();
+    const workspace = await workspaceAt(root);
     // Under an inherited NODE_TEST_CONTEXT, `node --test` runs nothing and exits 0.
     const line = `unset NODE_TEST_CONTEXT; export CAIRN_LESSON=${shellQuote(lesson.folder)}; ${command}`;
-    const outcome = await confinement.workspace.run(line, { signal, timeoutMs: seconds * 1000 });
+    const outcome = await workspace.run(line, { signal, timeoutMs: seconds * 1000 });
     signal.throwIfAborted();
-    return { ...outcome, output: maskKeys(outcome.output.trimEnd(), host.providers.secrets()) };
+    return { ...outcome, output: maskKeys(outcome.output.trimEnd(), project.providers.secrets()) };
   };
 }

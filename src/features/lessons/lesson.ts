@@ -7,7 +7,7 @@ import { trustedFolders } from '../../config/catalogue/sources.ts';
 import { packageRoot } from '../../config/package-root.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, UsageError } from '../../protocol/errors.ts';
-import type { Host } from '../../runtime/project.ts';
+import type { ProjectContext } from '../context.ts';
 
 export interface Lesson {
   name: string;
@@ -27,7 +27,7 @@ export interface Lesson {
   source: Source;
 }
 
-type LessonSources = Pick<Host, 'paths' | 'project' | 'untrusted'>;
+type LessonSources = Pick<ProjectContext, 'paths' | 'folders' | 'untrusted'>;
 
 export const SCRIPT = 'lesson.mjs';
 export const DEFAULT_GRADING_SECONDS = 120;
@@ -78,8 +78,11 @@ export function readLesson(entry: string, source: Source): Lesson {
 }
 
 /** Reads the folders anew at each call. */
-export function loadLessons(host: LessonSources): Catalogue<Lesson> {
-  const folders: SourceFolder[] = [{ source: 'built-in', folder: builtInFolder() }, ...trustedFolders('lessons', host)];
+export function loadLessons(project: LessonSources): Catalogue<Lesson> {
+  const folders: SourceFolder[] = [
+    { source: 'built-in', folder: builtInFolder() },
+    ...trustedFolders('lessons', project),
+  ];
   return readFolders(folders, (entry, source) =>
     fs.statSync(entry).isDirectory() ? readLesson(entry, source) : undefined,
   );
@@ -95,14 +98,14 @@ function matcher(pattern: string): (name: string) => boolean {
 
 /** An untrusted or broken lesson is an error even when it shadows a sound one, which would grade something else. */
 function lessonsNamed(
-  host: LessonSources,
+  project: LessonSources,
   { items, problems }: Catalogue<Lesson>,
   pattern: string,
 ): [Lesson, ...Lesson[]] {
-  const { paths, project } = host;
+  const { paths, folders } = project;
   const matches = matcher(pattern);
   const [first, ...others] = items.filter(({ name }) => matches(name));
-  const waiting = host.untrusted.length > 0 ? loadLessons({ paths, project, untrusted: [] }).items : [];
+  const waiting = project.untrusted.length > 0 ? loadLessons({ paths, folders, untrusted: [] }).items : [];
   if (waiting.some(({ name, source }) => source === 'project' && (first ? name === pattern : matches(name))))
     throw new UsageError(
       `The lesson "${pattern}" is this project's own, and the project is not trusted. Open cairn here to trust it, or add --trust.`,
@@ -115,12 +118,12 @@ function lessonsNamed(
   );
 }
 
-export function findLesson(host: LessonSources, name: string): Lesson {
-  return lessonsNamed(host, loadLessons(host), name)[0];
+export function findLesson(project: LessonSources, name: string): Lesson {
+  return lessonsNamed(project, loadLessons(project), name)[0];
 }
 
 /** Each lesson once, in the order given. An id may end in `*`. */
-export function findLessons(host: LessonSources, patterns: string[]): Lesson[] {
-  const catalogue = loadLessons(host);
-  return [...new Set(patterns.flatMap((pattern) => lessonsNamed(host, catalogue, pattern)))];
+export function findLessons(project: LessonSources, patterns: string[]): Lesson[] {
+  const catalogue = loadLessons(project);
+  return [...new Set(patterns.flatMap((pattern) => lessonsNamed(project, catalogue, pattern)))];
 }

@@ -2,8 +2,7 @@ import path from 'node:path';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { someOf } from '../../protocol/wording.ts';
-import type { Host } from '../../runtime/project.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { LessonParts } from './binding.ts';
 import { type Filling, fillIn } from './copy-tree.ts';
 import type { Lesson } from './lesson.ts';
 import { type LessonShell, lessonShell } from './lesson-shell.ts';
@@ -34,25 +33,21 @@ export async function prepareFolder(
 }
 
 /** Adds the lesson's prompt to the session, as the lesson stands now. */
-export function bindLesson({ features }: Conversation, { name, prompt, folder }: Lesson): void {
-  features.lesson.bind({ name, prompt, folder });
+export function bindLesson(lessons: LessonParts, { name, prompt, folder }: Lesson): void {
+  lessons.bind({ name, prompt, folder });
 }
 
 function sentence(lead: string, names: string[]): string[] {
   return names.length ? [`${lead} ${someOf(names)}.`] : [];
 }
 
-/** Prepares the conversation's workspace and binds the lesson. Resolves to a line that says what was done. */
-export async function startLesson(
-  host: Host,
-  conversation: Conversation,
-  lesson: Lesson,
-  signal: AbortSignal,
-): Promise<string> {
-  const shell = lessonShell(host, conversation);
-  const { added, kept, refused } = await prepareFolder(lesson, conversation.workspace.root, shell, signal);
-  bindLesson(conversation, lesson);
-  if (added.length) conversation.agent.emit({ type: 'files_changed', paths: added });
+/** Prepares the session's workspace and binds the lesson. Resolves to a line that says what was done. */
+export async function startLesson(lessons: LessonParts, lesson: Lesson, signal: AbortSignal): Promise<string> {
+  const { context } = lessons;
+  const shell = lessonShell(context);
+  const { added, kept, refused } = await prepareFolder(lesson, context.workspace.root, shell, signal);
+  bindLesson(lessons, lesson);
+  if (added.length) context.emit({ type: 'files_changed', paths: added });
   return [
     `Lesson ${lesson.name}: ${lesson.title.replace(/\.$/, '')}.`,
     ...sentence('Added', added),

@@ -2,9 +2,15 @@ import { once } from 'node:events';
 import type { CommandContext, CommandResult, SlashCommand } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { plural } from '../../protocol/wording.ts';
-import type { Conversation } from '../../runtime/session.ts';
-import type { Listed } from './project-servers.ts';
+import type { Listed, ProjectServers } from './project-servers.ts';
 import type { Server } from './server.ts';
+
+interface Context extends CommandContext {
+  /** Those that this session uses. */
+  servers(): Promise<Server[]>;
+  shared: ProjectServers;
+  enabled: boolean;
+}
 
 const HELD: Record<NonNullable<Listed['held']>, string> = {
   disabled: 'Its entry turns it off.',
@@ -32,20 +38,19 @@ async function settle(servers: Server[], { signal, interactive }: CommandContext
   if (signal.aborted) throw new CairnError('Interrupted.');
 }
 
-async function serverNamed(name: string, { app, conversation }: CommandContext): Promise<Server> {
-  const servers = await conversation.features.mcp.servers();
+async function serverNamed(name: string, context: Context): Promise<Server> {
+  const servers = await context.servers();
   const server = servers.find((candidate) => candidate.name === name);
   if (server) return server;
-  const { held } = app.servers.list().find((entry) => entry.name === name) ?? {};
+  const { held } = context.shared.list().find((entry) => entry.name === name) ?? {};
   if (held) throw new CairnError(`${name} is not running. ${HELD[held]}`);
   throw new CairnError(`There is no MCP server named "${name}". /mcp lists them.`);
 }
 
-async function overview(context: CommandContext): Promise<CommandResult> {
-  const { app, conversation } = context;
-  const servers = await conversation.features.mcp.servers();
+async function overview(context: Context): Promise<CommandResult> {
+  const servers = await context.servers();
   await settle(servers, context, false);
-  const shared = app.servers;
+  const { shared } = context;
   const rows = [
     ...servers.map((server) => [server.name, server.status, summary(server)]),
     ...shared.list().flatMap(({ name, held }) => (held ? [[name, held, HELD[held]]] : [])),
@@ -59,7 +64,7 @@ async function overview(context: CommandContext): Promise<CommandResult> {
   };
 }
 
-async function details(name: string, context: CommandContext): Promise<CommandResult> {
+async function details(name: string, context: Context): Promise<CommandResult> {
   const server = await serverNamed(name, context);
   await settle([server], context, false);
   const { shownTarget } = await import('./secrets.ts');
@@ -90,20 +95,20 @@ function outcome(servers: Server[]): CommandResult {
 }
 
 /** Without a name, those that are not connected. */
-async function reconnect(name: string, context: CommandContext): Promise<CommandResult> {
+async function reconnect(name: string, context: Context): Promise<CommandResult> {
   const servers = name
     ? [await serverNamed(name, context)]
-    : (await context.conversation.features.mcp.servers()).filter(({ status }) => status !== 'connected');
+    : (await context.servers()).filter(({ status }) => status !== 'connected');
   if (servers.length === 0) return { notice: 'No server is down. Name one to restart it.' };
   for (const server of servers) void server.reconnect();
   await settle(servers, context, true);
   return outcome(servers);
 }
 
-async function login(name: string, context: CommandContext): Promise<CommandResult> {
+async function login(name: string, context: Context): Promise<CommandResult> {
   const server = await serverNamed(name, context);
   const show = (url: string): void =>
-    context.conversation.agent.emit({ type: 'notice', text: `Log in to ${name} in your browser: ${url}` });
+    context.emit({ type: 'notice', text: `Log in to ${name} in your browser: ${url}` });
   await server.login(show, context.signal);
   return outcome([server]);
 }
@@ -114,14 +119,14 @@ async function runPrompt(server: Server, name: string, line: string, context: Co
   return { input: { type: 'prompt', message: await fetchPrompt(server, name, line, context.signal) } };
 }
 
-export const mcpCommands: SlashCommand[] = [
+export const mcpCommands: SlashCommand<Context>[] = [
   {
     name: 'mcp',
     group: 'Knowledge',
     args: '[server]',
     description: 'MCP servers: status, logs, reconnect, login',
     async run(args, context) {
-      if (context.conversation.options.context === false) return { notice: '--no-context starts no MCP server.' };
+      if (!context.enabled) return { notice: '--no-context starts no MCP server.' };
       const [, action, rest = ''] = /^(reconnect|login|logs|prompt)(?:\s+(.*))?$/s.exec(args) ?? [];
       if (action === 'reconnect') return reconnect(rest, context);
       if (!action) return args ? details(args, context) : overview(context);
@@ -134,15 +139,13 @@ export const mcpCommands: SlashCommand[] = [
 ];
 
 /** Each server's prompts, as far as they are known. This starts no server and waits for none. */
-export async function mcpExtras(conversation: Conversation): Promise<SlashCommand[]> {
-  const servers = await conversation.features.mcp.servers();
+export async function promptCommands(servers: Server[]): Promise<SlashCommand[]> {
   if (servers.length === 0) return [];
   const [{ byPrefix, named }, { usageOf }] = await Promise.all([import('./tools/names.ts'), import('./prompts.ts')]);
   return [...byPrefix(servers)].flatMap(([prefix, server]) =>
     named(prefix, server.prompts).map(([name, prompt]) => ({
       name: `${prefix.slice('mcp__'.length, -'__'.length)}:${name.slice(prefix.length)}`,
       aliases: [name],
-      group: 'Custom',
       args: usageOf(prompt) || undefined,
       description: prompt.description?.trim().split('\n')[0] || `A prompt of ${server.name}`,
       run: (line, context) => runPrompt(server, prompt.name, line, context),

@@ -1,12 +1,19 @@
 import { once } from 'node:events';
+import { bindCommands } from '../../protocol/command.ts';
 import { RefusedError } from '../../protocol/errors.ts';
-import type { Extension, Turn } from '../../protocol/extension.ts';
-import type { Scope } from '../context.ts';
+import type { Extension } from '../../protocol/extension.ts';
+import type { Turn } from '../../protocol/turn.ts';
+import type { FeatureContext } from '../context.ts';
+import { mcpCommands, promptCommands } from './commands.ts';
 import { type ServerEntry, winners } from './entries.ts';
 import type { Holder, Pool } from './pool.ts';
-import { openPool } from './project-servers.ts';
+import { openPool, type ProjectServers } from './project-servers.ts';
 import type { Server } from './server.ts';
+import type { McpSettings } from './settings.ts';
 import type { Toolset } from './tools/toolset.ts';
+
+export { ProjectServers } from './project-servers.ts';
+export { mcpSettings } from './settings.ts';
 
 /** Long enough for the first frame to be drawn before the SDK loads. */
 const START_DELAY_MS = 200;
@@ -15,8 +22,8 @@ const NO_TOOLS: Toolset = { tools: [], sections: [] };
 
 export interface McpFeature extends Extension {
   /**
-   * Servers for this conversation alone, by name, each written as in the `mcpServers` setting. They take the place
-   * of configured ones of the same name, start with the next turn, and end with the conversation.
+   * Servers for this session alone, by name, each written as in the `mcpServers` setting. They take the place
+   * of configured ones of the same name, start with the next turn, and end with the session.
    */
   add(servers: Record<string, unknown>): void;
   /** The servers in use, in the order of their names. This starts none. */
@@ -24,7 +31,7 @@ export interface McpFeature extends Extension {
 }
 
 /** Tells the user each thing once. */
-function warner({ emit }: Scope): (text: string) => void {
+function warner({ emit }: FeatureContext): (text: string) => void {
   const told = new Set<string>();
   return (text) => {
     if (!told.has(text)) emit({ type: 'notice', level: 'warning', text });
@@ -38,10 +45,9 @@ function troublesOf({ name, status, fault, offer, secrets }: Server): string[] {
   return troubles.map((text) => `MCP server ${name}: ${text}`);
 }
 
-export function openMcp(scope: Scope): McpFeature {
-  const { host, options, workspace } = scope;
-  const shared = host.servers;
-  const warn = warner(scope);
+export function openMcp(context: FeatureContext<McpSettings>, shared: ProjectServers): McpFeature {
+  const { project, options, workspace } = context;
+  const warn = warner(context);
   const turns = new Map<string, Turn>();
   const added: ServerEntry[] = [];
   let own: Promise<Pool> | undefined;
@@ -54,14 +60,14 @@ export function openMcp(scope: Scope): McpFeature {
     onChange(server) {
       if (!current.includes(server)) return;
       if (server.fault) for (const text of troublesOf(server)) warn(text);
-      scope.emit({ type: 'status' });
+      context.statusChanged();
     },
   };
   const release = shared.hold(holder);
 
   async function servers(): Promise<Server[]> {
     if (options.context === false) return [];
-    if (added.length) own ??= openPool(host, new Set([holder]));
+    if (added.length) own ??= openPool(project, new Set([holder]));
     current = winners([...(await shared.servers()), ...((await own)?.sync(winners(added)) ?? [])]);
     return current;
   }
@@ -74,7 +80,7 @@ export function openMcp(scope: Scope): McpFeature {
   }
 
   async function checkDenial(name: string): Promise<void> {
-    const decision = await scope.gate.decide(name, {}, scope.mode());
+    const decision = await context.gate.decide(name, {}, context.mode());
     if (decision.verdict === 'refuse') throw new RefusedError(decision.reason);
   }
 
@@ -88,7 +94,7 @@ export function openMcp(scope: Scope): McpFeature {
       if (status === 'starting') warn(`MCP server ${name} is still starting. Its tools join at a later turn.`);
     const { buildToolset } = await import('./tools/toolset.ts');
     // With no model chosen there is no window to overflow, and the tools can still be listed.
-    const contextWindow = (): Promise<number> => (async () => scope.model().contextWindow())().catch(() => Infinity);
+    const contextWindow = (): Promise<number> => (async () => context.model().contextWindow())().catch(() => Infinity);
     return buildToolset({ servers: all, contextWindow, checkDenial, turnOf: (id) => turns.get(id) });
   }
 
@@ -101,7 +107,7 @@ export function openMcp(scope: Scope): McpFeature {
   }
 
   const wanted = (): boolean =>
-    (options.tools ?? scope.profile().tools)?.some((name) => /^(mcp|\*)/.test(name)) ?? true;
+    (options.tools ?? context.profile().tools)?.some((name) => /^(mcp|\*)/.test(name)) ?? true;
 
   const offering = (isWanted: () => boolean): Extension => ({
     tools: async () => (isWanted() ? (await toolset()).tools : []),
@@ -118,6 +124,8 @@ export function openMcp(scope: Scope): McpFeature {
   return {
     ...offering(wanted),
     forSubAgent: () => offering(wanted),
+    commands: bindCommands(mcpCommands, { servers, shared, enabled: options.context !== false }),
+    discoverCommands: async () => promptCommands(await servers()),
     servers,
     add(entries) {
       for (const [name, written] of Object.entries(entries))

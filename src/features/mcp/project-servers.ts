@@ -1,41 +1,44 @@
-import type { Host } from '../../runtime/project.ts';
+import type { ProjectContext } from '../context.ts';
 import { isDisabled, readEntries, type ServerEntries, type ServerEntry, winners } from './entries.ts';
 import type { Holder, Pool } from './pool.ts';
 import type { Server } from './server.ts';
+import type { McpSettings } from './settings.ts';
 
-/** Servers outlive their last conversation by this long, since an HTTP server opens one for each request. */
+type McpProject = ProjectContext<McpSettings>;
+
+/** Servers outlive their last session by this long, since an HTTP server opens one for each request. */
 const LINGER_MS = 5 * 60_000;
 
 /** An entry, and why it is not in use if it is not. */
 export type Listed = ServerEntry & { held?: 'disabled' | 'untrusted' | 'changed' };
 
-export async function openPool(host: Host, holders: ReadonlySet<Holder>): Promise<Pool> {
+export async function openPool(project: McpProject, holders: ReadonlySet<Holder>): Promise<Pool> {
   const { Pool } = await import('./pool.ts');
   return new Pool(() => {
-    const providerKeys = host.providers.secrets();
-    const env = Object.entries(host.env).filter(([, value = '']) => !providerKeys.includes(value.trim()));
+    const providerKeys = project.providers.secrets();
+    const env = Object.entries(project.env).filter(([, value = '']) => !providerKeys.includes(value.trim()));
     return {
       env: Object.fromEntries(env),
-      variables: host.env,
+      variables: project.env,
       providerKeys,
-      tokensFile: host.paths.mcpTokensFile,
-      keyValues: host.keyValues,
+      tokensFile: project.paths.mcpTokensFile,
+      keyValues: project.keyValues,
     };
   }, holders);
 }
 
-/** The MCP servers of one app, which all its conversations share. */
+/** The MCP servers of one project, which all its sessions share. */
 export class ProjectServers {
-  private readonly host: Host;
+  private readonly project: McpProject;
   private readonly holders = new Set<Holder>();
   /** The project's entries as they were when trust was judged. Later ones have not been shown to the user. */
   private readonly judged: Set<string>;
-  private read: ServerEntries & Pick<Host, 'settings'>;
+  private read: ServerEntries & Pick<McpProject, 'settings'>;
   private pool?: Promise<Pool>;
   private linger?: NodeJS.Timeout;
 
-  constructor(host: Host) {
-    this.host = host;
+  constructor(project: McpProject) {
+    this.project = project;
     this.read = this.readFiles();
     this.judged = new Set(this.read.entries.map((entry) => JSON.stringify(entry)));
   }
@@ -52,7 +55,7 @@ export class ProjectServers {
 
   /** Every entry that counts, and the project's that would if it were trusted. Starts nothing. */
   list(): Listed[] {
-    if (this.read.settings !== this.host.settings) this.read = this.readFiles();
+    if (this.read.settings !== this.project.settings) this.read = this.readFiles();
     const all = this.read.entries.map((entry): Listed => ({ ...entry, held: this.distrust(entry) }));
     const trusted = winners(all.filter(({ held }) => !held));
     return [
@@ -64,7 +67,7 @@ export class ProjectServers {
   async servers(): Promise<Server[]> {
     const entries = this.list().filter(({ held }) => !held);
     if (entries.length === 0 && !this.pool) return [];
-    this.pool ??= openPool(this.host, this.holders);
+    this.pool ??= openPool(this.project, this.holders);
     return (await this.pool).sync(entries);
   }
 
@@ -85,13 +88,13 @@ export class ProjectServers {
 
   private distrust(entry: ServerEntry): Listed['held'] {
     if (entry.scope !== 'project') return undefined;
-    if (this.host.untrusted.length > 0) return 'untrusted';
+    if (this.project.untrusted.length > 0) return 'untrusted';
     return this.judged.has(JSON.stringify(entry)) ? undefined : 'changed';
   }
 
-  private readFiles(): ServerEntries & Pick<Host, 'settings'> {
-    const { paths, project, settings, untrusted } = this.host;
+  private readFiles(): ServerEntries & Pick<McpProject, 'settings'> {
+    const { paths, cwd, folders, settings, untrusted } = this.project;
     const inSettings = settings.mcpServers !== undefined || untrusted.length > 0;
-    return { ...readEntries({ ...project, userSettings: paths.settingsFile, inSettings }), settings };
+    return { ...readEntries({ cwd, folders, userSettings: paths.settingsFile, inSettings }), settings };
   }
 }

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import * as z from 'zod';
 import { homeOf } from '../../config/paths.ts';
-import { expandVariables } from '../../config/settings.ts';
+import { expandVariables } from '../../config/variables.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import { UsageError } from '../../protocol/errors.ts';
 import { isObject } from '../../protocol/json.ts';

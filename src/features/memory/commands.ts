@@ -2,18 +2,20 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { CommandContext, CommandResult, SlashCommand } from '../../protocol/command.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
-import type { App } from '../../runtime/cairn.ts';
 import { takeFirstFlag } from '../command-flags.ts';
 import { confirm } from '../command-input.ts';
+import type { ProjectContext } from '../context.ts';
 import { applyEdit, indexFileText, parseIndexFile } from './files.ts';
 import { memoryOf } from './open.ts';
 import { MEMORY_SCOPES, type Memory, type MemoryScope } from './store.ts';
 
 const EDITING_HINT = '<!-- One fact a line. Delete a line to forget it; a new one needs no time. -->\n';
 
-function storedMemory(app: App): Memory {
-  if (app.storeError) throw app.storeError;
-  return memoryOf(app);
+type Context = CommandContext & { project: ProjectContext };
+
+function storedMemory(project: ProjectContext): Memory {
+  if (project.storeError) throw project.storeError;
+  return memoryOf(project);
 }
 
 function list(memory: Memory, scopes: readonly MemoryScope[]): CommandResult {
@@ -35,11 +37,11 @@ function showTopic(memory: Memory, topic: string, scopes: readonly MemoryScope[]
   return { display: { kind: 'markdown', text: notes.join('\n\n---\n\n') }, viewer: `Memory: ${topic}` };
 }
 
-async function edit(scope: MemoryScope, context: CommandContext): Promise<CommandResult> {
-  const { app } = context;
+async function edit(scope: MemoryScope, context: Context): Promise<CommandResult> {
+  const { project } = context;
   if (!context.edit)
     throw new CairnError('/memory edit needs the full-screen app. Use "cairn memory export" and "import".');
-  const memory = storedMemory(app);
+  const memory = storedMemory(project);
   const before = EDITING_HINT + indexFileText(memory, scope);
   const after = await context.edit(before);
   if (parseIndexFile(before).length && !parseIndexFile(after).length)
@@ -48,13 +50,13 @@ async function edit(scope: MemoryScope, context: CommandContext): Promise<Comman
     const { added, removed } = applyEdit(memory, scope, before, after);
     return { notice: added || removed ? `Memory saved: ${added} added, ${removed} removed.` : 'Memory is unchanged.' };
   } catch (error) {
-    const kept = path.join(app.paths.data, 'unsaved-memory.md');
+    const kept = path.join(project.paths.data, 'unsaved-memory.md');
     fs.writeFileSync(kept, after, { mode: 0o600 });
     throw new CairnError(`${messageOf(error)} Your text is in ${kept}.`);
   }
 }
 
-async function forgetAll(memory: Memory, scope: MemoryScope, context: CommandContext): Promise<CommandResult> {
+async function forgetAll(memory: Memory, scope: MemoryScope, context: Context): Promise<CommandResult> {
   const [facts, topics] = [memory.facts(scope).length, memory.topics(scope).length];
   if (facts + topics === 0) return { notice: `The ${scope} memory is empty.` };
   await confirm(context, {
@@ -92,7 +94,7 @@ function forget(memory: Memory, text: string, scopes: readonly MemoryScope[], in
   return interactive ? { choices } : { choices, notice: 'Several match, so nothing was forgotten.', failed: true };
 }
 
-export const memoryCommands: SlashCommand[] = [
+export const memoryCommands: SlashCommand<Context>[] = [
   {
     name: 'memory',
     group: 'Knowledge',
@@ -103,7 +105,7 @@ export const memoryCommands: SlashCommand[] = [
       const flag = MEMORY_SCOPES.find((scope) => words.includes(`--${scope}`));
       const text = words.filter((word) => word !== `--${flag}`).join(' ');
       if (text === 'edit') return edit(flag ?? 'project', context);
-      const [memory, scopes] = [storedMemory(context.app), flag ? [flag] : MEMORY_SCOPES];
+      const [memory, scopes] = [storedMemory(context.project), flag ? [flag] : MEMORY_SCOPES];
       return text ? showTopic(memory, text, scopes) : list(memory, scopes);
     },
   },
@@ -112,11 +114,11 @@ export const memoryCommands: SlashCommand[] = [
     group: 'Knowledge',
     args: '<fact>',
     description: 'Keep a fact; with --global first, for every project',
-    run(args, { app }) {
+    run(args, { project }) {
       const { flag: scope = 'project', text } = takeFirstFlag(args, MEMORY_SCOPES);
       const where = scope === 'global' ? 'every project' : 'this project';
       return {
-        notice: `${storedMemory(app).add(scope, { text }) ? 'Remembered' : 'Already remembered'} for ${where}.`,
+        notice: `${storedMemory(project).add(scope, { text }) ? 'Remembered' : 'Already remembered'} for ${where}.`,
       };
     },
   },
@@ -127,7 +129,7 @@ export const memoryCommands: SlashCommand[] = [
     description: "Forget one fact, or all of this project's",
     run(args, context) {
       const { flag, text } = takeFirstFlag(args, MEMORY_SCOPES);
-      const memory = storedMemory(context.app);
+      const memory = storedMemory(context.project);
       return text
         ? forget(memory, text, flag ? [flag] : MEMORY_SCOPES, context.interactive)
         : forgetAll(memory, flag ?? 'project', context);

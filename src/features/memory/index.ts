@@ -1,16 +1,20 @@
 import { maskKeys } from '../../config/secrets.ts';
-import type { Extension, Turn } from '../../protocol/extension.ts';
+import { bindCommands } from '../../protocol/command.ts';
+import type { Extension } from '../../protocol/extension.ts';
+import type { Turn } from '../../protocol/turn.ts';
 import { notesSince } from '../../store/notes.ts';
-import type { Scope } from '../context.ts';
+import type { FeatureContext } from '../context.ts';
+import { memoryCommands } from './commands.ts';
 import { memoryOf } from './open.ts';
 import { changesNote, indexText } from './prompt-index.ts';
 import { memoryTool } from './tool.ts';
 
 const NAME = 'memory';
 
-export function openMemory({ host, session, options }: Scope): Extension {
-  if (options.context === false) return {};
-  const memory = memoryOf(host);
+export function openMemory({ project, session, options }: FeatureContext): Extension {
+  const commands = bindCommands(memoryCommands, { project });
+  if (options.context === false) return { commands };
+  const memory = memoryOf(project);
   const tool = memoryTool(memory);
   let stamp: string | undefined;
 
@@ -20,17 +24,18 @@ export function openMemory({ host, session, options }: Scope): Extension {
     stamp = memory.stamp();
     const epoch = stamp === before ? undefined : session.last('epoch');
     if (!epoch?.entry.tools.some(({ name }) => name === tool.name)) return;
-    const current = maskKeys(indexText(memory), host.providers.secrets());
+    const current = maskKeys(indexText(memory), project.providers.secrets());
     const note = changesNote(current, epoch.entry.system, notesSince(session, epoch.seq, NAME));
     if (note) turn.note(NAME, note);
   }
 
   const shared: Extension = {
-    tools: () => [tool],
+    tools: [tool],
     sections: () => [{ name: NAME, needs: tool.name, key: NAME, render: () => indexText(memory) }],
   };
   return {
     ...shared,
+    commands,
     beforeTurn: tellChanges,
     afterBatch: async (turn) => tellChanges(turn),
     forSubAgent: () => shared,

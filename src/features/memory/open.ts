@@ -1,7 +1,7 @@
 import { maskKeys } from '../../config/secrets.ts';
-import type { Host } from '../../runtime/project.ts';
+import type { ProjectContext } from '../context.ts';
 import { Memory } from './store.ts';
 
-export function memoryOf(host: Host): Memory {
-  return new Memory(host.db, host.project.id, (text) => maskKeys(text, host.providers.secrets()));
+export function memoryOf(project: ProjectContext): Memory {
+  return new Memory(project.db, project.id, (text) => maskKeys(text, project.providers.secrets()));
 }

@@ -1,8 +1,8 @@
-import type { Choice, SlashCommand } from '../../protocol/command.ts';
+import type { Choice, CommandContext, SlashCommand } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { localTime, sessionTable } from '../../store/session-tables.ts';
 import { takeFirstFlag } from '../command-flags.ts';
-import { searchSessions } from './search.ts';
+import { type SearchProject, searchSessions } from './search.ts';
 import type { Found } from './search-index.ts';
 
 const MAX_RESULTS = 50;
@@ -16,16 +16,16 @@ function choiceOf({ info, passage }: Found): Choice {
   };
 }
 
-export const searchCommand: SlashCommand = {
+export const searchCommand: SlashCommand<CommandContext & { project: SearchProject }> = {
   name: 'search',
   group: 'Sessions',
   args: '<query>',
   description: 'Search past sessions; --all looks in every project',
-  async run(args, { app, interactive, signal }) {
+  async run(args, { project, interactive, signal }) {
     const { flag: all, text } = takeFirstFlag(args, ['all']);
     if (!text) throw new CairnError('/search needs more: /search [--all] <query>');
-    const filter = { project: all ? undefined : app.project.id, limit: MAX_RESULTS };
-    const { found, caveat } = await searchSessions(app, text, filter, signal);
+    const filter = { project: all ? undefined : project.id, limit: MAX_RESULTS };
+    const { found, caveat } = await searchSessions(project, text, filter, signal);
     if (found.length === 0)
       return { notice: `No session matches. ${caveat ?? (all ? '' : '/search --all looks in every project.')}`.trim() };
     if (!interactive) return { display: sessionTable(found.map(({ info }) => info)), notice: caveat };

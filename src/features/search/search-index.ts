@@ -1,16 +1,10 @@
 import type { Database } from '../../store/database.ts';
 import { INFO_COLUMNS, type SessionInfo } from '../../store/session-info.ts';
+import type { SessionFilter } from '../../store/sessions.ts';
 import { selectEntries } from '../../store/stored-session.ts';
 import { PLACES, passagesOf } from './passages.ts';
 import { type Hit, numberOf, rank } from './ranking.ts';
-import { excerpter, indexable, type Term } from './terms.ts';
-
-export interface SessionFilter {
-  /** Every project when absent. */
-  project?: string;
-  limit?: number;
-  offset?: number;
-}
+import { excerpter, indexable, type Term, termsOf } from './terms.ts';
 
 export interface Found {
   info: SessionInfo;
@@ -136,5 +130,11 @@ export class SearchIndex {
   private file(id: number, text: string): void {
     this.db.run('INSERT INTO passages VALUES (?, ?)', id, text);
     this.db.run('INSERT INTO words (rowid, text) VALUES (?, ?)', BigInt(id), indexable(text));
+  }
+
+  /** The sessions whose title or conversation holds every word, best first. The last word may be unfinished. */
+  search(text: string, filter: SessionFilter): SessionInfo[] {
+    const terms = termsOf(text);
+    return this.describe(this.within(this.match(terms), filter), terms).map(({ info }) => info);
   }
 }

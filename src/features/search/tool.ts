@@ -13,6 +13,8 @@ export function recallTool(
 ): Tool<z.infer<typeof input>> {
   return defineTool({
     name: 'recall',
+    kind: 'search',
+    shows: 'history',
     description: "Search this project's earlier sessions.",
     input,
     subject: ({ query }) => query,

@@ -18,12 +18,13 @@ function excerpt(page: string, search: string | undefined): string {
 export function commandDocsTool(env: Environment, cacheFolder: string): Tool<{ command: string; search?: string }> {
   return defineTool({
     name: 'command_docs',
+    kind: 'read',
     description: "A command's manual on this machine, from man or tldr. The command is not run.",
     input: z.object({
       command: z.string().describe('Only its name, such as "tar" or "git rebase"'),
       search: z.string().optional().describe('Show only the paragraphs that hold this text'),
     }),
-    byNameOnly: true,
+    audience: 'named',
     subject: ({ command }) => command,
     touches: () => ({}),
     async run({ command, search }, { signal }) {

@@ -1,12 +1,15 @@
 import path from 'node:path';
 import type { Extension } from '../../protocol/extension.ts';
-import type { Scope } from '../context.ts';
+import type { FeatureContext } from '../context.ts';
 import { commandDocsTool } from './command-docs.ts';
 import { shellHistoryTool } from './shell-history.ts';
 
-export function openShellHelp({ host }: Scope): Extension {
+export function openShellHelp({ project }: FeatureContext): Extension {
   const help: Extension = {
-    tools: () => [shellHistoryTool(host.env), commandDocsTool(host.env, path.join(host.paths.cache, 'command-docs'))],
+    tools: [
+      shellHistoryTool(project.env),
+      commandDocsTool(project.env, path.join(project.paths.cache, 'command-docs')),
+    ],
   };
   return { ...help, forSubAgent: () => help };
 }

@@ -23,11 +23,13 @@ async function maskedCommands(file: string, count: number): Promise<string[]> {
 export function shellHistoryTool(env: Environment): Tool<{ count?: number }> {
   return defineTool({
     name: 'shell_history',
+    kind: 'read',
+    shows: 'history',
     description: "The user's latest shell commands, oldest first, with secrets masked.",
     input: z.object({
       count: z.number().int().min(1).optional().describe(`${DEFAULT_COUNT} unless given; at most ${MAX_COUNT}`),
     }),
-    byNameOnly: true,
+    audience: 'named',
     subject: () => '',
     touches: () => ({}),
     async run({ count = DEFAULT_COUNT }, { canRead, workspace }) {

@@ -1,38 +1,45 @@
 import { Bounds } from '../../config/catalogue/bounds.ts';
 import type { Catalogue } from '../../config/catalogue/catalogue.ts';
 import { textFolders } from '../../config/catalogue/sources.ts';
+import { bindCommands } from '../../protocol/command.ts';
 import type { Extension, PromptSection } from '../../protocol/extension.ts';
-import type { Scope } from '../context.ts';
+import type { FeatureContext } from '../context.ts';
+import { type Catalogues, commandsInFiles, skillCommands } from './commands.ts';
 import { type CustomCommand, loadCustomCommands } from './custom-commands.ts';
 import { catalogueText, loadSkills, type Skill } from './skills.ts';
 import { skillTool } from './tool.ts';
 
-/** Both are read afresh at each call, so an edit needs no restart. */
 export interface SkillsFeature extends Extension {
-  skills(): Catalogue<Skill>;
-  commands(): Catalogue<CustomCommand>;
+  catalogues: Catalogues;
 }
 
-export function openSkills(scope: Scope): SkillsFeature {
+export function openSkills(context: FeatureContext): SkillsFeature {
   function skills(): Catalogue<Skill> {
-    const bounds = new Bounds(scope);
-    return loadSkills(textFolders('skills', scope.host, bounds), bounds);
+    const bounds = new Bounds(context);
+    return loadSkills(textFolders('skills', context.project, bounds), bounds);
   }
 
   function commands(): Catalogue<CustomCommand> {
-    const bounds = new Bounds(scope);
-    return loadCustomCommands(textFolders('commands', scope.host, bounds), bounds);
+    const bounds = new Bounds(context);
+    return loadCustomCommands(textFolders('commands', context.project, bounds), bounds);
   }
 
-  if (scope.options.context === false) return { skills, commands };
+  const catalogues = { skills, commands };
+  const wanted = context.options.context !== false;
+  const forUser: SkillsFeature = {
+    catalogues,
+    commands: bindCommands(skillCommands, { catalogues }),
+    discoverCommands: async () => commandsInFiles(catalogues, wanted),
+  };
+  if (!wanted) return forUser;
   const offered = (): Skill[] => skills().items.filter((skill) => skill.forModel);
   const tool = skillTool(offered);
   const hooks: Extension = {
-    tools: () => [tool],
+    tools: [tool],
     sections(): PromptSection[] {
       const text = catalogueText(offered());
-      return [{ name: 'skills', needs: tool.name, key: text, render: () => text }];
+      return [{ name: 'skills', needs: tool.name, render: () => text }];
     },
   };
-  return { ...hooks, skills, commands, forSubAgent: () => hooks };
+  return { ...hooks, ...forUser, forSubAgent: () => hooks };
 }

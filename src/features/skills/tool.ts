@@ -33,6 +33,7 @@ function readFileOf({ name, folder }: Skill, file: string, { canRead }: ToolCont
 export function skillTool(skills: () => Skill[]): Tool<z.infer<typeof input>> {
   return defineTool({
     name: 'skill',
+    kind: 'read',
     description: "Load a skill's instructions, or one of its files.",
     input,
     repair: ({ skill, path: file, ...rest }) => ({ name: skill, file, ...rest }),

@@ -4,56 +4,47 @@ import { assembleBrief } from '../../agent/prompt/brief.ts';
 import { trustedFolders } from '../../config/catalogue/sources.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import { type Mode, narrowerMode } from '../../protocol/modes.ts';
-import { Session } from '../../store/stored-session.ts';
-import type { Scope } from '../context.ts';
+import { StoredSession } from '../../store/stored-session.ts';
+import type { FeatureContext } from '../context.ts';
 import { runSubAgent } from './run.ts';
 import subAgent from './sub-agent.md';
 import { taskTool } from './tool.ts';
 
-/** A child cannot start children, and has no user of its own to talk to. */
-const PARENT_ONLY = ['task', 'ask_user', 'propose_plan', 'todo'];
-
-async function childBrief(scope: Scope, profile: Profile, extensions: Extension[]): Promise<Brief> {
-  const { context, history, files } = scope.options;
-  const sources = {
-    root: scope.workspace.root,
-    env: scope.host.env,
-    profile,
-    options: { context, history, files },
-    extensions,
-  };
-  const [{ sections, tools }, parent] = await Promise.all([assembleBrief(sources), scope.parts().brief()]);
+async function childBrief(context: FeatureContext, profile: Profile, extensions: Extension[]): Promise<Brief> {
+  const { context: local, history, files } = context.options;
+  const sources = { profile, options: { context: local, history, files }, extensions };
+  const [{ sections, tools }, parent] = await Promise.all([assembleBrief(sources), context.parts().brief()]);
   return {
     sections: [...sections, { name: 'sub-agent', key: '', render: () => subAgent }],
-    tools: tools.filter(({ name }) => !PARENT_ONLY.includes(name) && parent.tools.some((tool) => tool.name === name)),
+    tools: tools.filter(({ name, audience }) => audience !== 'main' && parent.tools.some((tool) => tool.name === name)),
   };
 }
 
 /** The parent's gate, rules and workspace, so never more permission; a history and a brief of its own. */
-function childParts(scope: Scope, profile: Profile): AgentParts {
-  const parent = scope.parts();
-  const { host, workspace } = scope;
+function childParts(context: FeatureContext, profile: Profile): AgentParts {
+  const parent = context.parts();
+  const { project, workspace } = context;
   const extensions = parent.extensions.flatMap((extension) => extension.forSubAgent?.() ?? []);
-  const model = profile.model && !host.standIn ? host.providers.model(profile.model) : parent.model();
+  const model = profile.model && !project.standIn ? project.providers.model(profile.model) : parent.model();
   const { effort, temperature } = parent.sampling();
   return {
     ...parent,
-    session: new Session(host.db, host.sessions.draft(host.project.id, workspace.root).info, 'ephemeral'),
+    session: new StoredSession(project.db, project.sessions.draft(project.id, workspace.root).info, 'ephemeral'),
     gate: {
       ...parent.gate,
       decide: (tool, touches, mode) => parent.gate.decide(tool, touches, narrowerMode(mode, profile.mode)),
     },
     extensions,
-    mode: scope.mode(),
+    mode: context.mode(),
     model: () => model,
     sampling: () => ({ effort: profile.effort ?? effort, temperature: profile.temperature ?? temperature }),
-    brief: () => childBrief(scope, profile, extensions),
+    brief: () => childBrief(context, profile, extensions),
     // Its questions are answered through the parent, which does the remembering.
     remember: () => {},
   };
 }
 
-export function openSubAgents(scope: Scope): Extension {
+export function openSubAgents(context: FeatureContext): Extension {
   const followers = new Set<(mode: Mode) => void>();
   const followMode = (listener: (mode: Mode) => void): (() => void) => {
     followers.add(listener);
@@ -61,12 +52,19 @@ export function openSubAgents(scope: Scope): Extension {
   };
   return {
     tools() {
-      const catalogue = loadProfiles(trustedFolders('agents', scope.host));
+      const catalogue = loadProfiles(trustedFolders('agents', context.project));
       return [
         taskTool({
           profiles: catalogue.items,
-          run: (name, prompt, context) =>
-            runSubAgent({ parts: childParts(scope, findProfile(catalogue, name)), name, prompt, context, followMode }),
+          kindOf: (name) => context.toolInfo(name).kind,
+          run: (name, prompt, call) =>
+            runSubAgent({
+              parts: childParts(context, findProfile(catalogue, name)),
+              name,
+              prompt,
+              context: call,
+              followMode,
+            }),
         }),
       ];
     },

@@ -1,7 +1,7 @@
 import type { FileDiff } from '../../protocol/display.ts';
 import type { ChangesEvent } from '../../protocol/events.ts';
-import type { ActiveCall } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
+import type { ActiveCall } from '../../protocol/turn.ts';
 import { diffsOf, netChanges } from './diffs.ts';
 import type { TurnMark, UndoEnvironment } from './environment.ts';
 import { gitView } from './git-view.ts';

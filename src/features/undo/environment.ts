@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { Database } from '../../store/database.ts';
-import type { Session } from '../../store/stored-session.ts';
+import type { StoredSession } from '../../store/stored-session.ts';
 import type { Limits } from './store/version.ts';
 
 /** What one conversation's checkpoints need from the app. */
@@ -10,7 +10,7 @@ export interface UndoEnvironment {
   extraDirs: readonly string[];
   /** The top of the git work tree, or else `root`. */
   worktree: string;
-  session: Pick<Session, 'id' | 'info'>;
+  session: Pick<StoredSession, 'id' | 'info'>;
   /** The main database, for the lock and the sessions' lineage. */
   sessionsDb: Database;
   /** Absent for a session that is not saved. */

@@ -2,17 +2,25 @@ import path from 'node:path';
 import { maskKeys } from '../../config/secrets.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { findRepository } from '../../platform/git/repository.ts';
-import type { FileDiff } from '../../protocol/display.ts';
-import type { ActiveCall, Extension } from '../../protocol/extension.ts';
+import { bindCommands } from '../../protocol/command.ts';
+import type { Extension } from '../../protocol/extension.ts';
 import { textOf } from '../../protocol/messages.ts';
 import { narrowerMode } from '../../protocol/modes.ts';
-import type { Host } from '../../runtime/project.ts';
+import type { ActiveCall } from '../../protocol/turn.ts';
 import { IN_MEMORY } from '../../store/database.ts';
 import { titleFrom } from '../../store/session-info.ts';
-import type { Scope } from '../context.ts';
+import type { FeatureContext, ProjectContext } from '../context.ts';
 import type { Checkpoints } from './checkpoints.ts';
+import { undoCommands } from './commands/commands.ts';
+import type { UndoParts } from './commands/reversing.ts';
 import type { TurnMark, UndoEnvironment } from './environment.ts';
+import type { UndoSettings } from './settings.ts';
 import { checkpointsTool } from './tool.ts';
+
+export { carryOut, offer } from './commands/reversing.ts';
+export type { Proposal } from './restore/reverser.ts';
+export { undoSettings } from './settings.ts';
+export { leaveAnything } from './timeline.ts';
 
 const MB = 1024 * 1024;
 const DEFAULTS = { maxFileMb: 20, maxFiles: 50_000, maxDiskMb: 1024 };
@@ -20,51 +28,57 @@ const DEFAULTS = { maxFileMb: 20, maxFiles: 50_000, maxDiskMb: 1024 };
 const WARM_UP_AFTER_MS = 400;
 
 export interface Undo extends Extension {
-  checkpoints(): Promise<Checkpoints>;
-  /** All that this session has changed, net. */
-  sessionDiff(): Promise<FileDiff[]>;
+  /** What this session's reversals are carried out with. */
+  parts: UndoParts;
 }
 
-function storeFileOf({ paths }: Host): string {
+function storeFileOf({ paths }: ProjectContext): string {
   return followLinks(paths.checkpoints);
 }
 
 /** Never rejects: what cannot be removed now goes with the next checkpoint. */
-export function forgetDeletedSessions(host: Host): Promise<void> {
+export function forgetDeletedSessions(project: ProjectContext): Promise<void> {
   // Without the real list of sessions, every one would look deleted.
-  if (host.db.file === IN_MEMORY) return Promise.resolve();
+  if (project.db.file === IN_MEMORY) return Promise.resolve();
   return import('./store/forget.ts')
-    .then(({ forgetDeleted }) => forgetDeleted(storeFileOf(host), host.db))
+    .then(({ forgetDeleted }) => forgetDeleted(storeFileOf(project), project.db))
     .catch(() => {});
 }
 
-function environmentOf({ host, session, options, workspace, gate, emit }: Scope): UndoEnvironment {
+function environmentOf({
+  project,
+  session,
+  options,
+  workspace,
+  gate,
+  emit,
+}: FeatureContext<UndoSettings>): UndoEnvironment {
   const { root } = workspace;
-  const [data, cache] = [followLinks(host.paths.data), followLinks(host.paths.cache)];
-  const storeFile = storeFileOf(host);
+  const [data, cache] = [followLinks(project.paths.data), followLinks(project.paths.cache)];
+  const storeFile = storeFileOf(project);
   // The files are named too, in case the workspace is the data folder itself.
-  const databases = [storeFile, path.join(data, path.basename(host.paths.database))];
+  const databases = [storeFile, path.join(data, path.basename(project.paths.database))];
   return {
     root,
     extraDirs: (options.addDirs ?? []).map((dir) => workspace.resolve(dir)),
     worktree: findRepository(root)?.root ?? root,
     session,
-    sessionsDb: host.db,
-    storeFile: options.save === false || host.db.file === IN_MEMORY ? undefined : storeFile,
+    sessionsDb: project.db,
+    storeFile: options.save === false || project.db.file === IN_MEMORY ? undefined : storeFile,
     own: new Set([
       data,
       cache,
-      host.paths.keysFile,
+      project.paths.keysFile,
       ...databases.flatMap((file) => [file, `${file}-wal`, `${file}-shm`]),
     ]),
-    env: host.env,
+    env: project.env,
     limits() {
-      const { maxFileMb, maxFiles, maxDiskMb } = { ...DEFAULTS, ...host.settings.undo };
+      const { maxFileMb, maxFiles, maxDiskMb } = { ...DEFAULTS, ...project.settings.undo };
       return { fileBytes: maxFileMb * MB, files: maxFiles, diskBytes: maxDiskMb * MB };
     },
     resolve: (file) => workspace.resolve(file),
     canRead: (file) => gate.canRead(file),
-    mask: (text) => maskKeys(text, host.providers.secrets()),
+    mask: (text) => maskKeys(text, project.providers.secrets()),
     emit,
   };
 }
@@ -73,20 +87,20 @@ function canChangeFiles({ readOnly, touches }: ActiveCall): boolean {
   return !readOnly && (touches.command !== undefined || Boolean(touches.external || touches.writes?.length));
 }
 
-export function openUndo(scope: Scope): Undo {
+export function openUndo(context: FeatureContext<UndoSettings>): Undo {
   let loading: Promise<Checkpoints> | undefined;
   let running: { mark: TurnMark; signal: AbortSignal } | undefined;
   let warmUp: NodeJS.Timeout | undefined;
   /** The calls that one command makes between turns are undone together. */
-  const errands = new WeakMap<object, TurnMark>();
+  const operationMarks = new WeakMap<object, TurnMark>();
 
   const checkpoints = (): Promise<Checkpoints> => {
-    loading ??= import('./checkpoints.ts').then(({ Checkpoints }) => new Checkpoints(environmentOf(scope)));
+    loading ??= import('./checkpoints.ts').then(({ Checkpoints }) => new Checkpoints(environmentOf(context)));
     return loading;
   };
-  const markFor = (errand: object): TurnMark => {
-    const mark = errands.get(errand) ?? { title: 'the checks that you ran', unrecorded: new Set() };
-    errands.set(errand, mark);
+  const markFor = (operation: object): TurnMark => {
+    const mark = operationMarks.get(operation) ?? { title: 'the checks that you ran', unrecorded: new Set() };
+    operationMarks.set(operation, mark);
     return mark;
   };
   const watching: Extension = {
@@ -98,24 +112,35 @@ export function openUndo(scope: Scope): Undo {
     },
   };
   const tool = checkpointsTool(checkpoints, () => running?.mark);
+  const parts: UndoParts = {
+    checkpoints,
+    workspace: context.workspace,
+    note: context.note,
+    async sessionDiff() {
+      const opened = await checkpoints();
+      const { steps } = await opened.timeline();
+      return opened.diff(steps.filter(({ kind }) => kind !== 'stray'));
+    },
+  };
 
   return {
     ...watching,
-    checkpoints,
+    parts,
+    commands: bindCommands(undoCommands, { undo: parts }),
     forSubAgent: () => watching,
-    tools: () => [tool],
+    tools: [tool],
     beforeTurn({ signal }) {
-      const prompt = scope.session.last('user');
+      const prompt = context.session.last('user');
       running = {
         signal,
         mark: { title: `“${titleFrom(prompt ? textOf(prompt.entry) : '')}”`, unrecorded: new Set() },
       };
-      const { mode, tools } = scope.profile();
+      const { mode, tools } = context.profile();
       const runsCommands =
-        (scope.options.tools ?? tools)?.some((name) => /^(bash|validate|mcp_)|\*$/.test(name)) ?? true;
+        (context.options.tools ?? tools)?.some((name) => /^(bash|validate|mcp_)|\*$/.test(name)) ?? true;
       if (!runsCommands) return;
       warmUp = setTimeout(async () => {
-        if (narrowerMode(scope.mode(), mode) !== 'plan')
+        if (narrowerMode(context.mode(), mode) !== 'plan')
           await checkpoints().then(
             (opened) => opened.warmUp(),
             () => {},
@@ -128,11 +153,6 @@ export function openUndo(scope: Scope): Undo {
       clearTimeout(warmUp);
       const summary = mark && (await (await loading)?.summary(mark));
       if (summary) turn.record(summary);
-    },
-    async sessionDiff() {
-      const opened = await checkpoints();
-      const { steps } = await opened.timeline();
-      return opened.diff(steps.filter(({ kind }) => kind !== 'stray'));
     },
     async close() {
       clearTimeout(warmUp);

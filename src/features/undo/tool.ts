@@ -86,6 +86,7 @@ async function reverse(
 export function checkpointsTool(open: () => Promise<Checkpoints>, turn: () => TurnMark | undefined): Tool {
   return defineTool({
     name: 'checkpoints',
+    shows: 'files',
     description:
       'Each file change has a checkpoint. restore puts files back as before checkpoint `id`; rollback reverses the latest change, and repeats further back. `path` filters.',
     input,

@@ -3,8 +3,8 @@ import { compact, describeCompaction } from '../../agent/compaction/compact.ts';
 import { limitFor, windowOf } from '../../agent/compaction/room.ts';
 import type { Sent } from '../../agent/history.ts';
 import { textTokens, tokensOf } from '../../agent/prompt/tokens.ts';
-import type { SlashCommand } from '../../protocol/command.ts';
-import type { Conversation } from '../session.ts';
+import type { LiveSession } from '../session.ts';
+import type { CoreCommand } from './command.ts';
 
 const BAR_CELLS = 24;
 
@@ -16,8 +16,8 @@ const KINDS: Record<Sent['role'], string> = {
 };
 
 /** The estimated tokens of each part of the next request, in the order that they are sent. */
-async function partsOf(conversation: Conversation): Promise<Map<string, number>> {
-  const { sections, tools } = await conversation.brief();
+async function partsOf(session: LiveSession): Promise<Map<string, number>> {
+  const { sections, tools } = await session.brief();
   const parts = new Map<string, number>();
   const add = (name: string, tokens: number): unknown => parts.set(name, (parts.get(name) ?? 0) + tokens);
   for (const section of sections) {
@@ -29,7 +29,7 @@ async function partsOf(conversation: Conversation): Promise<Map<string, number>>
       tool.name.startsWith('mcp_') ? 'MCP tools' : 'tools',
       tokensOf([{ role: 'epoch', system: '', key: '', tools: [schemaOf(tool)] }]),
     );
-  for (const item of conversation.agent.history.items)
+  for (const item of session.agent.history.items)
     add(item.role === 'note' && item.kind === 'summary' ? 'summary' : KINDS[item.role], tokensOf([item]));
   return parts;
 }
@@ -41,16 +41,17 @@ function bar(share: number): string {
 
 const count = (tokens: number): string => tokens.toLocaleString('en-US');
 
-export const contextCommands: SlashCommand[] = [
+export const contextCommands: CoreCommand[] = [
   {
     name: 'compact',
     group: 'Working',
     args: '[focus]',
     description: 'Summarise the conversation to make room',
     idleOnly: true,
+    activity: 'compacting',
     async run(focus, context) {
-      const { agent } = context.conversation;
-      const outcome = await compact(agent.parts, agent.history, agent.errand(context), { cause: 'request', focus });
+      const { agent } = context.session;
+      const outcome = await compact(agent.parts, agent.history, context, { cause: 'request', focus });
       return { notice: describeCompaction(outcome) };
     },
   },
@@ -58,8 +59,8 @@ export const contextCommands: SlashCommand[] = [
     name: 'context',
     group: 'Working',
     description: 'Show where the tokens go',
-    async run(_, { conversation }) {
-      const [parts, window] = await Promise.all([partsOf(conversation), windowOf(conversation.agent.parts)]);
+    async run(_, { session }) {
+      const [parts, window] = await Promise.all([partsOf(session), windowOf(session.agent.parts)]);
       const total = [...parts.values()].reduce((sum, tokens) => sum + tokens, 0);
       const widest = count(Math.max(...parts.values())).length;
       const rows = [...parts].map(([name, tokens]) => [name, count(tokens).padStart(widest), bar(tokens / total)]);

@@ -1,13 +1,13 @@
 import { THEMES } from '../../config/schema.ts';
 import { oneOf } from '../../features/command-input.ts';
-import type { SlashCommand } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { textOf } from '../../protocol/messages.ts';
+import type { CoreCommand } from './command.ts';
 
 /** How far back `/copy` looks for an answer among replies that are only calls. */
 const RECENT_ENTRIES = 500;
 
-export const otherCommands: SlashCommand[] = [
+export const otherCommands: CoreCommand[] = [
   {
     name: 'auth',
     aliases: ['login'],
@@ -22,12 +22,17 @@ export const otherCommands: SlashCommand[] = [
     name: 'doctor',
     group: 'Other',
     description: 'Check the set-up and the connection to the model',
-    async run(_, { app, conversation, signal }) {
+    async run(_, { cairn, session, signal }) {
       const { examine, FINDING_MARKS } = await import('../doctor.ts');
-      const model = conversation.choice.modelIfAny;
+      const model = session.choice.modelIfAny;
       const rows: string[][] = [];
       let failed = false;
-      for await (const { name, status, detail } of examine(app, model && `${model.provider}/${model.id}`, signal)) {
+      for await (const { name, status, detail } of examine(
+        session.project,
+        (options) => cairn.start(options),
+        model && `${model.provider}/${model.id}`,
+        signal,
+      )) {
         rows.push([FINDING_MARKS[status], name, detail]);
         failed ||= status === 'failed';
       }
@@ -39,15 +44,15 @@ export const otherCommands: SlashCommand[] = [
     group: 'Other',
     args: '[name]',
     description: 'Choose the colours',
-    run(word, { app }) {
+    run(word, { cairn, session: { project } }) {
       if (word) {
-        app.saveSetting(['theme'], oneOf('a theme', word, THEMES));
-        return { notice: `Theme: ${app.settings.theme}.` };
+        cairn.saveSetting(['theme'], oneOf('a theme', word, THEMES));
+        return { notice: `Theme: ${project.settings.theme}.` };
       }
       const items = THEMES.map((theme) => ({
         label: theme,
         hint: theme === 'auto' ? "Follow the terminal's background" : `For a ${theme} background`,
-        current: theme === (app.settings.theme ?? 'auto'),
+        current: theme === (project.settings.theme ?? 'auto'),
         command: `/theme ${theme}`,
       }));
       return { choices: { title: 'Theme', items } };
@@ -57,8 +62,8 @@ export const otherCommands: SlashCommand[] = [
     name: 'copy',
     group: 'Other',
     description: 'Copy the last answer',
-    run(_, { conversation }) {
-      const recent = conversation.session.before(undefined, RECENT_ENTRIES);
+    run(_, { session }) {
+      const recent = session.stored.before(undefined, RECENT_ENTRIES);
       const copy = recent.map(({ entry }) => (entry.role === 'assistant' ? textOf(entry) : '')).findLast(Boolean);
       if (!copy) throw new CairnError('There is no answer to copy yet.');
       return { copy };

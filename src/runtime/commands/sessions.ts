@@ -1,28 +1,20 @@
 import { confirm } from '../../features/command-input.ts';
-import type { SlashCommand } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { textOf } from '../../protocol/messages.ts';
 import { titleFrom } from '../../store/session-info.ts';
 import { historyTable, sessionTable } from '../../store/session-tables.ts';
-import type { RunOptions } from '../options.ts';
-import type { Conversation } from '../session.ts';
+import { type CoreCommand, carriedOver, samePlace } from './command.ts';
 
-/** A fresh conversation carries on in the mode and with the model of the one that it replaces. */
-export function carriedOver({ mode, choice }: Conversation): RunOptions {
-  const model = choice.modelIfAny;
-  return { mode, agent: choice.profile.name, effort: choice.effort, model: model && `${model.provider}/${model.id}` };
-}
-
-export const sessionCommands: SlashCommand[] = [
+export const sessionCommands: CoreCommand[] = [
   {
     name: 'sessions',
     aliases: ['resume'],
     group: 'Sessions',
     description: 'Find and resume a session',
     idleOnly: true,
-    run(_, { app, interactive }) {
+    run(_, { session: { project }, interactive }) {
       if (interactive) return { view: 'sessions' };
-      const sessions = app.sessions.list({ project: app.project.id });
+      const sessions = project.sessions.list({ project: project.id });
       return sessions.length ? { display: sessionTable(sessions) } : { notice: 'This project has no sessions yet.' };
     },
   },
@@ -33,12 +25,13 @@ export const sessionCommands: SlashCommand[] = [
     description: 'Resume a session by its id',
     idleOnly: true,
     async run(prefix, context) {
-      const { app, conversation } = context;
-      const { id, title } = app.sessions.find(prefix);
-      if (id === conversation.session.id) return { notice: `Already in "${title}".` };
-      if (!app.sessions.inUse(id)) return { conversation: app.resume(id), notice: `Resumed "${title}" (${id}).` };
+      const { cairn, session } = context;
+      const { id, title } = session.project.sessions.find(prefix);
+      if (id === session.stored.id) return { notice: `Already in "${title}".` };
+      if (!session.project.sessions.inUse(id))
+        return { session: cairn.resume(id, samePlace(session)), notice: `Resumed "${title}" (${id}).` };
       await confirm(context, { title: 'Work on a fork of it?', reason: `"${title}" is open in another Cairn.` });
-      return { conversation: app.fork(id), notice: `Forked "${title}".` };
+      return { session: cairn.fork(id, undefined, samePlace(session)), notice: `Forked "${title}".` };
     },
   },
   {
@@ -48,9 +41,9 @@ export const sessionCommands: SlashCommand[] = [
     description: 'Start another session',
     idleOnly: true,
     run(title, context) {
-      const conversation = context.app.start(carriedOver(context.conversation));
-      if (title) conversation.session.update({ title: titleFrom(title) });
-      return { conversation, notice: title ? `Started "${titleFrom(title)}".` : 'Started a new session.' };
+      const session = context.cairn.start(carriedOver(context.session));
+      if (title) session.stored.update({ title: titleFrom(title) });
+      return { session, notice: title ? `Started "${titleFrom(title)}".` : 'Started a new session.' };
     },
   },
   {
@@ -58,11 +51,11 @@ export const sessionCommands: SlashCommand[] = [
     group: 'Sessions',
     args: '<title>',
     description: 'Rename this session',
-    run(text, { conversation, interactive }) {
-      if (!interactive && !conversation.session.saved)
+    run(text, { session, interactive }) {
+      if (!interactive && !session.stored.saved)
         throw new CairnError('There is no session to rename. Add -c or -r <id>.');
       const title = titleFrom(text);
-      conversation.session.update({ title });
+      session.stored.update({ title });
       return { notice: `Renamed to "${title}".` };
     },
   },
@@ -73,16 +66,19 @@ export const sessionCommands: SlashCommand[] = [
     description: 'Delete a session for good',
     idleOnly: true,
     async run(prefix, context) {
-      const { app, conversation } = context;
-      const { id, title, messageCount } = app.sessions.find(prefix);
+      const { cairn, session } = context;
+      const { id, title, messageCount } = session.project.sessions.find(prefix);
       await confirm(context, {
         title: `Delete "${title}"?`,
         reason: `Its ${messageCount} messages cannot be brought back.`,
       });
-      const replacement = id === conversation.session.id ? app.start(carriedOver(conversation)) : undefined;
-      if (replacement) await conversation.close();
-      app.deleteSession(id);
-      return { conversation: replacement, notice: `Deleted "${title}".` };
+      const notice = `Deleted "${title}".`;
+      if (id !== session.id) {
+        cairn.deleteSession(id);
+        return { notice };
+      }
+      const afterwards = (): Promise<void> => session.close().then(() => cairn.deleteSession(id));
+      return { session: cairn.start(carriedOver(session)), notice, afterwards };
     },
   },
   {
@@ -90,19 +86,19 @@ export const sessionCommands: SlashCommand[] = [
     group: 'Sessions',
     description: 'Empty the conversation; the old one leaves the picker',
     idleOnly: true,
-    run(_, { app, conversation }) {
-      const { id, saved } = conversation.session;
-      if (saved) app.sessions.hide(id);
+    run(_, { cairn, session }) {
+      const { id, saved } = session.stored;
+      if (saved) session.project.sessions.hide(id);
       const notice = saved ? `Cleared. /load ${id} brings the old conversation back.` : 'Cleared.';
-      return { conversation: app.start(carriedOver(conversation)), notice };
+      return { session: cairn.start(carriedOver(session)), notice };
     },
   },
   {
     name: 'history',
     group: 'Sessions',
     description: 'List the messages of this session, numbered',
-    run(_, { conversation: { session } }) {
-      return session.info.messageCount ? { display: historyTable(session.since(0)) } : { notice: 'No messages yet.' };
+    run(_, { session: { stored } }) {
+      return stored.info.messageCount ? { display: historyTable(stored.since(0)) } : { notice: 'No messages yet.' };
     },
   },
   {
@@ -110,14 +106,14 @@ export const sessionCommands: SlashCommand[] = [
     group: 'Sessions',
     description: 'Try the last prompt again',
     idleOnly: true,
-    run(_, { conversation: { session } }) {
-      const prompt = session.last('user');
+    run(_, { session: { stored } }) {
+      const prompt = stored.last('user');
       if (!prompt) throw new CairnError('There is nothing to retry. Send a message first.');
-      const reply = session.last('assistant');
+      const reply = stored.last('assistant');
       // A turn that failed left its prompt or results unanswered, so it only needs to go on.
-      const answered = reply && reply.seq > Math.max(prompt.seq, session.last('tool')?.seq ?? 0) && textOf(reply.entry);
+      const answered = reply && reply.seq > Math.max(prompt.seq, stored.last('tool')?.seq ?? 0) && textOf(reply.entry);
       const interrupted =
-        (session.last('note')?.seq ?? -1) > prompt.seq && session.last('note')?.entry.kind === 'interrupted';
+        (stored.last('note')?.seq ?? -1) > prompt.seq && stored.last('note')?.entry.kind === 'interrupted';
       return { input: answered || interrupted ? { type: 'prompt', message: prompt.entry } : { type: 'continue' } };
     },
   },

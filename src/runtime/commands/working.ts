@@ -1,27 +1,27 @@
 import { loadProfiles } from '../../agent/profiles/profiles.ts';
 import { trustedFolders } from '../../config/catalogue/sources.ts';
 import { oneOf } from '../../features/command-input.ts';
-import type { CommandContext, CommandResult, SlashCommand } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { EFFORTS, MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
+import type { CoreCommand, CoreContext, CoreResult } from './command.ts';
 
 /** A provider that is slow to list its models must not hold up the picker. */
 const LISTING_MS = 1500;
 
-function setMode(mode: Mode, { conversation }: CommandContext): CommandResult {
-  conversation.send({ type: 'set_mode', mode });
+function setMode(mode: Mode, { session }: CoreContext): CoreResult {
+  session.send({ type: 'set_mode', mode });
   return { notice: `Mode: ${mode}. ${MODE_SUMMARIES[mode]}.` };
 }
 
-async function modelChoices({ app, conversation, signal }: CommandContext): Promise<CommandResult> {
-  const model = conversation.choice.modelIfAny;
+async function modelChoices({ session, signal }: CoreContext): Promise<CoreResult> {
+  const model = session.choice.modelIfAny;
   const current = model && `${model.provider}/${model.id}`;
   const limit = AbortSignal.any([signal, AbortSignal.timeout(LISTING_MS)]);
-  const listed = model ? await app.providers.listModels(model.provider, limit).catch(() => []) : [];
+  const listed = model ? await session.project.providers.listModels(model.provider, limit).catch(() => []) : [];
   const refs = new Set(
-    [current ?? [], app.providers.knownModels(), listed.map((id) => `${model?.provider}/${id}`)].flat(),
+    [current ?? [], session.project.providers.knownModels(), listed.map((id) => `${model?.provider}/${id}`)].flat(),
   );
-  const aliases = Object.entries(app.providers.aliases());
+  const aliases = Object.entries(session.project.providers.aliases());
   const items = [...refs].map((ref) => ({
     label: ref,
     hint: aliases.flatMap(([alias, target]) => (target === ref ? [alias] : [])).join(', '),
@@ -31,17 +31,17 @@ async function modelChoices({ app, conversation, signal }: CommandContext): Prom
   return { choices: { title: 'Model', items, other: '/model' } };
 }
 
-export const workingCommands: SlashCommand[] = [
+export const workingCommands: CoreCommand[] = [
   {
     name: 'plan',
     group: 'Working',
     args: '[task]',
     description: 'Turn plan mode on or off; with a task, plan it',
     async run(task, context) {
-      if (!task) return setMode(context.conversation.mode === 'plan' ? 'manual' : 'plan', context);
+      if (!task) return setMode(context.session.mode === 'plan' ? 'manual' : 'plan', context);
       return {
         ...setMode('plan', context),
-        input: { type: 'prompt', message: await context.conversation.compose(task) },
+        input: { type: 'prompt', message: await context.session.compose(task) },
       };
     },
   },
@@ -55,7 +55,7 @@ export const workingCommands: SlashCommand[] = [
       const items = MODES.map((mode) => ({
         label: mode,
         hint: MODE_SUMMARIES[mode],
-        current: mode === context.conversation.mode,
+        current: mode === context.session.mode,
         command: `/mode ${mode}`,
       }));
       return { choices: { title: 'Permission mode', items } };
@@ -68,7 +68,7 @@ export const workingCommands: SlashCommand[] = [
     description: 'Switch model for this session',
     run(ref, context) {
       if (!ref) return modelChoices(context);
-      const { provider, id } = context.conversation.choice.choose(ref);
+      const { provider, id } = context.session.choice.choose(ref);
       return { notice: `Model: ${provider}/${id}.` };
     },
   },
@@ -77,7 +77,7 @@ export const workingCommands: SlashCommand[] = [
     group: 'Working',
     args: '[level]',
     description: 'Choose how hard the model thinks',
-    run(word, { conversation: { choice } }) {
+    run(word, { session: { choice } }) {
       const levels = ['default', ...EFFORTS] as const;
       if (!word) {
         const current = choice.effort ?? 'default';
@@ -95,16 +95,15 @@ export const workingCommands: SlashCommand[] = [
     args: '[name]',
     description: 'Switch to another profile of prompt and tools',
     idleOnly: true,
-    run(name, { app, conversation }) {
+    run(name, { session }) {
       if (name) {
-        const { description } = conversation.choice.chooseProfile(name);
-        conversation.agent.emit({ type: 'status' });
+        const { description } = session.choice.chooseProfile(name);
         return { notice: `Profile: ${name}. ${description}`.trim() };
       }
-      const items = loadProfiles(trustedFolders('agents', app)).items.map((profile) => ({
+      const items = loadProfiles(trustedFolders('agents', session.project)).items.map((profile) => ({
         label: profile.name,
         hint: profile.description,
-        current: profile.name === conversation.choice.profile.name,
+        current: profile.name === session.choice.profile.name,
         command: `/agent ${profile.name}`,
       }));
       return { choices: { title: 'Profile', items } };
@@ -115,7 +114,7 @@ export const workingCommands: SlashCommand[] = [
     group: 'Working',
     args: '[allow|deny|remove <rule>]',
     description: 'Show or change the permission rules',
-    run(args, { app, conversation: { rules, mode, workspace } }) {
+    run(args, { session: { project, rules, mode, workspace } }) {
       if (!args) {
         const rows = rules
           .list()
@@ -134,7 +133,7 @@ export const workingCommands: SlashCommand[] = [
         if (file)
           throw new CairnError(`${rule} comes from Claude Code's settings. Remove it in ${file}, and restart Cairn.`);
         throw new CairnError(
-          `${rule} is not a remembered rule. A rule from the settings is removed in ${app.paths.settingsFile}.`,
+          `${rule} is not a remembered rule. A rule from the settings is removed in ${project.paths.settingsFile}.`,
         );
       }
       if (action === 'allow') rules.remember([rule], 'project');
@@ -146,15 +145,21 @@ export const workingCommands: SlashCommand[] = [
     name: 'todo',
     group: 'Working',
     description: 'Show the task list',
-    run: (_, { conversation: { todos } }) =>
-      todos.length ? { display: { kind: 'todos', items: todos } } : { notice: 'No tasks.' },
+    run: (
+      _,
+      {
+        session: {
+          status: { todos },
+        },
+      },
+    ) => (todos.length ? { display: { kind: 'todos', items: todos } } : { notice: 'No tasks.' }),
   },
   {
     name: 'tools',
     group: 'Knowledge',
     description: 'List the tools that the model has',
-    async run(_, { conversation }) {
-      const { tools } = await conversation.brief();
+    async run(_, { session }) {
+      const { tools } = await session.brief();
       return { display: { kind: 'table', rows: tools.map(({ name, description }) => [name, description]) } };
     },
   },

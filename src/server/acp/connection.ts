@@ -11,7 +11,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { webStream } from '../../platform/http/web-stream.ts';
 import { messageOf, UsageError } from '../../protocol/errors.ts';
 import { MODES } from '../../protocol/modes.ts';
-import type { AppOptions } from '../../runtime/options.ts';
+import type { CairnOptions } from '../../runtime/api/cairn.ts';
 import type { Thread } from './thread.ts';
 import { Threads } from './threads.ts';
 
@@ -79,7 +79,7 @@ export interface EditorLink {
 }
 
 /** Speaks the Agent Client Protocol until the input ends or `stop` fires, then closes every session with its work kept. */
-export async function serveEditor({ input, output, stop }: EditorLink, options: AppOptions): Promise<void> {
+export async function serveEditor({ input, output, stop }: EditorLink, options: CairnOptions): Promise<void> {
   const threads = new Threads({ ...options, defaults: { ...options.defaults, attended: true } });
   const connection = handlers(threads).connect(ndJsonStream(Writable.toWeb(output), webStream(input)));
   if (stop.aborted) connection.close();

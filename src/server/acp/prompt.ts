@@ -3,7 +3,7 @@ import type { ContentBlock, EmbeddedResourceResource, ResourceLink } from '@agen
 import { fitImage } from '../../platform/image/image.ts';
 import { UsageError } from '../../protocol/errors.ts';
 import type { UserMessage } from '../../protocol/messages.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { LiveSession } from '../../runtime/session.ts';
 
 export interface Prompt {
   /** What the user typed, with each mention in its place. */
@@ -20,7 +20,7 @@ function fileOf(uri: string): string | undefined {
 }
 
 /** A link to a file becomes an `@path`, which the conversation attaches as it would a typed one. */
-function linked({ name, uri }: ResourceLink, { workspace }: Conversation): Prompt {
+function linked({ name, uri }: ResourceLink, { workspace }: LiveSession): Prompt {
   const file = fileOf(uri);
   const path = file && (workspace.relative(file) || '.');
   if (!path) return { text: `[${name}](${uri})`, attachments: [] };
@@ -28,7 +28,7 @@ function linked({ name, uri }: ResourceLink, { workspace }: Conversation): Promp
 }
 
 /** The editor's own text of a file or a selection, which may not be saved yet. */
-async function embedded(resource: EmbeddedResourceResource, { workspace, gate, agent }: Conversation): Promise<Prompt> {
+async function embedded(resource: EmbeddedResourceResource, { workspace, gate, agent }: LiveSession): Promise<Prompt> {
   const file = fileOf(resource.uri);
   const name = file ? workspace.relative(file) + new URL(resource.uri).hash : resource.uri;
   if (file && !gate.canRead(file)) {
@@ -41,23 +41,23 @@ async function embedded(resource: EmbeddedResourceResource, { workspace, gate, a
   return { text: name, attachments: [{ type: 'text', text }] };
 }
 
-async function readBlock(block: ContentBlock, conversation: Conversation): Promise<Prompt> {
+async function readBlock(block: ContentBlock, session: LiveSession): Promise<Prompt> {
   switch (block.type) {
     case 'text':
       return { text: block.text, attachments: [] };
     case 'image':
       return { text: '', attachments: (await fitImage(Buffer.from(block.data, 'base64'))).images };
     case 'resource_link':
-      return linked(block, conversation);
+      return linked(block, session);
     case 'resource':
-      return embedded(block.resource, conversation);
+      return embedded(block.resource, session);
     case 'audio':
       throw new UsageError('Cairn takes no audio. Send text or an image.');
   }
 }
 
-export async function readPrompt(blocks: ContentBlock[], conversation: Conversation): Promise<Prompt> {
-  const parts = await Promise.all(blocks.map((block) => readBlock(block, conversation)));
+export async function readPrompt(blocks: ContentBlock[], session: LiveSession): Promise<Prompt> {
+  const parts = await Promise.all(blocks.map((block) => readBlock(block, session)));
   const spaced = (whole: string, { text }: Prompt): string =>
     whole + (/\S\S/.test(whole.slice(-1) + text.slice(0, 1)) ? ' ' : '') + text;
   const prompt = { text: parts.reduce(spaced, '').trim(), attachments: parts.flatMap((part) => part.attachments) };

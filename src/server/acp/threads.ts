@@ -8,9 +8,9 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { UsageError } from '../../protocol/errors.ts';
-import { App } from '../../runtime/cairn.ts';
-import type { AppOptions } from '../../runtime/options.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { CairnOptions } from '../../runtime/api/cairn.ts';
+import { LiveCairn } from '../../runtime/cairn.ts';
+import type { LiveSession } from '../../runtime/session.ts';
 import type { Editor } from './questions.ts';
 import { Thread } from './thread.ts';
 
@@ -19,11 +19,11 @@ const PAGE = 100;
 /** Where a thread that has moved on to another session keeps that session's id. */
 const movedKey = (threadId: string): string => `editor-thread:${threadId}`;
 
-function sessionOf({ keyValues }: App, threadId: string): string {
+function sessionOf({ project: { keyValues } }: LiveCairn, threadId: string): string {
   return keyValues.get(movedKey(threadId)) ?? threadId;
 }
 
-function isSaved({ sessions }: App, id: string): boolean {
+function isSaved({ sessions }: LiveCairn, id: string): boolean {
   return sessions.tail(id, 1).length > 0;
 }
 
@@ -42,11 +42,11 @@ function asSetting(server: McpServer): object {
 
 /** One editor's open threads, and an app for each of their folders. */
 export class Threads {
-  private readonly options: AppOptions;
-  private readonly apps = new Map<string, App>();
+  private readonly options: CairnOptions;
+  private readonly apps = new Map<string, LiveCairn>();
   private readonly open = new Map<string, Thread>();
 
-  constructor(options: AppOptions) {
+  constructor(options: CairnOptions) {
     this.options = options;
   }
 
@@ -57,40 +57,39 @@ export class Threads {
   }
 
   start(request: NewSessionRequest, editor: Editor): Thread {
-    const app = this.appFor(request.cwd);
-    const conversation = app.start();
-    return this.keep({ ...request, sessionId: conversation.session.id }, editor, conversation);
+    const cairn = this.appFor(request.cwd);
+    const session = cairn.start();
+    return this.keep({ ...request, sessionId: session.stored.id }, editor, session);
   }
 
   async load(request: LoadSessionRequest, editor: Editor): Promise<Thread> {
     await this.close(request.sessionId);
-    const app = this.appFor(request.cwd);
-    const current = sessionOf(app, request.sessionId);
+    const cairn = this.appFor(request.cwd);
+    const current = sessionOf(cairn, request.sessionId);
     // After `/new` or `/clear` a thread stands for a draft, which is not saved until its first message.
-    if (current !== request.sessionId && !isSaved(app, current)) {
-      const draft = app.start();
-      app.keyValues.set(movedKey(request.sessionId), draft.session.id);
+    if (current !== request.sessionId && !isSaved(cairn, current)) {
+      const draft = cairn.start();
+      cairn.project.keyValues.set(movedKey(request.sessionId), draft.stored.id);
       return this.keep(request, editor, draft);
     }
-    const { id, project, cwd } = app.sessions.find(current);
-    if (project !== app.project.id)
+    const { id, project, cwd } = cairn.sessions.find(current);
+    if (project !== cairn.project.id)
       throw new UsageError(`Session ${id} belongs to ${cwd}. Open that folder to load it.`);
-    const inUse = app.sessions.inUse(id);
-    const conversation = inUse ? app.fork(id) : app.resume(id);
-    const thread = this.keep(request, editor, conversation);
+    const inUse = cairn.sessions.inUse(id);
+    const session = inUse ? cairn.fork(id) : cairn.resume(id);
+    const thread = this.keep(request, editor, session);
     thread.replay();
-    if (inUse)
-      thread.feed.notice(`This session is open elsewhere, so you are in a fork of it, ${conversation.session.id}.`);
+    if (inUse) thread.feed.notice(`This session is open elsewhere, so you are in a fork of it, ${session.stored.id}.`);
     return thread;
   }
 
   list({ cwd, cursor }: ListSessionsRequest): ListSessionsResponse {
-    const app = this.appFor(cwd ?? this.options.cwd);
+    const cairn = this.appFor(cwd ?? this.options.cwd ?? '.');
     const offset = Number(cursor ?? 0);
     if (!Number.isSafeInteger(offset)) throw new UsageError(`"${cursor}" is not a cursor that Cairn gave out.`);
-    const page = app.sessions.list({ project: cwd ? app.project.id : undefined, limit: PAGE, offset });
+    const page = cairn.sessions.list({ project: cwd ? cairn.project.id : undefined, limit: PAGE, offset });
     const sessions = page
-      .filter(({ id }) => sessionOf(app, id) === id)
+      .filter(({ id }) => sessionOf(cairn, id) === id)
       .map((info) => ({
         sessionId: info.id,
         cwd: info.cwd,
@@ -112,23 +111,23 @@ export class Threads {
 
   async closeAll(): Promise<void> {
     await Promise.all([...this.open.keys()].map((id) => this.close(id)));
-    await Promise.all([...this.apps.values()].map((app) => app.close()));
+    await Promise.all([...this.apps.values()].map((cairn) => cairn.close()));
   }
 
-  private appFor(folder: string): App {
+  private appFor(folder: string): LiveCairn {
     const cwd = absolute(folder);
-    const app = this.apps.get(cwd) ?? new App({ ...this.options, cwd });
-    this.apps.set(cwd, app);
-    return app;
+    const cairn = this.apps.get(cwd) ?? new LiveCairn({ ...this.options, cwd });
+    this.apps.set(cwd, cairn);
+    return cairn;
   }
 
-  private keep({ sessionId: id, cwd, mcpServers }: LoadSessionRequest, editor: Editor, first: Conversation): Thread {
-    const app = this.appFor(cwd);
-    const onAdopt = (conversation: Conversation): void => {
-      conversation.features.mcp.add(Object.fromEntries(mcpServers.map((server) => [server.name, asSetting(server)])));
-      if (conversation !== first) app.keyValues.set(movedKey(id), conversation.session.id);
+  private keep({ sessionId: id, cwd, mcpServers }: LoadSessionRequest, editor: Editor, first: LiveSession): Thread {
+    const cairn = this.appFor(cwd);
+    const onAdopt = (session: LiveSession): void => {
+      session.features.mcp.add(Object.fromEntries(mcpServers.map((server) => [server.name, asSetting(server)])));
+      if (session !== first) cairn.project.keyValues.set(movedKey(id), session.stored.id);
     };
-    const thread = new Thread({ id, app, editor, onAdopt }, first);
+    const thread = new Thread({ id, cairn, editor, onAdopt }, first);
     this.open.set(id, thread);
     return thread;
   }

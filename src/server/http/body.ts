@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
-import * as z from 'zod';
+import type * as z from 'zod';
+import { toDotPath } from 'zod/v4/core';
 import { messageOf } from '../../protocol/errors.ts';
 import { ApiError } from './api-error.ts';
 
@@ -39,11 +40,11 @@ export async function parseRequest<Schema extends z.ZodType>(schema: Schema, jso
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   if (issue?.code === 'unrecognized_keys') {
-    const param = z.core.toDotPath([...issue.path, ...issue.keys.slice(0, 1)]);
+    const param = toDotPath([...issue.path, ...issue.keys.slice(0, 1)]);
     throw new ApiError(400, 'unsupported_parameter', `Cairn does not support '${param}'. Leave it out.`, param);
   }
   if (!issue?.path.length) throw new ApiError(400, 'invalid_type', 'The body must be a JSON object.');
-  const param = z.core.toDotPath(issue.path);
+  const param = toDotPath(issue.path);
   if (issue.code === 'invalid_type' && issue.input === undefined)
     throw new ApiError(400, 'missing_required_parameter', `'${param}' is required.`, param);
   const code = (issue.code === 'custom' && issue.params?.code) || 'invalid_value';

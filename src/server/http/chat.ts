@@ -86,8 +86,8 @@ export async function completeChat(exchange: Exchange, runs: Runs): Promise<Resp
   runs.checkRoom();
   const request = await parseRequest(chatRequest, await readJson(exchange.env.incoming));
   const { model, messages, stream, temperature, reasoning_effort: effort } = request;
-  const conversation = runs.open({ model, system: messages.system, save: false, effort, temperature });
-  const run = runs.start(conversation, messages, {
+  const session = runs.open({ model, system: messages.system, save: false, effort, temperature });
+  const run = runs.start(session, messages, {
     stream,
     maxTokens: request.max_completion_tokens ?? request.max_tokens,
   });

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { maskDeep } from '../../config/secrets.ts';
-import type { App } from '../../runtime/cairn.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { LiveCairn } from '../../runtime/cairn.ts';
+import type { LiveSession } from '../../runtime/session.ts';
 import { ApiError } from './api-error.ts';
 import { parseRequest, readJson } from './body.ts';
 import { dialogue } from './dialogue.ts';
@@ -49,12 +49,12 @@ function endingOf({ result }: ResponseRecord): Ending {
 
 /** The routes under `/v1/responses`. A stored response is one turn of an ordinary session. */
 export class Responses {
-  private readonly app: App;
+  private readonly cairn: LiveCairn;
   private readonly runs: Runs;
   private readonly running = new Map<string, { record: ResponseRecord; run: Run }>();
 
-  constructor(app: App, runs: Runs) {
-    this.app = app;
+  constructor(cairn: LiveCairn, runs: Runs) {
+    this.cairn = cairn;
     this.runs = runs;
   }
 
@@ -65,13 +65,13 @@ export class Responses {
     const save = this.willStore(request);
     const previous = previousId === undefined ? undefined : this.find(previousId, 'previous_response_id').record;
     const system = [...(previous?.system ?? []), ...input.system];
-    const conversation = this.runs.open({
+    const session = this.runs.open({
       ...{ model, save, temperature, effort: request.reasoning?.effort },
       system: instructions ? [instructions, ...system] : system,
       from: previous && { sessionId: previous.sessionId, end: previous.result?.end },
     });
-    const heading = headingOf(newResponseId(conversation.session), request, save);
-    const run = this.start(conversation, request, { heading, sessionId: conversation.session.id, system });
+    const heading = headingOf(newResponseId(session.stored), request, save);
+    const run = this.start(session, request, { heading, sessionId: session.stored.id, system });
     if (!request.background) onDisconnect(exchange, () => run.cancel());
     if (request.stream) return sendEvents(exchange, responseEvents(heading, run));
     if (request.background) return exchange.json(responseObject(heading));
@@ -115,15 +115,15 @@ export class Responses {
     return store ?? canStore;
   }
 
-  private start(conversation: Conversation, request: CreateRequest, record: ResponseRecord): Run {
-    const { session } = conversation;
-    const masked = maskDeep(record, this.app.providers.secrets());
-    saveRecord(session, masked);
-    const run = this.runs.start(conversation, request.input, {
+  private start(session: LiveSession, request: CreateRequest, record: ResponseRecord): Run {
+    const { stored } = session;
+    const masked = maskDeep(record, this.cairn.project.providers.secrets());
+    saveRecord(stored, masked);
+    const run = this.runs.start(session, request.input, {
       stream: request.stream,
       maxTokens: request.max_output_tokens,
       onEnd: ({ status, error, usage }, pieces) =>
-        saveRecord(session, { ...masked, result: { status, error, usage, pieces, end: session.end } }),
+        saveRecord(stored, { ...masked, result: { status, error, usage, pieces, end: stored.end } }),
     });
     const { id, store } = record.heading;
     if (store) this.running.set(id, { record, run });
@@ -134,7 +134,7 @@ export class Responses {
   private find(id: string, param?: string): { record: ResponseRecord; run?: Run } {
     const live = this.running.get(id);
     if (live) return live;
-    const record = findRecord(this.app, id);
+    const record = findRecord(this.cairn, id);
     if (record) return { record };
     const code = param ? 'previous_response_not_found' : 'response_not_found';
     throw new ApiError(404, code, `No stored response of this project has the id '${id}'.`, param);

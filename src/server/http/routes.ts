@@ -4,7 +4,7 @@ import { Hono } from 'hono';
 import type { Profile } from '../../agent/profiles/profiles.ts';
 import { maskKeys } from '../../config/secrets.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { App } from '../../runtime/cairn.ts';
+import type { LiveCairn } from '../../runtime/cairn.ts';
 import { ApiError } from './api-error.ts';
 import { completeChat } from './chat.ts';
 import { type Exchange, unixTime } from './exchange.ts';
@@ -31,8 +31,8 @@ function refuse(exchange: Exchange, { status, body }: ApiError): Response {
   return exchange.json(body, status);
 }
 
-export function routes(app: App, runs: Runs, token: string): Hono<{ Bindings: HttpBindings }> {
-  const responses = new Responses(app, runs);
+export function routes(cairn: LiveCairn, runs: Runs, token: string): Hono<{ Bindings: HttpBindings }> {
+  const responses = new Responses(cairn, runs);
   const created = unixTime();
   const model = ({ name, description }: Profile): object => ({
     id: name,
@@ -58,6 +58,9 @@ export function routes(app: App, runs: Runs, token: string): Hono<{ Bindings: Ht
     })
     .onError((error, exchange) => {
       if (error instanceof ApiError) return refuse(exchange, error);
-      return refuse(exchange, new ApiError(500, 'internal_error', maskKeys(messageOf(error), app.providers.secrets())));
+      return refuse(
+        exchange,
+        new ApiError(500, 'internal_error', maskKeys(messageOf(error), cairn.project.providers.secrets())),
+      );
     });
 }

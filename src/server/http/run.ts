@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { AgentEvent, DoneEvent } from '../../protocol/events.ts';
 import type { Usage, UserMessage } from '../../protocol/messages.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { LiveSession } from '../../runtime/session.ts';
 import { AnswerText } from '../answer-text.ts';
 
 /** Tokens cannot be counted while text streams, so a client's limit is held to by length. */
@@ -27,7 +27,7 @@ export interface RunSettings {
 export class Run {
   /** Resolves once the conversation is closed. Never rejects. */
   readonly ended: Promise<Ending>;
-  private readonly conversation: Conversation;
+  private readonly session: LiveSession;
   private readonly settings: RunSettings;
   private readonly pieces: string[] = [];
   private readonly answer = new AnswerText();
@@ -37,16 +37,16 @@ export class Run {
   private room: number;
   private over = false;
 
-  constructor(conversation: Conversation, prompt: UserMessage, settings: RunSettings) {
-    this.conversation = conversation;
+  constructor(session: LiveSession, prompt: UserMessage, settings: RunSettings) {
+    this.session = session;
     this.settings = settings;
     this.room = (settings.maxTokens ?? Number.POSITIVE_INFINITY) * CHARACTERS_PER_TOKEN;
-    conversation.subscribe((event) => this.hear(event));
-    this.ended = conversation.finish({ type: 'prompt', message: prompt }).then((done) => this.end(done));
+    session.subscribe((event) => this.hear(event));
+    this.ended = session.finish({ type: 'prompt', message: prompt }).then((done) => this.end(done));
   }
 
   cancel(): void {
-    this.conversation.send({ type: 'interrupt' });
+    this.session.send({ type: 'interrupt' });
   }
 
   async *text(): AsyncGenerator<string> {
@@ -93,7 +93,7 @@ export class Run {
     if (reason === 'failed') return 'failed';
     if (reason === 'limit' || this.room < 0) return 'incomplete';
     if (reason === 'interrupted') return 'cancelled';
-    return this.conversation.session.last('assistant')?.entry.stop === 'length' ? 'incomplete' : 'completed';
+    return this.session.stored.last('assistant')?.entry.stop === 'length' ? 'incomplete' : 'completed';
   }
 
   private async end(done: DoneEvent): Promise<Ending> {
@@ -103,7 +103,7 @@ export class Run {
     this.endReply();
     const ending = { status: this.statusOf(done), error: done.error, text: this.pieces.join(''), usage: this.usage };
     this.settings.onEnd?.(ending, this.pieces);
-    await this.conversation.close();
+    await this.session.close();
     this.over = true;
     this.progress.emit('change');
     return ending;

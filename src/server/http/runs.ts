@@ -3,9 +3,9 @@ import { trustedFolders } from '../../config/catalogue/sources.ts';
 import { maskDeep } from '../../config/secrets.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
-import type { App } from '../../runtime/cairn.ts';
-import type { RunOptions } from '../../runtime/options.ts';
-import type { Conversation } from '../../runtime/session.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
+import type { LiveCairn } from '../../runtime/cairn.ts';
+import type { LiveSession } from '../../runtime/session.ts';
 import { ApiError } from './api-error.ts';
 import type { Dialogue } from './dialogue.ts';
 import { Run, type RunSettings } from './run.ts';
@@ -13,7 +13,7 @@ import { Run, type RunSettings } from './run.ts';
 export interface RunsOptions {
   maxSessions: number;
   /** How the server was started. A request can choose a profile and its sampling, and never the permissions. */
-  defaults: RunOptions;
+  defaults: SessionOptions;
   /** Hears every event of every turn. */
   onEvent(event: AgentEvent): void;
 }
@@ -24,7 +24,7 @@ export interface Branch {
   end?: number;
 }
 
-export interface Opening extends Pick<RunOptions, 'effort' | 'temperature'> {
+export interface Opening extends Pick<SessionOptions, 'effort' | 'temperature'> {
   /** A profile's name. */
   model: string;
   /** Added to the profile's prompt. */
@@ -35,28 +35,28 @@ export interface Opening extends Pick<RunOptions, 'effort' | 'temperature'> {
 
 /** The turns that the server has in hand. */
 export class Runs {
-  private readonly app: App;
+  private readonly cairn: LiveCairn;
   private readonly options: RunsOptions;
   private readonly active = new Set<Run>();
   private closing = false;
 
-  constructor(app: App, options: RunsOptions) {
-    this.app = app;
+  constructor(cairn: LiveCairn, options: RunsOptions) {
+    this.cairn = cairn;
     this.options = options;
   }
 
   /** False when the server was started with `--no-save`, or its database cannot be opened. */
   get canStore(): boolean {
-    return this.options.defaults.save !== false && !this.app.storeError;
+    return this.options.defaults.save !== false && !this.cairn.storeError;
   }
 
   profiles(): Profile[] {
-    return loadProfiles(trustedFolders('agents', this.app)).items;
+    return loadProfiles(trustedFolders('agents', this.cairn.project)).items;
   }
 
   profile(name: string): Profile {
     try {
-      return findProfile(loadProfiles(trustedFolders('agents', this.app)), name);
+      return findProfile(loadProfiles(trustedFolders('agents', this.cairn.project)), name);
     } catch (error) {
       throw new ApiError(404, 'model_not_found', `'model' names an agent profile. ${messageOf(error)}`, 'model');
     }
@@ -71,11 +71,11 @@ export class Runs {
   }
 
   /** Call `start` before anything is awaited, so that no other request can take the room or the session. */
-  open({ model, system, save, from, effort, temperature }: Opening): Conversation {
+  open({ model, system, save, from, effort, temperature }: Opening): LiveSession {
     this.checkRoom();
     const { defaults } = this.options;
     const { prompt } = this.profile(model);
-    const options: RunOptions = {
+    const options: SessionOptions = {
       ...defaults,
       agent: model,
       attended: false,
@@ -85,16 +85,17 @@ export class Runs {
       temperature: temperature ?? defaults.temperature,
     };
     if (!save) return this.openUnsaved(options, from);
-    if (!from) return this.app.start(options);
+    if (!from) return this.cairn.start(options);
     return this.isFreeEnd(from)
-      ? this.app.resume(from.sessionId, options)
-      : this.app.fork(from.sessionId, from.end, options);
+      ? this.cairn.resume(from.sessionId, options)
+      : this.cairn.fork(from.sessionId, from.end, options);
   }
 
-  start(conversation: Conversation, { earlier, prompt }: Dialogue, settings: RunSettings): Run {
-    conversation.subscribe(this.options.onEvent);
-    for (const message of maskDeep(earlier, this.app.providers.secrets())) conversation.agent.history.append(message);
-    const run = new Run(conversation, prompt, settings);
+  start(session: LiveSession, { earlier, prompt }: Dialogue, settings: RunSettings): Run {
+    session.subscribe(this.options.onEvent);
+    for (const message of maskDeep(earlier, this.cairn.project.providers.secrets()))
+      session.agent.history.append(message);
+    const run = new Run(session, prompt, settings);
     this.active.add(run);
     void run.ended.then(() => this.active.delete(run));
     return run;
@@ -108,15 +109,15 @@ export class Runs {
   }
 
   private isFreeEnd({ sessionId, end }: Branch): boolean {
-    const { sessions } = this.app;
+    const { sessions } = this.cairn;
     if (sessions.inUse(sessionId)) return false;
     return end === undefined || sessions.entries(sessionId).every(({ seq }) => seq < end);
   }
 
-  private openUnsaved(options: RunOptions, from?: Branch): Conversation {
-    const conversation = this.app.start({ ...options, save: false });
-    const entries = from ? this.app.sessions.entries(from.sessionId) : [];
-    for (const { entry } of entries.slice(0, from?.end)) conversation.session.append(entry);
-    return conversation;
+  private openUnsaved(options: SessionOptions, from?: Branch): LiveSession {
+    const session = this.cairn.start({ ...options, save: false });
+    const entries = from ? this.cairn.sessions.entries(from.sessionId) : [];
+    for (const { entry } of entries.slice(0, from?.end)) session.stored.append(entry);
+    return session;
   }
 }

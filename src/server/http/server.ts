@@ -3,7 +3,7 @@ import http from 'node:http';
 import { isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
-import type { App } from '../../runtime/cairn.ts';
+import type { LiveCairn } from '../../runtime/cairn.ts';
 import { routes } from './routes.ts';
 import { Runs, type RunsOptions } from './runs.ts';
 
@@ -37,10 +37,10 @@ function listenFailure(error: unknown, { host, port }: ServerOptions): CairnErro
 }
 
 /** Serves the app's agent over OpenAI's API. Resolves once it is listening. */
-export async function startServer(app: App, options: ServerOptions): Promise<Server> {
-  const runs = new Runs(app, options);
+export async function startServer(cairn: LiveCairn, options: ServerOptions): Promise<Server> {
+  const runs = new Runs(cairn, options);
   // The providers' SDKs share this process, so the global Request and Response must stay Node's own.
-  const listener = getRequestListener(routes(app, runs, options.token).fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener(routes(cairn, runs, options.token).fetch, { overrideGlobalObjects: false });
   const server = http.createServer(async (incoming, outgoing) => {
     await listener(incoming, outgoing);
     if (!server.listening) incoming.socket.end();

@@ -14,6 +14,9 @@ const MAX_SHOWN_BYTES = 1024 * 1024;
 
 export const deleteTool = defineTool({
   name: 'delete',
+  kind: 'delete',
+  approvalTitle: 'Delete this?',
+  shows: 'files',
   description: 'Delete a file, or a folder with all that it holds.',
   input: z.object({ path: z.string() }),
   subject: ({ path }, workspace) => workspace.relative(path),

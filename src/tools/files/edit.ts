@@ -18,6 +18,9 @@ const input = z.object({
 
 export const editTool = defineTool({
   name: 'edit',
+  kind: 'edit',
+  approvalTitle: 'Edit this file?',
+  shows: 'files',
   description:
     'Replace text in a file. Each old_string must match exactly once unless replace_all; leave out line numbers. Edits apply in order, all or none.',
   input,

@@ -11,6 +11,8 @@ const DEFAULT_DEPTH = 2;
 
 export const listTool = defineTool({
   name: 'list',
+  kind: 'search',
+  shows: 'files',
   description: 'List a folder (2 levels by default), or find files at any depth by glob. Skips ignored files.',
   input: z.object({
     path: z.string().optional(),

@@ -20,6 +20,9 @@ interface Move {
 
 export const moveTool = defineTool({
   name: 'move',
+  kind: 'move',
+  approvalTitle: 'Move this?',
+  shows: 'files',
   description: 'Move or rename a file or folder. `to` is its full new path and must not exist.',
   input,
   subject: ({ from, to }, workspace) => `${workspace.relative(from)} → ${workspace.relative(to)}`,

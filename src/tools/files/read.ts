@@ -20,6 +20,8 @@ const input = z
 
 export const readTool = defineTool({
   name: 'read',
+  kind: 'read',
+  shows: 'files',
   description: 'Read a text file as numbered lines, or view an image. Use paths for several files.',
   input,
   repair(raw) {

@@ -24,6 +24,8 @@ type SearchArgs = z.infer<typeof input>;
 
 export const searchTool = defineTool({
   name: 'search',
+  kind: 'search',
+  shows: 'files',
   description: 'Search file contents by regular expression (ripgrep). Skips ignored and binary files.',
   input,
   subject: ({ pattern, path, glob }, workspace) =>

@@ -11,6 +11,9 @@ const input = z.object({ path: z.string(), content: z.string() });
 
 export const writeTool = defineTool({
   name: 'write',
+  kind: 'edit',
+  approvalTitle: 'Write this file?',
+  shows: 'files',
   description: 'Create a file and its folders, or replace all of a file that you have read. Prefer edit for changes.',
   input,
   subject: ({ path }, workspace) => workspace.relative(path),

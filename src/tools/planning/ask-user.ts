@@ -6,6 +6,9 @@ const option = z.preprocess((value) => labelled.safeParse(value).data?.label ?? 
 
 export const askUserTool = defineTool({
   name: 'ask_user',
+  kind: 'question',
+  label: 'ask',
+  audience: 'main',
   description: 'Ask the user one question that you cannot settle by looking. They pick an option or type an answer.',
   input: z.object({ question: z.string().min(1), options: z.array(option).optional() }),
   subject: ({ question }) => question,

@@ -4,6 +4,9 @@ import { defineTool, type ToolResult } from '../../protocol/tool.ts';
 
 export const proposePlanTool = defineTool({
   name: 'propose_plan',
+  kind: 'plan',
+  label: 'plan',
+  audience: 'main',
   description: 'In plan mode only: give the user your finished plan, in Markdown, to approve. Approval ends plan mode.',
   input: z.object({ plan: z.string().min(1) }),
   subject: ({ plan }) => /[^#\s].*/.exec(plan)?.[0] ?? '',

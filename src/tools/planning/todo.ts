@@ -24,6 +24,8 @@ function progress(items: Todo[]): string {
 
 export const todoTool = defineTool({
   name: 'todo',
+  kind: 'tasks',
+  audience: 'main',
   description: 'Replace the task list that the user sees. Use it for work of 3+ steps, with one item in_progress.',
   input: z.object({
     items: z.array(z.preprocess(mendItem, z.object({ text: z.string(), status: z.enum(TODO_STATUSES) }))),

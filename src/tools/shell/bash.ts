@@ -16,6 +16,7 @@ export const bashInput = z.object({
 
 export const bashTool = defineTool({
   name: 'bash',
+  kind: 'execute',
   description:
     'Run a command in a fresh shell at the workspace root, with no stdin. Long output keeps its head and tail.',
   input: bashInput,

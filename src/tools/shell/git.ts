@@ -12,6 +12,8 @@ const STATUS = ['status', '--short', '--branch'];
 
 export const gitTool = defineTool({
   name: 'git',
+  kind: 'read',
+  shows: 'files',
   description: 'Show git status, the diff (unstaged unless staged) or recent commits.',
   input: z.object({
     action: z.enum(['status', 'diff', 'log']),

@@ -3,6 +3,7 @@ import { defineTool } from '../../protocol/tool.ts';
 
 export const timeTool = defineTool({
   name: 'time',
+  kind: 'read',
   description: 'The current date, time and time zone.',
   input: z.object({}),
   subject: () => '',

@@ -11,8 +11,8 @@ const yes = () => ({ choice: 'yes' });
 async function checked({ checks = { commands: ['sh check.sh'] }, files = {}, ...options } = {}) {
   const script = 'echo >> ../runs; echo built > out.txt; grep -q good a.txt || { echo BROKEN; exit 1; }\n';
   const p = await project({ settings: { checks }, files: { 'a.txt': 'good\n', 'check.sh': script, ...files } });
-  const app = p.open({ mode: 'auto', attended: true, ...options });
-  return { p, app, chat: app.start(), runs: () => (p.has('../runs') ? p.read('../runs').length : 0) };
+  const cairn = p.open({ mode: 'auto', attended: true, ...options });
+  return { p, cairn, chat: cairn.start(), runs: () => (p.has('../runs') ? p.read('../runs').length : 0) };
 }
 
 test('a failure goes back to the model, and the turn finishes once it is mended', async () => {
@@ -86,19 +86,16 @@ test('a new test file that was never run earns one reminder', async () => {
 });
 
 test('/check reports each check, stops one that hangs, and runs none in plan mode', async () => {
-  const { p, app, chat, runs } = await checked({ checks: { commands: ['sleep 60 # lint'], timeout: 0.05 } });
-  const { display, failed } = await slash(app, chat, '/check lint, test');
+  const { p, chat, runs } = await checked({ checks: { commands: ['sleep 60 # lint'], timeout: 0.05 } });
+  const { display, failed } = await slash(chat, '/check lint, test');
   expect([failed, display.text]).toEqual([
     true,
     expect.stringMatching(/failed[\s\S]*Stopped after[\s\S]*test +missing/),
   ]);
-  await expect(slash(app, chat, '/check nonsense')).rejects.toThrow('typecheck, build, lint, test');
+  await expect(slash(chat, '/check nonsense')).rejects.toThrow('typecheck, build, lint, test');
   p.write('Makefile', 'build:\n\tsh check.sh\n');
   chat.send({ type: 'set_mode', mode: 'plan' });
-  expect([(await slash(app, chat, '/check build')).display.text, runs()]).toEqual([
-    expect.stringContaining('refused'),
-    0,
-  ]);
+  expect([(await slash(chat, '/check build')).display.text, runs()]).toEqual([expect.stringContaining('refused'), 0]);
 });
 
 test('a change by a command is checked, and what the check builds starts no other round', async () => {
@@ -118,8 +115,8 @@ test('a project with no checks at all has them reported as missing, once', async
 
 test("a conversation in another folder does not run the project's configured checks there", async () => {
   const p = await project({ files: { '../other/a.txt': '' }, settings: { checks: { commands: ['touch checked'] } } });
-  const app = p.open({ mode: 'auto' });
+  const cairn = p.open({ mode: 'auto' });
   for (const root of [p.at('../other'), undefined])
-    await p.talk(app.start({ root }), [call('write', { path: 'b.txt', content: 'x' })]);
+    await p.talk(cairn.start({ root }), [call('write', { path: 'b.txt', content: 'x' })]);
   expect([p.has('../other/checked'), p.has('checked')]).toEqual([false, true]);
 });

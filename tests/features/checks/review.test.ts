@@ -8,14 +8,14 @@ test('/review sends only the diff, within the window, and hands the review to th
   };
   const settings = { permissions: { deny: ['read(*.secret)'] } };
   const p = await project({ files, settings, provider: { contextWindow: 8000 } });
-  const app = p.open({ mode: 'auto' });
-  const chat = app.start();
-  expect((await slash(app, chat, '/review')).notice).toContain('nothing to review');
+  const cairn = p.open({ mode: 'auto' });
+  const chat = cairn.start();
+  expect((await slash(chat, '/review')).notice).toContain('nothing to review');
   await p.talk(chat, [{ calls: [['bash', { command: 'sh make.sh' }]] }], { prompt: 'the-task' });
 
   const before = chat.totals;
   p.model.script = ['## Risks\nan-overflow'];
-  const { display } = await slash(app, chat, '/review');
+  const { display } = await slash(chat, '/review');
   expect(display.text).toMatch(/an-overflow[\s\S]*in full: `big\.txt`[\s\S]*deny rule.*`b\.secret`/);
   expect(p.sent()).toContain('+small-change');
   expect(p.sent()).not.toMatch(new RegExp(`the-task|hidden-42|"tools"|${KEY}`));

@@ -83,10 +83,10 @@ test('what a formatter hook does to a written file is undone with the write', as
   const p = await project({
     settings: { hooks: { afterTool: [{ match: 'write', command: 'echo formatted >> a.txt' }] } },
   });
-  const app = p.open({ mode: 'auto' });
-  const chat = app.start();
+  const cairn = p.open({ mode: 'auto' });
+  const chat = cairn.start();
   await p.talk(chat, [call('write', { path: 'a.txt', content: 'raw\n' })]);
   expect(p.read('a.txt')).toBe('raw\nformatted\n');
-  await slash(app, chat, '/undo');
+  await slash(chat, '/undo');
   expect(p.has('a.txt')).toBe(false);
 });

@@ -40,24 +40,24 @@ test('.claude/CLAUDE.md is read where a folder has neither AGENTS.md nor CLAUDE.
 
 test('a BOM, CRLF or UTF-16 changes nothing in the prompt', async () => {
   const p = await project();
-  const app = p.open();
+  const cairn = p.open();
   for (const save of SAVED_FORMS) {
     p.write('AGENTS.md', save('# Règles\n\nUse tabs.\n'));
-    await p.talk(app.start(), []);
+    await p.talk(cairn.start(), []);
     expect(system(p)).toContain('">\n# Règles\n\nUse tabs.\n</instructions>');
   }
 });
 
 test('changed instructions start a new epoch, and a change of branch does not', async () => {
   const p = await project({ files: { 'AGENTS.md': 'old-rule' }, git: true });
-  const conversation = p.open().start();
-  await p.talk(conversation, []);
+  const session = p.open().start();
+  await p.talk(session, []);
   const first = system(p);
   p.sh('git checkout -q -b other && touch .git/MERGE_HEAD');
-  await p.talk(conversation, []);
+  await p.talk(session, []);
   expect(system(p)).toBe(first);
   p.write('AGENTS.md', 'new-rule');
-  await p.talk(conversation, []);
+  await p.talk(session, []);
   expect(system(p)).toMatch(/Git: on other; a merge is in progress.*new-rule/s);
 });
 
@@ -91,13 +91,13 @@ test('a deeper file joins once, by a file tool or a cd, also across a resume and
     'node_modules/c/f.txt': '',
   };
   const p = await project({ files });
-  const app = p.open({ mode: 'auto' });
-  const first = app.start();
+  const cairn = p.open({ mode: 'auto' });
+  const first = cairn.start();
   const { id } = await p.talk(first, [read('a/x/f.txt'), read('a/x/f.txt'), read('node_modules/c/f.txt')]);
   expect(['rule-a', 'rule-b', 'rule-c'].map((rule) => times(p, rule))).toEqual([1, 0, 0]);
   await first.close();
-  await p.talk(app.resume(id), [read('a/x/f.txt'), bash('cd b && true')]);
-  await p.talk(app.fork(id), [read('a/x/f.txt')]);
+  await p.talk(cairn.resume(id), [read('a/x/f.txt'), bash('cd b && true')]);
+  await p.talk(cairn.fork(id), [read('a/x/f.txt')]);
   expect([times(p, 'rule-a'), times(p, 'rule-b')]).toEqual([1, 1]);
   expect(system(p)).not.toContain('rule-a');
 });
@@ -150,10 +150,10 @@ test('links, @ lines and deny rules cannot be used to send private files', async
 
 test('--no-context sends no instructions, skills, memory or paths', async () => {
   const p = await project({ files: { 'AGENTS.md': 'marker', 'a/AGENTS.md': 'marker', 'a/f.txt': '' } });
-  const app = p.open({ context: false });
-  const conversation = app.start();
-  await slash(app, conversation, '/remember marker');
-  await p.talk(conversation, [read('a/f.txt')]);
+  const cairn = p.open({ context: false });
+  const session = cairn.start();
+  await slash(session, '/remember marker');
+  await p.talk(session, [read('a/f.txt')]);
   for (const text of ['marker', p.root, '# Environment', '# Skills']) expect(p.sent()).not.toContain(text);
   expect(p.model.requests[0].tools.filter((name) => /skill|memory|recall/.test(name))).toEqual([]);
 });
@@ -179,9 +179,9 @@ test('preferred commands are found in PATH without being run', async () => {
 
 test('/init asks the agent for an AGENTS.md', async () => {
   const p = await project();
-  const app = p.open();
-  const conversation = app.start();
-  await conversation.finish((await slash(app, conversation, '/init mind the tests')).input);
+  const cairn = p.open();
+  const session = cairn.start();
+  await session.finish((await slash(session, '/init mind the tests')).input);
   expect(p.sent()).toMatch(/AGENTS\.md\. mind the tests.*exact commands/);
 });
 

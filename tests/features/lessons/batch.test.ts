@@ -10,33 +10,33 @@ import { sumLesson, working } from './sample.ts';
 
 const solve = ({ results }) => (results.length ? 'Solved.' : edit('answer.txt', '0', '42'));
 
-function batch(app, plan, { signal = new AbortController().signal, jobs = 2, resumption = 'interrupted' } = {}) {
-  const whole = { lessons: findLessons(app, ['su*']), models: [], attempts: 1, seconds: 600, ...plan };
-  return runBatch(app, whole, { jobs, resumption, signal, watcher: { began() {}, working() {}, finished() {} } });
+function batch(cairn, plan, { signal = new AbortController().signal, jobs = 2, resumption = 'interrupted' } = {}) {
+  const whole = { lessons: findLessons(cairn.project, ['su*']), models: [], attempts: 1, seconds: 600, ...plan };
+  return runBatch(cairn, whole, { jobs, resumption, signal, watcher: { began() {}, working() {}, finished() {} } });
 }
 
 test('each attempt is a labelled session of the project, and a provider failure is an error', async () => {
-  const { p, app } = await working(sumLesson());
+  const { p, cairn } = await working(sumLesson());
   const behaviours = { able: solve, idle: () => 'No.', down: () => ({ status: 401 }) };
   p.model.always = (request) => behaviours[request.body.model](request);
-  const results = await batch(app, { models: ['chat/able', 'chat/idle', 'chat/down'] });
+  const results = await batch(cairn, { models: ['chat/able', 'chat/idle', 'chat/down'] });
   expect(results.map(({ model, outcome }) => `${model} ${outcome}`)).toEqual([
     'chat/able green',
     'chat/idle red',
     'chat/down error',
   ]);
   for (const { sessionId, outcome } of results)
-    expect(app.sessions.find(sessionId)).toMatchObject({ outcome, lessonId: 'sum', project: p.dir });
-  expect([fs.readdirSync(p.dir), fs.existsSync(app.sessions.find(results[0].sessionId).cwd)]).toEqual([[], false]);
+    expect(cairn.sessions.find(sessionId)).toMatchObject({ outcome, lessonId: 'sum', project: p.dir });
+  expect([fs.readdirSync(p.dir), fs.existsSync(cairn.sessions.find(results[0].sessionId).cwd)]).toEqual([[], false]);
 });
 
 test("an attempt is told nothing of the project's own, and cannot write to its memory", async () => {
-  const { p, app, run } = await working({
+  const { p, cairn, run } = await working({
     ...sumLesson({ files: { 'starter/AGENTS.md': 'starter-rule' } }),
     'AGENTS.md': 'leak',
   });
   await run('/remember leak');
-  await batch(app, {});
+  await batch(cairn, {});
   const [{ raw, tools }] = p.model.requests;
   expect([raw.includes('starter-rule'), /\bleak\b/.test(raw)]).toEqual([true, false]);
   expect(tools.filter((name) => ['bash', 'memory', 'recall'].includes(name))).toEqual(['bash']);
@@ -50,9 +50,9 @@ test('an attempt that reaches its step limit is graded on what it has done', asy
 });
 
 test('a provider that is silent until the time limit is an error', async () => {
-  const { p, app } = await working(sumLesson());
+  const { p, cairn } = await working(sumLesson());
   p.model.always = { hang: true };
-  expect(await batch(app, { seconds: 0.2 })).toMatchObject([
+  expect(await batch(cairn, { seconds: 0.2 })).toMatchObject([
     { outcome: 'error', note: expect.stringContaining('time limit') },
   ]);
 });
@@ -74,15 +74,15 @@ test.each([
 });
 
 test('a lesson with no task is refused before any attempt', async () => {
-  const { p, app } = await working(sumLesson({ files: { 'lesson.md': '---\nevaluate: true\n---' } }));
-  await expect(batch(app, {})).rejects.toThrow(/"sum" has no task/);
-  expect([p.model.requests, app.sessions.list({})]).toEqual([[], []]);
+  const { p, cairn } = await working(sumLesson({ files: { 'lesson.md': '---\nevaluate: true\n---' } }));
+  await expect(batch(cairn, {})).rejects.toThrow(/"sum" has no task/);
+  expect([p.model.requests, cairn.sessions.list({})]).toEqual([[], []]);
 });
 
 test('a failed setup is an error with a session to show for it, and costs no request', async () => {
-  const { p, app } = await working(sumLesson({ fields: 'evaluate: true\nsetup: echo offline; false' }));
-  const [{ sessionId }] = await batch(app, {});
-  expect(app.sessions.find(sessionId)).toMatchObject({
+  const { p, cairn } = await working(sumLesson({ fields: 'evaluate: true\nsetup: echo offline; false' }));
+  const [{ sessionId }] = await batch(cairn, {});
+  expect(cairn.sessions.find(sessionId)).toMatchObject({
     outcome: 'error',
     outcomeNote: expect.stringContaining('offline'),
   });
@@ -90,18 +90,18 @@ test('a failed setup is an error with a session to show for it, and costs no req
 });
 
 test('an interrupted run resumes with the attempts that are left, and a finished one starts again', async () => {
-  const { p, app } = await working(sumLesson());
+  const { p, cairn } = await working(sumLesson());
   const controller = new AbortController();
   p.model.script = ['No.', () => controller.abort() ?? bash('true')];
-  const [first, ...none] = await batch(app, { attempts: 3 }, { jobs: 1, signal: controller.signal });
-  expect([none, app.sessions.list({}).map(({ outcome }) => outcome)]).toEqual([[], ['abandoned', 'red']]);
+  const [first, ...none] = await batch(cairn, { attempts: 3 }, { jobs: 1, signal: controller.signal });
+  expect([none, cairn.sessions.list({}).map(({ outcome }) => outcome)]).toEqual([[], ['abandoned', 'red']]);
 
   p.model.script = [{ status: 401 }];
   const resumed = await batch(p.open({ mode: 'auto' }), { attempts: 3 }, { jobs: 1 });
   expect([resumed[0], resumed[1].outcome, p.model.requests.length]).toEqual([first, 'error', 4]);
-  const mended = await batch(app, { attempts: 3 }, { resumption: 'always' });
+  const mended = await batch(cairn, { attempts: 3 }, { resumption: 'always' });
   expect([mended[1].outcome, p.model.requests.length]).toEqual(['red', 5]);
-  await batch(app, { attempts: 3 });
+  await batch(cairn, { attempts: 3 });
   expect(p.model.requests).toHaveLength(8);
 });
 

@@ -34,8 +34,8 @@ function callsAreAnswered(messages) {
   });
 }
 
-const conversation = z.array(message).min(1).refine(callsAreAnswered);
-const completion = conversation.refine((messages) => messages.at(-1).role === 'assistant');
+const session = z.array(message).min(1).refine(callsAreAnswered);
+const completion = session.refine((messages) => messages.at(-1).role === 'assistant');
 
 const step = z
   .strictObject({
@@ -72,9 +72,9 @@ const step = z
   );
 
 export const SCHEMAS = {
-  default: z.looseObject({ id: text, exportedAt: z.iso.datetime(), messages: conversation }),
+  default: z.looseObject({ id: text, exportedAt: z.iso.datetime(), messages: session }),
   sft: z.strictObject({ messages: completion, tools: z.array(tool) }),
-  dpo: z.strictObject({ prompt: conversation, chosen: completion, rejected: completion }),
+  dpo: z.strictObject({ prompt: session, chosen: completion, rejected: completion }),
   atif: z.strictObject({
     schema_version: z.literal('ATIF-v1.8'),
     session_id: text,

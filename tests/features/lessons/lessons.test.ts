@@ -43,7 +43,7 @@ describe('binding', () => {
 
   test('a lesson adds its prompt, its badge and the starter files that are missing', async () => {
     const files = { 'starter/lib/new.txt': 'new' };
-    const { p, conversation, run, talk } = await working({ ...sumLesson({ files }), 'answer.txt': 'mine' });
+    const { p, session, run, talk } = await working({ ...sumLesson({ files }), 'answer.txt': 'mine' });
     expect(await run('/lesson sum')).toEqual({
       notice: 'Lesson sum: Sum. Added lib/new.txt. Kept your answer.txt.',
       draft: 'Make answer.txt hold 42.',
@@ -51,7 +51,7 @@ describe('binding', () => {
     await talk();
     expect([p.read('answer.txt'), p.read('lib/new.txt'), p.has('grade.sh')]).toEqual(['mine', 'new', false]);
     expect(p.sent()).toContain('sixes and sevens');
-    expect(conversation.badges).toContain('lesson sum');
+    expect(session.status.badges).toContain('lesson sum');
     await run('/lesson off');
     await talk();
     expect(p.sent()).not.toContain('sixes and sevens');
@@ -78,19 +78,22 @@ describe('binding', () => {
   });
 
   test('a broken lesson is named with its reason, an unknown one lists the rest, and the rest load', async () => {
-    const { app, run } = await working({ ...sumLesson(), '../home/cairn/lessons/bad/lesson.md': '---\ntitle: x\n---' });
-    expect(loadLessons(app).items.map(({ name }) => name)).toEqual(['bfs', 'dfs', 'dijkstra', 'sum']);
+    const { cairn, run } = await working({
+      ...sumLesson(),
+      '../home/cairn/lessons/bad/lesson.md': '---\ntitle: x\n---',
+    });
+    expect(loadLessons(cairn.project).items.map(({ name }) => name)).toEqual(['bfs', 'dfs', 'dijkstra', 'sum']);
     await expect(run('/lesson bad')).rejects.toThrow(/lessons\/bad cannot be loaded: it has neither an "evaluate"/);
     await expect(run('/lesson ../sum')).rejects.toThrow('The lessons are: bfs, dfs, dijkstra, sum.');
   });
 
   test("a project's lesson waits for trust", async () => {
-    const { p, app, run } = await working(
+    const { p, cairn, run } = await working(
       sumLesson({ at: '.cairn/lessons/sum', fields: 'evaluate: a\nsetup: touch ran' }),
     );
     await expect(run('/lesson sum')).rejects.toThrow(/not trusted.*--trust/);
     expect(p.has('ran')).toBe(false);
-    app.trust();
+    cairn.project.trust();
     await run('/lesson sum');
     expect(p.has('ran')).toBe(true);
   });
@@ -219,12 +222,12 @@ describe('outcomes', () => {
   };
 
   test("only a test command's own exit status is inferred from, until a file changes", async () => {
-    const { conversation, talk, label } = await withSuite();
+    const { session, talk, label } = await withSuite();
     await talk(bash('bin/pytest | cat'), bash('bin/pytest || true'), bash('missing/pytest'));
     await talk(bash('bin/pytest "sleep 600"', { timeout: 0.1 }), bash('bin/pytest', { background: true }));
     expect(label()).toBe('unlabeled/null');
     await talk(bash('bin/pytest'));
-    expect(conversation.badges).toContain('red (inferred)');
+    expect(session.status.badges).toContain('red (inferred)');
     await talk(bash('touch ok'));
     expect(label()).toBe('unlabeled/null');
     await talk(bash('bin/pytest'), call('read', { path: 'ok' }), edit('ok', 'absent', 'x'));
@@ -246,12 +249,12 @@ describe('outcomes', () => {
   });
 
   test('a fork keeps the lesson and starts unlabeled', async () => {
-    const { app, conversation, run, talk } = await working(sumLesson());
+    const { cairn, session, run, talk } = await working(sumLesson());
     await run('/lesson sum');
     await talk();
     await run('/outcome green');
-    const fork = app.fork(conversation.session.id);
+    const fork = cairn.fork(session.stored.id);
     expect(fork.badges).toEqual(['lesson sum']);
-    expect((await slash(app, fork, '/evaluate')).notice).toContain('sum is red');
+    expect((await slash(fork, '/evaluate')).notice).toContain('sum is red');
   });
 });

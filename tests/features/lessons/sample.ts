@@ -15,14 +15,14 @@ export function sumLesson({ fields = 'evaluate: sh grade.sh', files = {}, at = '
 /** A project with a conversation that may do anything. */
 export async function working(files = {}, options = {}) {
   const p = await project({ files, settings: { checks: { when: 'never' } } });
-  const app = p.open({ mode: 'auto' }, options);
-  const conversation = app.start();
+  const cairn = p.open({ mode: 'auto' }, options);
+  const session = cairn.start();
   return {
     p,
-    app,
-    conversation,
-    run: (line, context) => slash(app, conversation, line, context),
-    talk: (...script) => p.talk(conversation, script),
-    label: () => `${conversation.session.info.outcome}/${conversation.session.info.outcomeSource}`,
+    cairn,
+    session,
+    run: (line, context) => slash(session, line, context),
+    talk: (...script) => p.talk(session, script),
+    label: () => `${session.stored.info.outcome}/${session.stored.info.outcomeSource}`,
   };
 }

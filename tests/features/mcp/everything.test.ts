@@ -5,7 +5,7 @@ import { connected, everything } from './peers/peers.ts';
 
 // The HTTP entries name no type, so the SSE one is found by falling back.
 test.each(['stdio', 'http', 'sse'])('the reference server works in full over %s', async (type) => {
-  const { p, app, conversation, talk } = await connected({ all: await everything(type) });
+  const { p, session, talk } = await connected({ all: await everything(type) });
   const turn = await talk([
     call('mcp__all__get-sum', { a: 2, b: 3 }),
     call('mcp__all__get-tiny-image', {}),
@@ -26,6 +26,6 @@ test.each(['stdio', 'http', 'sse'])('the reference server works in full over %s'
   expect(read.text).toContain('Resource 1');
   expect(roots.text).toContain(`file://${p.dir}`);
   expect(wrong.text).toContain('expected number');
-  const { input } = await slash(app, conversation, '/all:args-prompt "San Juan" state=PR');
+  const { input } = await slash(session, '/all:args-prompt "San Juan" state=PR');
   expect(input.message.content[0].text).toContain('San Juan, PR');
 });

@@ -13,7 +13,7 @@ async function open(entry = {}) {
   const wiki = { url: server.url, required: true, ...entry };
   const opened = await connected({ wiki }, { env: { BROWSER: peer('browser.mjs') } });
   const tokens = path.join(opened.p.env.CAIRN_HOME, 'mcp-tokens.json');
-  return { server, tokens, run: (line) => slash(opened.app, opened.conversation, line), ...opened };
+  return { server, tokens, run: (line) => slash(opened.session, line), ...opened };
 }
 
 test('a server that needs a login says so, and nothing is registered or opened unasked', async () => {
@@ -53,7 +53,7 @@ test('a header signs in, and a session that the server forgot is opened again', 
   const { server, talk } = await open({ headers: { Authorization: 'Bearer a-fixed-token' } });
   server.token = 'a-fixed-token';
   await talk([]);
-  server.session = 'second';
+  server.stored = 'second';
   expect((await talk([whoami])).results[0].ok).toBe(true);
   server.token = 'another';
   expect((await talk([whoami])).results[0].text).toContain('refused the credentials');
@@ -62,10 +62,10 @@ test('a header signs in, and a session that the server forgot is opened again', 
 test('an error that repeats the address and headers shows none of their secrets', async () => {
   const server = await guarded();
   const url = `${server.origin.replace('//', '//me:in-the-login@')}/echo?k=in-the-query`;
-  const { app, conversation, talk } = await connected({
+  const { session, talk } = await connected({
     wiki: { url, headers: { 'X-Team': 'in-a-header' }, required: true },
   });
-  const shown = JSON.stringify([(await talk([])).notices, await slash(app, conversation, '/mcp wiki')]);
+  const shown = JSON.stringify([(await talk([])).notices, await slash(session, '/mcp wiki')]);
   const [{ query, headers }] = server.requests;
   expect([query, headers['x-team']]).toEqual(['?k=in-the-query', 'in-a-header']);
   expect(headers.authorization).toBe(`Basic ${btoa('me:in-the-login')}`);

@@ -61,11 +61,11 @@ test('images, resources and structured content are kept, and a wrong or damaged 
 });
 
 test('a changed list takes effect at the next turn, and not in the middle of one', async () => {
-  const { app, conversation, talk, offered } = await connected({ s: scripted({ tools: [tool('grow')] }).entry });
+  const { session, talk, offered } = await connected({ s: scripted({ tools: [tool('grow')] }).entry });
   await talk([call('mcp__s__grow', {})]);
   expect(offered()).toHaveLength(1);
   expect(texts(await talk([call('mcp__s__sprouted', {})]))).toEqual(['sprouted {}']);
-  expect((await slash(app, conversation, '/mcp')).display.rows[0][2]).toBe('2 tools');
+  expect((await slash(session, '/mcp')).display.rows[0][2]).toBe('2 tools');
 });
 
 describe.each([
@@ -109,10 +109,10 @@ describe.each([
   });
 
   test('have their changes undone', async () => {
-    const { p, app, conversation, talk } = await open({ mode: 'auto' });
+    const { p, session, talk } = await open({ mode: 'auto' });
     await talk([use('mcp__s__touch', { path: 'a.txt' })]);
     expect(p.has('a.txt')).toBe(true);
-    await slash(app, conversation, '/undo');
+    await slash(session, '/undo');
     expect(p.has('a.txt')).toBe(false);
   });
 
@@ -130,7 +130,7 @@ test('past a tenth of the window tools are found by search, and the offer stays 
   );
   const inputSchema = { type: 'object', properties: { title: { type: 'string' } } };
   const tools = [...filler, tool('createIssue', { description: 'File a bug.', inputSchema })];
-  const { p, app, talk, offered } = await connected(
+  const { p, cairn, talk, offered } = await connected(
     { s: scripted({ tools }).entry },
     { provider: { contextWindow: 64_000 } },
   );
@@ -140,7 +140,7 @@ test('past a tenth of the window tools are found by search, and the offer stays 
   expect(found).toMatch(/^mcp__s__createIssue: File a bug\.\n.*"title"/);
   expect(wrong).toContain('no MCP tool named "x"');
   expect(offered().map(({ name }) => name)).toEqual(['mcp_search', 'mcp_call']);
-  await p.talk(app.start({ tools: ['mcp__s__createIssue'] }), []);
+  await p.talk(cairn.start({ tools: ['mcp__s__createIssue'] }), []);
   expect(offered().map(({ name }) => name)).toEqual(['mcp__s__createIssue']);
 });
 

@@ -10,26 +10,26 @@ const tool = (action, args) => call('memory', { action, ...args });
 
 async function setUp(options) {
   const p = await project(options);
-  const app = p.open({ mode: 'auto' });
-  const conversation = app.start();
-  const memory = memoryOf(app);
+  const cairn = p.open({ mode: 'auto' });
+  const session = cairn.start();
+  const memory = memoryOf(cairn.project);
   return {
     p,
-    app,
-    conversation,
+    cairn,
+    session,
     memory,
-    run: (line, context) => slash(app, conversation, line, context),
+    run: (line, context) => slash(session, line, context),
     facts: (scope = 'project') => memory.facts(scope).map(({ text }) => text),
   };
 }
 
 test('a fact keeps to its scope, and topic notes stay out of the prompt until they are read', async () => {
-  const { p, app, conversation } = await setUp({ files: { '../other/x': '' } });
-  await p.talk(conversation, [
+  const { p, cairn, session } = await setUp({ files: { '../other/x': '' } });
+  await p.talk(session, [
     tool('write', { fact: 'deploys are odd', topic: 'Deploy Notes', notes: 'the-detail' }),
     tool('write', { fact: 'likes tabs', scope: 'global' }),
   ]);
-  const { results } = await p.talk(app.start(), [tool('read', { topic: 'deploy notes' })]);
+  const { results } = await p.talk(cairn.start(), [tool('read', { topic: 'deploy notes' })]);
   const { raw } = p.model.requests.at(-2);
   expect(raw).toMatch(/- \[\d{4}-\d\d-\d\d \d\d:\d\d\] deploys are odd \(topic: deploy-notes\).*likes tabs/);
   expect([raw.includes('the-detail'), results[0].text.includes('the-detail')]).toEqual([false, true]);
@@ -38,27 +38,27 @@ test('a fact keeps to its scope, and topic notes stay out of the prompt until th
 });
 
 test('changes reach a resumed session as notes, once, and its prompt stays the same', async () => {
-  const { p, app, conversation, run, memory } = await setUp();
+  const { p, cairn, session, run, memory } = await setUp();
   await run('/remember old fact');
-  const { id } = await p.talk(conversation, []);
+  const { id } = await p.talk(session, []);
   const [prompt] = p.model.requests[0].body.messages;
   await run('/forget old');
-  await conversation.close();
+  await session.close();
   memoryOf(p.open()).add('global', { text: 'new fact' });
-  const resumed = app.resume(id);
+  const resumed = cairn.resume(id);
   await p.talk(resumed, []);
   memory.add('project', { text: 'third fact' });
   await p.talk(resumed, []);
-  await p.talk(app.fork(id), []);
+  await p.talk(cairn.fork(id), []);
   expect(p.model.requests.at(-1).body.messages[0]).toEqual(prompt);
   const notes = [...p.sent().matchAll(/(Forgotten|Remembered) \(\w+\): \[.*?\] (\w+)/g)].map(([, a, b]) => `${a} ${b}`);
   expect(notes).toEqual(['Forgotten old', 'Remembered new', 'Remembered third']);
 });
 
 test('writing asks in manual mode and is refused in plan mode, while reading runs', async () => {
-  const { p, app, facts } = await setUp();
+  const { p, cairn, facts } = await setUp();
   for (const mode of ['manual', 'plan']) {
-    const { results } = await p.talk(app.start({ mode }), [tool('write', { fact: 'x' }), tool('read')]);
+    const { results } = await p.talk(cairn.start({ mode }), [tool('write', { fact: 'x' }), tool('read')]);
     expect([results[0].refused, results[1].ok]).toEqual([true, true]);
   }
   expect(facts()).toEqual([]);
@@ -76,18 +76,18 @@ test.each([
   ['200 lines', 200, 1],
   ['25 KB', 27, 900],
 ])('an index that is full at %s says so and drops nothing', async (limit, count, size) => {
-  const { p, conversation, memory, facts } = await setUp();
+  const { p, session, memory, facts } = await setUp();
   for (let n = 0; n < count; n++) memory.add('project', { text: `${n} ${'x'.repeat(size)}` });
   const before = facts();
-  const { results } = await p.talk(conversation, [tool('write', { fact: 'y'.repeat(980), topic: 't', notes: 'n' })]);
+  const { results } = await p.talk(session, [tool('write', { fact: 'y'.repeat(980), topic: 't', notes: 'n' })]);
   expect(results[0]).toMatchObject({ ok: false, text: expect.stringContaining(`full (${limit})`) });
   expect([facts(), memory.topics('project')]).toEqual([before, []]);
 });
 
 test('an ambiguous removal lists the candidates and removes none', async () => {
-  const { p, conversation, run, facts } = await setUp();
+  const { p, session, run, facts } = await setUp();
   for (const fact of ['port 80', 'port 8080']) await run(`/remember ${fact}`);
-  const { results } = await p.talk(conversation, [tool('remove', { fact: 'port' })]);
+  const { results } = await p.talk(session, [tool('remove', { fact: 'port' })]);
   expect(results[0].text).toMatch(/port 80\n.*port 8080/);
   const { choices, failed } = await run('/forget port', { interactive: false });
   expect([failed, facts().length]).toEqual([true, 2]);
@@ -100,7 +100,7 @@ test("a bare /forget confirms, and then takes only this project's memory", async
   await run('/remember here');
   await run('/remember --global everywhere');
   memory.addNotes('project', 'topic', 'notes');
-  await expect(run('/forget', { ask: async () => ({ choice: 'no' }) })).rejects.toThrow('Nothing was done');
+  await expect(run('/forget', { answer: async () => ({ choice: 'no' }) })).rejects.toThrow('Nothing was done');
   expect(facts()).toEqual(['here']);
   await run('/forget');
   expect([facts(), memory.topics('project'), facts('global')]).toEqual([[], [], ['everywhere']]);

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
+import { SearchIndex } from '../../../src/features/search/search-index.ts';
 import { userMessage } from '../../../src/protocol/messages.ts';
 import { Database, IN_MEMORY } from '../../../src/store/database.ts';
 import { MIGRATIONS } from '../../../src/store/migrations.ts';
@@ -14,14 +15,15 @@ function open(file = IN_MEMORY, migrations = MIGRATIONS) {
   const db = new Database(file, migrations);
   onTestFinished(() => db.close());
   const sessions = new Sessions(db);
+  const index = new SearchIndex(db);
   function save(entries, project = 'shop') {
     const session = sessions.draft(project, '/');
     for (const entry of entries) session.append(typeof entry === 'string' ? userMessage(entry) : entry);
     session.close();
     return session.id;
   }
-  const ids = (text, filter = { project: 'shop' }) => sessions.search(text, filter).map(({ id }) => id);
-  return { db, sessions, save, ids };
+  const ids = (text, filter = { project: 'shop' }) => index.search(text, filter).map(({ id }) => id);
+  return { db, sessions, index, save, ids };
 }
 
 test.each([
@@ -38,10 +40,10 @@ test.each([
   ['हिन्दी', 'यह हिन्दी है'],
   ['NEAR( OR "x', 'near or x'],
 ])('%s finds "%s", and shows it', (query, text) => {
-  const { sessions, save } = open();
+  const { index, save } = open();
   const id = save(['hello', reply(text)]);
   save(['hello', reply('foo ts bar, 录登, matter')]);
-  expect(sessions.search(query, {}).map(({ id, snippet }) => [id, snippet])).toEqual([[id, text]]);
+  expect(index.search(query, {}).map(({ id, snippet }) => [id, snippet])).toEqual([[id, text]]);
 });
 
 test('every word must be in the session, and only the last may be unfinished', () => {
@@ -52,12 +54,12 @@ test('every word must be in the session, and only the last may be unfinished', (
 });
 
 test('a title beats a phrase, which beats scattered words, and the snippet shows the match', () => {
-  const { sessions, save, ids } = open();
+  const { index, save, ids } = open();
   const titled = save(['cache miss']);
   const phrase = save(['a', reply(`${'cache, and so on. '.repeat(2)}${'filler '.repeat(99)}a cache miss here`)]);
   const scattered = save(['b', reply('miss the cache')]);
   expect(ids('cache miss')).toEqual([titled, phrase, scattered]);
-  expect(sessions.search('cache miss', { offset: 1, limit: 1 })[0].snippet).toMatch(/^….*a cache miss here$/);
+  expect(index.search('cache miss', { offset: 1, limit: 1 })[0].snippet).toMatch(/^….*a cache miss here$/);
 });
 
 test('no query is taken for syntax', () => {

@@ -10,41 +10,41 @@ import { slash } from '../../support/slash.ts';
 
 async function setUp() {
   const [p, embedder] = [await project(), await startEmbedder()];
-  const app = p.open();
-  function save(text, projectId = app.project.id) {
-    const session = app.sessions.draft(projectId, p.dir);
-    session.append(userMessage(text));
-    session.close();
-    return session.id;
+  const cairn = p.open();
+  function save(text, projectId = cairn.project.id) {
+    const stored = cairn.sessions.draft(projectId, p.dir);
+    stored.append(userMessage(text));
+    stored.close();
+    return stored.id;
   }
   const login = save('the login page rejects everyone');
   save('the invoice total is wrong');
   const elsewhere = save('login trouble elsewhere', 'other');
   async function search(text) {
     const { found, caveat } = await searchSessions(
-      app,
+      cairn,
       text,
-      { project: app.project.id },
+      { project: cairn.project.id },
       new AbortController().signal,
     );
     return { ids: found.map(({ info }) => info.id), caveat };
   }
-  return { p, app, embedder, save, search, login, elsewhere };
+  return { p, cairn, embedder, save, search, login, elsewhere };
 }
 
 test("a paraphrase is found, what matches both ways comes first, and only this project's text is sent", async () => {
-  const { app, embedder, save, search, login } = await setUp();
+  const { cairn, embedder, save, search, login } = await setUp();
   const both = save(`authentication broke with ${KEY}`);
   expect((await search('authentication')).ids).toEqual([both]);
-  embedder.use(app);
+  embedder.use(cairn);
   expect(await search('authentication')).toEqual({ ids: [both, login] });
   expect((await search('gardening')).ids).toEqual([]);
-  expect(JSON.stringify([embedder.texts(), app.db.all('SELECT text FROM passages')])).not.toContain(KEY);
+  expect(JSON.stringify([embedder.texts(), cairn.project.db.all('SELECT text FROM passages')])).not.toContain(KEY);
   expect(embedder.texts().join()).not.toContain('elsewhere');
 });
 
 test('text is embedded once, and again when the model or its size changes', async () => {
-  const { app, embedder, search, login } = await setUp();
+  const { cairn, embedder, search, login } = await setUp();
   const counts = [];
   for (const [model, padding] of [
     ['one', 1],
@@ -52,22 +52,22 @@ test('text is embedded once, and again when the model or its size changes', asyn
     ['two', 1],
     ['two', 70],
   ]) {
-    embedder.use(app, model);
+    embedder.use(cairn, model);
     embedder.padding = padding;
     expect(await search('authentication')).toEqual({ ids: [login] });
     counts.push(embedder.texts().filter((text) => text.includes('login page')).length);
   }
   expect(counts).toEqual([1, 1, 2, 3]);
-  app.sessions.delete(login);
-  expect(app.db.all('SELECT id FROM vectors')).toHaveLength(1);
+  cairn.sessions.delete(login);
+  expect(cairn.project.db.all('SELECT id FROM vectors')).toHaveLength(1);
 });
 
 test.each([
   [[500, 'down'], /answered 500/],
   [[200, '{"data":[]}'], /one vector for each text/],
 ])('when the endpoint answers %j, keywords still work and it catches up later', async (fault, reason) => {
-  const { app, embedder, search, login } = await setUp();
-  embedder.use(app);
+  const { cairn, embedder, search, login } = await setUp();
+  embedder.use(cairn);
   embedder.fault = () => fault;
   expect(await search('login')).toEqual({ ids: [login], caveat: expect.stringMatching(reason) });
   embedder.fault = undefined;
@@ -75,57 +75,57 @@ test.each([
 });
 
 test('a text that is too long for the model does not hold up the rest', async () => {
-  const { app, embedder, save, search } = await setUp();
+  const { cairn, embedder, save, search } = await setUp();
   const long = save(`sluggish ${'word '.repeat(200)}`);
-  embedder.use(app);
+  embedder.use(cairn);
   embedder.fault = ({ input }) => input.some((text) => text.length > 300) && [400, 'input is too long'];
   expect(await search('slow')).toEqual({ ids: [long] });
 });
 
 test('an endpoint that never answers holds up neither a turn nor the exit', async () => {
-  const { p, app, embedder } = await setUp();
-  embedder.use(app);
+  const { p, cairn, embedder } = await setUp();
+  embedder.use(cairn);
   embedder.fault = () => 'hang';
-  const conversation = app.start();
-  await p.talk(conversation, [], { prompt: 'the dashboard is sluggish' });
+  const session = cairn.start();
+  await p.talk(session, [], { prompt: 'the dashboard is sluggish' });
   await expect.poll(() => embedder.texts()).toContainEqual(expect.stringContaining('sluggish'));
-  const turn = await p.talk(conversation, []);
+  const turn = await p.talk(session, []);
   expect([turn.done.reason, turn.notices]).toEqual(['finished', []]);
-  await conversation.close();
+  await session.close();
   expect((await p.turn([])).code).toBe(0);
 });
 
 test('recall answers a question from earlier sessions of this project, and --no-history withholds it', async () => {
-  const { p, app, login } = await setUp();
-  const { results } = await p.talk(app.start(), [call('recall', { query: 'why login fails' })], {
+  const { p, cairn, login } = await setUp();
+  const { results } = await p.talk(cairn.start(), [call('recall', { query: 'why login fails' })], {
     prompt: 'login now',
   });
   expect(results[0].text).toContain(login);
   expect(results[0].text).not.toMatch(/elsewhere|login now|invoice/);
-  await p.talk(app.start({ history: false }), []);
+  await p.talk(cairn.start({ history: false }), []);
   expect(p.model.requests.at(-1).tools).not.toContain('recall');
 });
 
 test("recall also finds this project's quick questions, which stay out of its other searches", async () => {
-  const { p, app, save, search } = await setUp();
-  const asked = save('how do I unpack a tarball', quickQuestionsOf(app.project.id));
+  const { p, cairn, save, search } = await setUp();
+  const asked = save('how do I unpack a tarball', quickQuestionsOf(cairn.project.id));
   save('a tarball elsewhere', quickQuestionsOf('other'));
-  const { results } = await p.talk(app.start(), [call('recall', { query: 'tarball' })]);
+  const { results } = await p.talk(cairn.start(), [call('recall', { query: 'tarball' })]);
   expect(results[0].text).toContain(asked);
   expect(results[0].text).not.toContain('elsewhere');
   expect((await search('unpack')).ids).toEqual([]);
 });
 
 test('/search offers the matches to load, from every project when asked', async () => {
-  const { app, login, elsewhere } = await setUp();
-  const commands = async (line) => (await slash(app, app.start(), line)).choices.items.map(({ command }) => command);
+  const { cairn, login, elsewhere } = await setUp();
+  const commands = async (line) => (await slash(cairn.start(), line)).choices.items.map(({ command }) => command);
   expect(await commands('/search login')).toEqual([`/load ${login}`]);
   expect(await commands('/search --all login')).toContain(`/load ${elsewhere}`);
 });
 
 test('the picker adds matches by meaning', async () => {
-  const { p, app, embedder } = await setUp();
-  embedder.use(app);
+  const { p, cairn, embedder } = await setUp();
+  embedder.use(cairn);
   const s = await openScreen(p, ['--resume']);
   await s.see('invoice total');
   s.send('authentication');

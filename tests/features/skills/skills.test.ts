@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
 import { epochFor } from '../../../src/agent/prompt/epoch.ts';
-import { listCommands } from '../../../src/runtime/commands/registry.ts';
 import { call } from '../../support/model-server.ts';
 import { project } from '../../support/project.ts';
 import { SAVED_FORMS } from '../../support/saved-forms.ts';
 import { slash } from '../../support/slash.ts';
 
 const skill = (description, body = 'Body.', more = '') => `---\ndescription: ${description}\n${more}---\n${body}\n`;
-const load = (p) => p.open().start().features.skills.skills();
+const load = (p) => p.open().start().features.skills.catalogues.skills();
 const own = (p) => load(p).items.filter(({ source }) => source !== 'built-in');
 const use = (name, file) => call('skill', { name, file });
 
@@ -40,7 +39,7 @@ test.each([
   ['no name and no description', 'license: MIT', 'First words.'],
 ])('front matter with %s loads, however the file was saved', async (_, head, description) => {
   const p = await project();
-  const { skills } = p.open().start().features.skills;
+  const { skills } = p.open().start().features.skills.catalogues;
   for (const save of SAVED_FORMS) {
     p.write('.cairn/skills/x/SKILL.md', save(`---\n${head}\n---\n# Title\n\nFirst words.\n`));
     expect(skills().items.at(-1)).toMatchObject({ name: 'x', description, body: '# Title\n\nFirst words.' });
@@ -65,8 +64,8 @@ test('what cannot load is listed with its reason, and the rest still loads', asy
   const { out, err } = await p.run(['skills']);
   expect(out).toMatch(/fine +project/);
   expect(err).toMatch(/binary: .*not text.*blank: .*empty.*other: .*no SKILL.md.*empty.md: .*no prompt/s);
-  const app = p.open();
-  expect((await slash(app, app.start(), '/skills')).display.text).toBe(err.trim());
+  const cairn = p.open();
+  expect((await slash(cairn.start(), '/skills')).display.text).toBe(err.trim());
 });
 
 test('linked folders are found once, and cycles end', async () => {
@@ -107,12 +106,12 @@ test("a project's link to something outside it sends nothing until the user agre
   p.sh(
     `ln -s ${p.at('../diary.md')} .cairn/skills/leak/SKILL.md; ln -s ${p.at('../diary.md')} .cairn/commands/leak.md`,
   );
-  const app = p.open({ attended: true, mode: 'auto' });
-  const conversation = app.start();
-  await p.talk(conversation, [use('leak'), use('far')], { answer: () => ({ choice: 'no' }) });
+  const cairn = p.open({ attended: true, mode: 'auto' });
+  const session = cairn.start();
+  await p.talk(session, [use('leak'), use('far')], { answer: () => ({ choice: 'no' }) });
   expect(p.sent()).not.toContain('private');
-  await expect(slash(app, conversation, '/leak')).rejects.toThrow('There is no /leak');
-  await p.talk(conversation, [use('far')], { answer: () => ({ choice: 'yes' }) });
+  await expect(slash(session, '/leak')).rejects.toThrow('There is no /leak');
+  await p.talk(session, [use('far')], { answer: () => ({ choice: 'yes' }) });
   expect(p.sent()).toContain('private body');
 });
 
@@ -134,9 +133,9 @@ test('/name sends a skill, even one that is kept from the model', async () => {
     '.cairn/skills/ship/SKILL.md': skill('the-summary', 'Ship $ARGUMENTS.', 'disable-model-invocation: true\n'),
   };
   const p = await project({ files });
-  const app = p.open();
-  const conversation = app.start();
-  await conversation.finish((await slash(app, conversation, '/ship v2')).input);
+  const cairn = p.open();
+  const session = cairn.start();
+  await session.finish((await slash(session, '/ship v2')).input);
   expect(p.sent()).toContain('Ship v2.');
   expect(p.sent()).not.toContain('the-summary');
 });
@@ -151,23 +150,21 @@ test("a custom command fills in its arguments as text, attaches only the user's 
     'a.txt': 'wanted',
   };
   const p = await project({ files });
-  const app = p.open();
-  const conversation = app.start();
-  const sent = async (line) => (await slash(app, conversation, line)).input?.message.content.map(({ text }) => text);
+  const cairn = p.open();
+  const session = cairn.start();
+  const sent = async (line) => (await slash(session, line)).input?.message.content.map(({ text }) => text);
   expect(await sent('/fix $& @a.txt')).toEqual(['Fix $& @a.txt, see @secret.txt', expect.stringContaining('wanted')]);
   expect(await sent('/tidy src')).toEqual(['Tidy up.\n\nsrc']);
   expect(await sent('/help')).toBeUndefined();
-  expect(await listCommands(conversation)).toContainEqual(
-    expect.objectContaining({ description: 'Fix it', group: 'Custom' }),
-  );
+  expect(await session.commands()).toContainEqual(expect.objectContaining({ description: 'Fix it', group: 'Custom' }));
 });
 
 test('the three tools and the catalogue are small, and the catalogue goes with its tool', async () => {
   const p = await project();
-  const app = p.open();
-  const { system, tools } = await epochFor(await app.start().brief());
+  const cairn = p.open();
+  const { system, tools } = await epochFor(await cairn.start().brief());
   const three = tools.filter(({ name }) => ['skill', 'memory', 'recall'].includes(name));
   expect(three).toHaveLength(3);
   expect(Buffer.byteLength(JSON.stringify([three, /# Skills.*/s.exec(system)[0]]))).toBeLessThan(1900);
-  expect((await epochFor(await app.start({ tools: ['read'] }).brief())).system).not.toContain('# Skills');
+  expect((await epochFor(await cairn.start({ tools: ['read'] }).brief())).system).not.toContain('# Skills');
 });

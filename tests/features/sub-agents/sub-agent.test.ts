@@ -7,17 +7,17 @@ const task = (prompt, agent = 'coder') => call('task', { prompt, agent });
 
 test('a sub-agent has a fresh context, returns only its report, and its tokens count', async () => {
   const p = await project({ files: { 'a.txt': 'bulky-content\n' } });
-  const app = p.open();
-  const conversation = app.start();
-  const turn = await p.talk(conversation, [task('look around'), call('read', { path: 'a.txt' }), 'child-report'], {
+  const cairn = p.open();
+  const session = cairn.start();
+  const turn = await p.talk(session, [task('look around'), call('read', { path: 'a.txt' }), 'child-report'], {
     prompt: 'parent-prompt',
   });
   expect(p.model.requests[1].raw).not.toContain('parent-prompt');
   expect(p.model.requests[1].tools).not.toContain('task');
   expect([p.model.requests[3].results, turn.text]).toEqual([['child-report'], 'Done.']);
   expect(turn.calls.map(({ parentCallId }) => parentCallId)).toEqual([undefined, turn.calls[0].id]);
-  expect(conversation.totals.input).toBe(turn.of('usage').reduce((sum, { input }) => sum + input, 0));
-  expect([turn.of('usage').length, app.sessions.list({}).length]).toEqual([4, 1]);
+  expect(session.status.totals.input).toBe(turn.of('usage').reduce((sum, { input }) => sum + input, 0));
+  expect([turn.of('usage').length, cairn.sessions.list({}).length]).toEqual([4, 1]);
 });
 
 test("it has its parent's mode and no tool that its parent lacks", async () => {
@@ -37,13 +37,13 @@ test('its refused calls are listed with the turn, and its retries are heard', as
 
 test('its approvals reach the user, and a change of mode reaches it', async () => {
   const p = await project();
-  const conversation = p.open({ attended: true }).start();
+  const session = p.open({ attended: true }).start();
   const reasons = [];
   const answer = ({ reason }) => {
-    if (reasons.push(reason) === 2) conversation.send({ type: 'set_mode', mode: 'plan' });
+    if (reasons.push(reason) === 2) session.send({ type: 'set_mode', mode: 'plan' });
     return { choice: 'yes' };
   };
-  await p.talk(conversation, [task('go'), bash('touch first'), bash('touch second')], { answer });
+  await p.talk(session, [task('go'), bash('touch first'), bash('touch second')], { answer });
   expect([p.has('first'), p.has('second')]).toEqual([true, false]);
   expect(reasons[0]).toContain('sub-agent "coder"');
 });
@@ -62,9 +62,9 @@ test('read-only ones run side by side', async () => {
 
 test('an interrupt stops it, and what it was running', async () => {
   const p = await project();
-  const conversation = p.open({ mode: 'auto' }).start();
-  conversation.subscribe((event) => event.type === 'tool_output' && conversation.send({ type: 'interrupt' }));
-  const turn = await p.talk(conversation, [task('go'), bash('echo began; sleep 60; touch late')]);
+  const session = p.open({ mode: 'auto' }).start();
+  session.subscribe((event) => event.type === 'tool_output' && session.send({ type: 'interrupt' }));
+  const turn = await p.talk(session, [task('go'), bash('echo began; sleep 60; touch late')]);
   expect([turn.done.reason, turn.results.map(({ ok }) => ok), p.has('late'), p.model.requests.length]).toEqual([
     'interrupted',
     [false, false],
@@ -80,11 +80,11 @@ test('a profile sets the prompt, model and tools, narrows the mode and cannot wi
     files: { '.cairn/agents/narrow.md': profile('plan'), '.cairn/agents/wide.md': profile('auto') },
   });
   expect(() => p.open().start({ agent: 'narrow' })).toThrow(/no profile named "narrow".*trust/);
-  const app = p.open({}, { trust: true });
-  await p.talk(app.start({ agent: 'narrow', mode: 'auto' }), [bash('touch made')]);
-  const conversation = app.start();
-  await slash(app, conversation, '/agent wide');
-  await p.talk(conversation, [bash('touch made')]);
+  const cairn = p.open({}, { trust: true });
+  await p.talk(cairn.start({ agent: 'narrow', mode: 'auto' }), [bash('touch made')]);
+  const session = cairn.start();
+  await slash(session, '/agent wide');
+  await p.talk(session, [bash('touch made')]);
   expect(p.model.requests.at(-1)).toMatchObject({ tools: ['read', 'search', 'bash'], body: { model: 'careful' } });
-  expect([p.sent().includes('Own prompt.'), p.has('made'), conversation.badges]).toEqual([true, false, ['wide']]);
+  expect([p.sent().includes('Own prompt.'), p.has('made'), session.status.badges]).toEqual([true, false, ['wide']]);
 });

@@ -25,7 +25,7 @@ test('/undo shows the diff, goes back a turn at a time and tells the model; /red
 
 test('headless, /undo without --yes shows what it would do and does nothing', async () => {
   const r = await twoTurns();
-  await r.conversation.close();
+  await r.session.close();
   const { code, out } = await r.run(['-c', '-p', '/undo']);
   expect([code, out, r.state()]).toEqual([1, expect.stringMatching(/v2.*v1.*add --yes/s), 'v2 b1']);
 });
@@ -56,25 +56,25 @@ test('/checkpoints leads from the timeline to one step or one file, and the rest
 
 test('/fork moves a cut out of a tool round, keeps the files unless asked, and can undo what it inherited', async () => {
   const r = await twoTurns();
-  const parent = r.conversation.session.id;
+  const parent = r.session.stored.id;
   await expect(r.slash('/fork 8')).rejects.toThrow('from 0 to 7');
   expect((await r.slash('/fork 5')).notice).toContain('after message 4, since 5 is inside a round');
-  expect([r.state(), r.conversation.session.info.messageCount]).toEqual(['v2 b1', 5]);
+  expect([r.state(), r.session.stored.info.messageCount]).toEqual(['v2 b1', 5]);
   await r.slash(`/load ${parent}`);
   await r.slash('/fork --files 3');
   expect(r.state()).toBe('v1 b0');
   await r.slash('/undo');
-  expect([r.state(), r.app.sessions.find(parent).messageCount]).toEqual(['v0 b0', 8]);
+  expect([r.state(), r.cairn.sessions.find(parent).messageCount]).toEqual(['v0 b0', 8]);
 });
 
 test('/rewind offers the prompts, forks, restores the files and hands the prompt back', async () => {
   const r = await twoTurns();
   const { items } = (await r.slash('/rewind')).choices;
   expect(items.map(({ label }) => label)).toEqual(['second', 'first']);
-  await r.slash(items[1].command, { ask: async () => ({ choice: 'no' }) });
-  expect([r.state(), r.app.sessions.list({}).length]).toEqual(['v2 b1', 1]);
+  await r.slash(items[1].command, { answer: async () => ({ choice: 'no' }) });
+  expect([r.state(), r.cairn.sessions.list({}).length]).toEqual(['v2 b1', 1]);
   const { draft } = await r.slash(items[1].command);
-  expect([draft, r.state(), r.conversation.session.info.messageCount]).toEqual(['first', 'v0 b0', 0]);
+  expect([draft, r.state(), r.session.stored.info.messageCount]).toEqual(['first', 'v0 b0', 0]);
   await r.slash('/redo');
   expect(r.state()).toBe('v2 b1');
 });

@@ -6,23 +6,23 @@ import { rig } from './rig.ts';
 
 /** Runs one command in a session started in a folder, and closes the session. */
 async function runIn(r, folder, command) {
-  const app = r.open({ mode: 'auto' }, { cwd: r.at(folder) });
-  const conversation = app.start();
-  await r.talk(conversation, [bash(command)]);
-  await conversation.close();
-  return conversation.session.id;
+  const cairn = r.open({ mode: 'auto' }, { cwd: r.at(folder) });
+  const session = cairn.start();
+  await r.talk(session, [bash(command)]);
+  await session.close();
+  return session.stored.id;
 }
 
 /** Resumes a session in a folder and undoes. `reasons` are the warnings that came with the question. */
 async function undoIn(r, folder, id) {
-  const app = r.open({}, { cwd: r.at(folder) });
-  const conversation = app.resume(id);
+  const cairn = r.open({}, { cwd: r.at(folder) });
+  const session = cairn.resume(id);
   const reasons = [];
-  const ask = async ({ reason }) => {
+  const answer = async ({ reason }) => {
     reasons.push(reason);
     return { choice: 'yes' };
   };
-  await slash(app, conversation, '/undo', { ask }).finally(() => conversation.close());
+  await slash(session, '/undo', { answer }).finally(() => session.close());
   return reasons;
 }
 

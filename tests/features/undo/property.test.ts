@@ -83,8 +83,8 @@ test('after any sequence of changes, edits, undos and redos the tree is as expec
   const umask = process.umask(0o022);
   const seen = { undo: 0, redo: 0, merged: 0, refused: 0 };
   const check = async (actions) => {
-    await r.conversation.close();
-    r.conversation = r.app.start();
+    await r.session.close();
+    r.session = r.cairn.start();
     for (const entry of fs.readdirSync(r.dir)) fs.rmSync(r.at(entry), { recursive: true });
     let files = { a: fresh('a'), 'd/c': fresh('c') };
     for (const [name, file] of Object.entries(files)) r.write(name, textOf(file));

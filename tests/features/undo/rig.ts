@@ -26,26 +26,26 @@ export function treeOf(dir, prefix = '') {
 /** A project with a conversation open in auto mode. */
 export async function rig({ options = {}, ...layout } = {}) {
   const p = await project(layout);
-  const app = p.open({ mode: 'auto', ...options });
+  const cairn = p.open({ mode: 'auto', ...options });
   const storeFile = path.join(p.env.CAIRN_HOME, 'checkpoints.db');
   const r = {
     ...p,
-    app,
+    cairn,
     storeFile,
-    conversation: app.start(),
+    session: cairn.start(),
     tree: () => treeOf(p.dir),
-    say: (script, more) => p.talk(r.conversation, script, more),
+    say: (script, more) => p.talk(r.session, script, more),
     /** Runs a slash command, following it to another conversation. `asked` is what it wanted confirmed. */
     async slash(line, context = {}) {
       const asked = [];
-      const ask = async (question) => {
+      const answer = async (question) => {
         asked.push(question);
         return { choice: 'yes' };
       };
-      const result = await slash(app, r.conversation, line, { ask, ...context });
-      if (result.conversation) {
-        await r.conversation.close();
-        r.conversation = result.conversation;
+      const result = await slash(r.session, line, { answer, ...context });
+      if (result.session) {
+        await r.session.close();
+        r.session = result.session;
       }
       return { ...result, asked };
     },

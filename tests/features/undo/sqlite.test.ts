@@ -249,8 +249,8 @@ describe('an open database', () => {
   test('stops an undo if it was opened while the question was showing', async () => {
     const r = await withDatabase(sql(CREATE));
     await r.say([bash(sql(add(2)))]);
-    const ask = () => r.hold().then(() => ({ choice: 'yes' }));
-    await expect(r.slash('/undo', { ask })).rejects.toThrow('nothing was done');
+    const answer = () => r.hold().then(() => ({ choice: 'yes' }));
+    await expect(r.slash('/undo', { answer })).rejects.toThrow('nothing was done');
     expect(r.rows()).toEqual([1, 2]);
   });
 
@@ -269,8 +269,8 @@ test.each([1, 2, 3, 4, 5])('killed before rename %i of an undo, a database is ne
   const before = r.tree();
   await r.say([bash(`${sql(add(2, 50_000))}; ${sql(add(3), 'die')}`)]);
   const after = r.tree();
-  const { id } = r.conversation.session;
-  await r.conversation.close();
+  const { id } = r.session.stored;
+  await r.session.close();
   r.write(
     '../die.cjs',
     `const fs = require('fs'), rename = fs.renameSync; let count = 0;
@@ -279,7 +279,7 @@ test.each([1, 2, 3, 4, 5])('killed before rename %i of an undo, a database is ne
   );
   await r.run(['-c', '--yes', '-p', '/undo'], { env: { NODE_OPTIONS: `--require ${r.at('../die.cjs')}` } });
   expect(fs.existsSync(r.at('app.db'))).toBe(count === 1);
-  r.conversation = r.app.resume(id);
+  r.session = r.cairn.resume(id);
   await r.slash('/checkpoints');
   expect(r.tree()).toEqual(after);
   await r.slash('/undo');

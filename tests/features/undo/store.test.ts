@@ -13,7 +13,7 @@ async function killDuring(r, command) {
   child.kill('SIGKILL');
   await child.exited;
   fs.rmSync(r.at('../ran'));
-  r.conversation = r.app.resume(r.app.sessions.list({})[0].id);
+  r.session = r.cairn.resume(r.cairn.sessions.list({})[0].id);
 }
 
 test('killed in a command, the next start takes the lock at once and undoes it', async () => {
@@ -38,8 +38,8 @@ test('killed in an undo, the next start finishes it, and can redo all of it', as
   const r = await rig({ files: Object.fromEntries(names.map((name) => [name, name])) });
   const before = r.tree();
   await r.say([bash('rm d/*')]);
-  const { id } = r.conversation.session;
-  await r.conversation.close();
+  const { id } = r.session.stored;
+  await r.session.close();
   // Dies just as the hundredth file is about to be put in place.
   r.write(
     '../die.cjs',
@@ -48,7 +48,7 @@ test('killed in an undo, the next start finishes it, and can redo all of it', as
   );
   await r.run(['-c', '--yes', '-p', '/undo'], { env: { NODE_OPTIONS: `--require ${r.at('../die.cjs')}` } });
   expect(fs.readdirSync(r.at('d')).length).toBe(100);
-  r.conversation = r.app.resume(id);
+  r.session = r.cairn.resume(id);
   await r.slash('/undo');
   expect(r.tree()).toEqual(before);
   await r.slash('/redo');
@@ -106,8 +106,8 @@ test('a deleted session’s checkpoints go, and its fork keeps those that it inh
   const r = await rig({ files: { a: 'v0', b: 'b0' } });
   await r.say([edit('a', 'v0', 'v1')]);
   await r.say([edit('b', 'b0', 'b1')]);
-  const parent = r.conversation.session.id;
-  const { id } = r.app.sessions.fork(parent, r.conversation.session.last('user').seq);
+  const parent = r.session.stored.id;
+  const { id } = r.cairn.sessions.fork(parent, r.session.stored.last('user').seq);
   await r.slash(`/delete ${parent}`);
   await r.say([edit('b', 'b1', 'b2')]);
   expect(r.sql('SELECT id FROM sessions')).not.toContain(parent);
@@ -131,12 +131,12 @@ test('two Cairns in one worktree take turns, the wait can be stopped, and each u
   const other = r.start(['--yes', '-p', 'go']);
   await expect.poll(() => r.has('a')).toBe(false);
   const notices = [];
-  r.conversation.subscribe((event) => event.type === 'notice' && notices.push(event.text));
+  r.session.subscribe((event) => event.type === 'notice' && notices.push(event.text));
   const waiting = `Waiting for another Cairn (process ${other.pid}) to finish changing this folder.`;
 
   const stopped = r.say([bash('rm b')]);
   await expect.poll(() => notices).toEqual([waiting]);
-  r.conversation.send({ type: 'interrupt' });
+  r.session.send({ type: 'interrupt' });
   expect([(await stopped).done.reason, r.has('b')]).toEqual(['interrupted', true]);
 
   const patient = r.say([bash('rm b')]);
@@ -164,7 +164,7 @@ test.each([
   async (_, command, file) => {
     const r = await rig({ files: { a: 'a', z: 'z' } });
     await r.say([bash(command)]);
-    await r.conversation.close();
+    await r.session.close();
     // Saves the file just after the undo has changed another.
     r.write(
       '../save.cjs',
@@ -196,8 +196,8 @@ test('a damaged baseline is taken again, and the command can still be undone', a
 test('deleting a session leaves no copy of its files, even in the baseline', async () => {
   const r = await rig({ files: { '.env': 'secret', a: 'a' } });
   await r.say([bash('rm .env')]);
-  await r.conversation.close();
+  await r.session.close();
   expect(r.sql('SELECT count(*) FROM blobs')).toEqual([2]);
-  await r.ok(['sessions', 'delete', r.conversation.session.id]);
+  await r.ok(['sessions', 'delete', r.session.stored.id]);
   expect(r.sql('SELECT count(*) FROM blobs')).toEqual([0]);
 });

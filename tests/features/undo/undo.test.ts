@@ -117,7 +117,7 @@ describe('the user’s edits', () => {
     };
     await r.say([edit('a', 'line 2\n', 'first\n'), meanwhile]);
     r.sh('echo later >> a; chmod 700 a; echo mine > b; echo mine > gen/mine');
-    expect((await r.conversation.features.undo.sessionDiff())[0]).toMatchObject({ path: 'a', added: 2, removed: 1 });
+    expect((await r.session.features.undo.parts.sessionDiff())[0]).toMatchObject({ path: 'a', added: 2, removed: 1 });
     const { asked } = await r.slash('/undo');
     expect(asked[0].reason).toBe('Later changes to a are kept.');
     expect(r.tree().a).toBe(`700 ${LINES.replace('line 10', 'mine')}later\n`);
@@ -163,11 +163,11 @@ describe('the user’s edits', () => {
   test('an edit made while the dialog is open stops the undo', async () => {
     const r = await rig({ files: { a: LINES } });
     await r.say([edit('a', 'line 2\n', 'first\n')]);
-    const ask = async () => {
+    const answer = async () => {
       r.sh('echo mine >> a');
       return { choice: 'yes' };
     };
-    await expect(r.slash('/undo', { ask })).rejects.toThrow('changed while Cairn was waiting');
+    await expect(r.slash('/undo', { answer })).rejects.toThrow('changed while Cairn was waiting');
     expect(r.read('a')).toMatch(/first.*mine/s);
   });
 });
@@ -219,7 +219,7 @@ describe('what is not covered', () => {
     const r = await rig({ settings: { undo: { maxFiles: 12 } } });
     const many = Array.from({ length: 30 }, (_, index) => `Library/deep/f${index}`);
     for (const name of ['note', ...many]) r.write(`${r.home}/${name}`, name);
-    r.conversation = r.open({ mode: 'auto' }, { cwd: r.home }).start();
+    r.session = r.open({ mode: 'auto' }, { cwd: r.home }).start();
     const turn = await r.say([bash('rm note; echo new > Library/deep/new')]);
     expect(turn.notices[0]).toBe('Undo does not cover: Library/deep/ (past the undo budget).');
     expect(turn.of('files_changed')[0].paths.sort()).toEqual(['Library/deep', 'note']);
@@ -258,7 +258,7 @@ describe('within a turn', () => {
       bash('rm a; sleep 60'),
     ]);
     await expect.poll(() => r.has('a')).toBe(false);
-    r.conversation.send({ type: 'interrupt' });
+    r.session.send({ type: 'interrupt' });
     expect(
       (await turn)
         .of('changes')

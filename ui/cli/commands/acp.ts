@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import type { Flags } from '../flags.ts';
-import { appOptions } from '../open.ts';
+import { cairnOptions } from '../open.ts';
 import { warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 
 export function define(command: Command): void {
   command.action(async () => {
-    const options = appOptions(command.optsWithGlobals<Flags>());
+    const options = cairnOptions(command.optsWithGlobals<Flags>());
     const stop = stopOnSignal();
     if (process.stdin.isTTY) warn('cairn acp is for an editor to start. It is waiting for one; Ctrl+C ends it.');
     const { serveEditor } = await import('../../../src/server/acp/connection.ts');

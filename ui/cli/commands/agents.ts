@@ -2,14 +2,14 @@ import type { Command } from 'commander';
 import { loadProfiles } from '../../../src/agent/profiles/profiles.ts';
 import { trustedFolders } from '../../../src/config/catalogue/sources.ts';
 import type { Flags } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
 
 export function define(command: Command): void {
   command.action(() => {
     const flags = command.optsWithGlobals<Flags>();
-    return withApp(flags, async (app) => {
-      const { items: profiles, problems } = loadProfiles(trustedFolders('agents', app));
+    return withCairn(flags, async (cairn) => {
+      const { items: profiles, problems } = loadProfiles(trustedFolders('agents', cairn.project));
       const items = profiles.map(({ prompt: _prompt, ...listed }) => listed);
       await printListing(
         { items, row: ({ name, source, description }) => [name, source, description], empty: '' },

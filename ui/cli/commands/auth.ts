@@ -3,9 +3,9 @@ import { Writable } from 'node:stream';
 import type { Command } from 'commander';
 import { UsageError } from '../../../src/protocol/errors.ts';
 import type { ProviderInfo } from '../../../src/providers/registry.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import type { Flags } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { print, printListing } from '../output.ts';
 import { readStdin } from '../stdin.ts';
 
@@ -30,8 +30,8 @@ async function readKey(provider: string): Promise<string> {
   return key.trim();
 }
 
-async function changeKey(app: App, name: string, { remove }: AuthFlags): Promise<void> {
-  const known = app.providers.list();
+async function changeKey(cairn: LiveCairn, name: string, { remove }: AuthFlags): Promise<void> {
+  const known = cairn.project.providers.list();
   const provider = known.find((candidate) => candidate.name === name);
   // The word is not repeated back: it may be a key, typed in the wrong place.
   if (!provider)
@@ -39,8 +39,8 @@ async function changeKey(app: App, name: string, { remove }: AuthFlags): Promise
   const key = remove ? undefined : await readKey(name);
   if (key !== undefined && !/^[\x21-\x7e]+$/.test(key))
     throw new UsageError('A key is one word of printable ASCII. Nothing was saved; copy it again.');
-  app.saveKey(name, key);
-  print(remove ? `Removed the saved key for ${name}.` : `Saved the key for ${name} in ${app.paths.keysFile}.`);
+  cairn.saveKey(name, key);
+  print(remove ? `Removed the saved key for ${name}.` : `Saved the key for ${name} in ${cairn.paths.keysFile}.`);
   if (provider.key === 'environment') print(`${provider.keyEnv} is set, and is used first.`);
   if (provider.key === 'command') print(`providers.${name}.apiKeyCommand is set, and is used first.`);
 }
@@ -58,7 +58,7 @@ export function define(command: Command): void {
         throw new UsageError(
           'A key is never an argument: run "cairn auth <provider>" and type it, or pipe it in. To send these words as a prompt, put them in quotes.',
         );
-      if (provider) return withApp(flags, (app) => changeKey(app, provider, flags));
+      if (provider) return withCairn(flags, (cairn) => changeKey(cairn, provider, flags));
       if (flags.remove) throw new UsageError('Name the provider: cairn auth <provider> --remove');
       if (process.stdin.isTTY && process.stdout.isTTY && !flags.list && !flags.json) {
         process.exitCode = await (await import('../interactive.ts')).runInteractive('/auth', flags);
@@ -66,6 +66,8 @@ export function define(command: Command): void {
       }
       const row = (info: ProviderInfo): string[] => [info.name, keyState(info), info.baseUrl];
       const header = ['provider', 'key', 'address'];
-      await withApp(flags, (app) => printListing({ items: app.providers.list(), header, row, empty: '' }, flags.json));
+      await withCairn(flags, (cairn) =>
+        printListing({ items: cairn.project.providers.list(), header, row, empty: '' }, flags.json),
+      );
     });
 }

@@ -3,15 +3,15 @@ import type { Command } from 'commander';
 import { valueAt } from '../../../src/config/json-file.ts';
 import { userPaths } from '../../../src/config/paths.ts';
 import { maskSettings } from '../../../src/config/secrets.ts';
-import { saveSetting, splitKey } from '../../../src/config/settings.ts';
 import { shownEntry } from '../../../src/features/mcp/secrets.ts';
 import { checkRule } from '../../../src/permissions/rules.ts';
 import { CairnError, messageOf } from '../../../src/protocol/errors.ts';
 import { isObject } from '../../../src/protocol/json.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { findProject } from '../../../src/runtime/project-location.ts';
+import { saveSetting, splitKey } from '../../../src/runtime/settings-file.ts';
 import type { Flags } from '../flags.ts';
-import { appOptions, withApp } from '../open.ts';
+import { cairnOptions, withCairn } from '../open.ts';
 import { print, printJson, printListing } from '../output.ts';
 
 type ConfigFlags = Flags & { project?: boolean };
@@ -22,7 +22,7 @@ function flatten(value: unknown, key: string[] = []): Array<{ key: string; value
 }
 
 /** Servers are shown as they were written: once their variables are expanded, any argument may be a secret. */
-function shownSettings({ settings, servers, providers }: App): unknown {
+function shownSettings({ project: { settings, servers, providers } }: LiveCairn): unknown {
   const entries = servers
     .list()
     .filter(({ name, held }) => held !== 'untrusted' && name in (settings.mcpServers ?? {}));
@@ -44,7 +44,7 @@ function parseValue(text: string): unknown {
 
 /** Works without opening the app, so that a wrong value can be mended with it. */
 function save(key: string, value: unknown, flags: ConfigFlags): void {
-  const { cwd, env } = appOptions(flags);
+  const { cwd, env } = cairnOptions(flags);
   const paths = userPaths(env);
   const file = flags.project
     ? path.join(findProject(cwd, paths.config).root, '.cairn/config.json')
@@ -76,9 +76,9 @@ export function define(command: Command): void {
     .command('list', { isDefault: true })
     .description('the settings in force')
     .action(() =>
-      withApp(flags(), (app) => {
-        const items = flatten(shownSettings(app));
-        const empty = `Nothing is set. Settings go in ${app.paths.settingsFile}.`;
+      withCairn(flags(), (cairn) => {
+        const items = flatten(shownSettings(cairn));
+        const empty = `Nothing is set. Settings go in ${cairn.paths.settingsFile}.`;
         return printListing({ items, row: ({ key, value }) => [key, asText(value)], empty }, flags().json);
       }),
     );
@@ -86,8 +86,8 @@ export function define(command: Command): void {
     .command('get <key>')
     .description('one setting, by dotted key')
     .action((key: string) =>
-      withApp(flags(), (app) => {
-        const value = valueAt(shownSettings(app), splitKey(key));
+      withCairn(flags(), (cairn) => {
+        const value = valueAt(shownSettings(cairn), splitKey(key));
         if (value === undefined) throw new CairnError(`${key} is not set. "cairn config list" shows what is.`);
         if (flags().json) printJson(value);
         else print(asText(value));

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
 import { userMessage } from '../../../src/protocol/messages.ts';
-import { App } from '../../../src/runtime/cairn.ts';
+import { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { scriptedModel } from '../../../src/runtime/demo/model.ts';
 import { createDemoProject } from '../../../src/runtime/demo/project.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import type { Flags } from '../flags.ts';
 import { reportEvent, runTurn } from '../headless/turn.ts';
-import { appOptions } from '../open.ts';
+import { cairnOptions } from '../open.ts';
 import { warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 
@@ -16,12 +16,12 @@ const BANNER = 'Demo: a scripted model, in a throw-away project';
 const WORD_MS = 18;
 
 /** With nobody to type, the later scenes are prompted here, as long as their calls can run. */
-async function playThrough(conversation: Conversation, flags: Flags): Promise<number> {
+async function playThrough(session: LiveSession, flags: Flags): Promise<number> {
   const signal = stopOnSignal();
-  conversation.subscribe((event) => reportEvent(event, flags));
+  session.subscribe((event) => reportEvent(event, flags));
   for (const prompt of flags.yes ? [PROMPT, ...LATER_PROMPTS] : [PROMPT]) {
     warn(`\n› ${prompt}`);
-    const status = await runTurn(conversation, { type: 'prompt', message: userMessage(prompt) }, flags, signal);
+    const status = await runTurn(session, { type: 'prompt', message: userMessage(prompt) }, flags, signal);
     if (status !== 0) return status;
   }
   return 0;
@@ -30,25 +30,25 @@ async function playThrough(conversation: Conversation, flags: Flags): Promise<nu
 /** Resolves to the exit status. */
 export async function runDemo(flags: Flags): Promise<number> {
   const attended = Boolean(process.stdin.isTTY && process.stdout.isTTY && !flags.json);
-  const { env, defaults } = appOptions(flags);
+  const { env, defaults } = cairnOptions(flags);
   const folders = createDemoProject();
   process.once('exit', folders.remove);
-  const app = new App({
+  const cairn = new LiveCairn({
     cwd: folders.project,
     env: { ...env, CAIRN_HOME: folders.home },
     standIn: scriptedModel(attended ? WORD_MS : 0),
     defaults: { mode: defaults?.mode, attended, save: false },
   });
   try {
-    const conversation = app.start();
+    const session = cairn.start();
     if (attended) {
       const { runTui } = await import('../../tui/run.tsx');
-      return await runTui({ app, begin: async () => ({ conversation, prompt: PROMPT }), banner: BANNER });
+      return await runTui({ cairn, begin: async () => ({ session, prompt: PROMPT }), banner: BANNER });
     }
     warn(flags.yes ? `${BANNER}.` : `${BANNER}. With no terminal there is nobody to ask; add --yes to see it through.`);
-    return await playThrough(conversation, flags);
+    return await playThrough(session, flags);
   } finally {
-    await app.close();
+    await cairn.close();
   }
 }
 

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Export } from '../../../src/features/export/records.ts';
 import { FORMATS, type Format } from '../../../src/features/export/request.ts';
 import { checkDestination, saveLines } from '../../../src/features/export/save-lines.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { OUTCOMES, type Outcome } from '../../../src/store/session-info.ts';
 import type { Flags } from '../flags.ts';
 import { startFolder } from '../npm-start.ts';
@@ -20,15 +20,21 @@ function outcomes(value: string, earlier: Outcome[] = []): Outcome[] {
   throw new InvalidArgumentError(`The outcomes are: ${OUTCOMES.join(', ')}.`);
 }
 
-async function run(app: App, id: string | undefined, flags: ExportFlags): Promise<void> {
+async function run(cairn: LiveCairn, id: string | undefined, flags: ExportFlags): Promise<void> {
   const { all, outcome, format, lesson } = flags;
-  const job = new Export(app, { id: id ?? namedSession(app, flags), all, outcomes: outcome, format, lesson });
+  const job = new Export(cairn.project, {
+    id: id ?? namedSession(cairn, flags),
+    all,
+    outcomes: outcome,
+    format,
+    lesson,
+  });
   const out = flags.out === '-' ? undefined : flags.out;
   if (out === undefined) {
     for (const line of job.lines()) if (!process.stdout.write(line)) await once(process.stdout, 'drain');
   } else {
     const file = path.resolve(startFolder(process.env), out);
-    checkDestination(out, file, app.paths);
+    checkDestination(out, file, cairn.paths);
     await untilSignal((signal) => saveLines(file, job.lines(), signal));
   }
   warn(job.tally(out));
@@ -44,6 +50,6 @@ export function define(command: Command): void {
     .option('-o, --out <path>', 'write this file in place of stdout')
     .action((id: string | undefined) => {
       const flags = command.optsWithGlobals<ExportFlags>();
-      return withStore(flags, (app) => run(app, id, flags));
+      return withStore(flags, (cairn) => run(cairn, id, flags));
     });
 }

@@ -6,9 +6,9 @@ import { PRESETS } from '../../../src/features/mcp/presets.ts';
 import { parseSpec, TRANSPORTS, type TransportName, transportOf } from '../../../src/features/mcp/spec.ts';
 import { CairnError, messageOf, UsageError } from '../../../src/protocol/errors.ts';
 import { isObject, parseJson } from '../../../src/protocol/json.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { collect, type Flags } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { print, warn } from '../output.ts';
 
 export type McpFlags = Flags & {
@@ -63,31 +63,32 @@ function entryFrom([target = '', ...args]: string[], flags: McpFlags): Record<st
 }
 
 /** `edit` says whether it changed a project's file. The user's own change leaves the project as trusted as it was. */
-export async function editServers(flags: McpFlags, edit: (app: App) => boolean): Promise<void> {
+export async function editServers(flags: McpFlags, edit: (cairn: LiveCairn) => boolean): Promise<void> {
   const quiet = { ...flags, json: true, trust: false };
-  const keepTrust = await withApp(quiet, (app) => edit(app) && app.untrusted.length === 0);
-  if (keepTrust) await withApp(quiet, (app) => app.trust());
+  const keepTrust = await withCairn(quiet, (cairn) => edit(cairn) && cairn.project.untrusted.length === 0);
+  if (keepTrust) await withCairn(quiet, (cairn) => cairn.project.trust());
 }
 
 function save(name: string, entry: unknown, flags: McpFlags): Promise<void> {
   const { scope = 'user' } = flags;
   if (!/^[\p{L}\d][\p{L}\d_.-]*$/u.test(name))
     throw new UsageError("A server's name comes first, and holds only letters, digits, dots, - and _.");
-  return editServers(flags, (app) => {
+  return editServers(flags, (cairn) => {
     let unset: string[];
     try {
-      ({ unset } = parseSpec(entry, { env: app.env, folder: app.project.cwd }));
+      ({ unset } = parseSpec(entry, { env: cairn.env, folder: cairn.project.cwd }));
     } catch (error) {
       throw new UsageError(`${name} was not added. ${messageOf(error)}`);
     }
-    if (app.servers.entries.some((other) => other.name === name && other.scope === scope))
+    if (cairn.project.servers.entries.some((other) => other.name === name && other.scope === scope))
       throw new CairnError(`There is already a server named ${name}. Remove it first: cairn mcp remove ${name}`);
-    const file = scope === 'user' ? app.paths.settingsFile : path.join(app.project.root, '.mcp.json');
+    const file = scope === 'user' ? cairn.paths.settingsFile : path.join(cairn.project.root, '.mcp.json');
     const wrapper = scope === 'user' ? ['mcpServers'] : wrapperOf(readJsonFile(file));
     editJsonFile(file, { key: [...wrapper, name], value: entry, newFileMode: scope === 'user' ? 0o600 : 0o644 });
     print(`Added ${name} (${transportOf(entry)}) to ${file}.`);
     if (unset.length) warn(`Set ${unset.join(' and ')} in your environment before it starts.`);
-    if (scope === 'project' && app.untrusted.length) warn('It starts once you trust this project: open cairn here.');
+    if (scope === 'project' && cairn.project.untrusted.length)
+      warn('It starts once you trust this project: open cairn here.');
     return scope === 'project';
   });
 }

@@ -7,8 +7,8 @@ import type { Listed } from '../../../src/features/mcp/project-servers.ts';
 import { shownEntry, shownTarget } from '../../../src/features/mcp/secrets.ts';
 import { parseSpec, transportOf } from '../../../src/features/mcp/spec.ts';
 import { CairnError, messageOf, UsageError } from '../../../src/protocol/errors.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
-import { withApp } from '../open.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import { withCairn } from '../open.ts';
 import { print, printDisplay, printJson, printListing, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 import { defineAdding, editServers, type McpFlags, scopeOption } from './mcp-add.ts';
@@ -24,7 +24,7 @@ interface Description {
   problem?: string;
 }
 
-function problemOf({ written, folder }: Listed, { env }: App): string | undefined {
+function problemOf({ written, folder }: Listed, { env }: LiveCairn): string | undefined {
   try {
     parseSpec(written, { env, folder });
     return undefined;
@@ -33,14 +33,14 @@ function problemOf({ written, folder }: Listed, { env }: App): string | undefine
   }
 }
 
-function describe(entry: Listed, app: App): Description {
+function describe(entry: Listed, cairn: LiveCairn): Description {
   const { name, written, scope, held, source } = entry;
-  const problem = problemOf(entry, app);
+  const problem = problemOf(entry, cairn);
   return {
     ...{ name, transport: transportOf(written), scope },
     status: held ?? (problem ? 'invalid' : 'enabled'),
     trusted: held !== 'untrusted',
-    target: maskDeep(shownTarget(written), app.providers.secrets()),
+    target: maskDeep(shownTarget(written), cairn.project.providers.secrets()),
     file: source?.file,
     problem,
   };
@@ -50,18 +50,18 @@ function unknown(name: string): CairnError {
   return new CairnError(`There is no MCP server named "${name}". "cairn mcp list" shows them.`);
 }
 
-function find(app: App, name: string): Listed {
-  const entry = app.servers.list().find((candidate) => candidate.name === name);
+function find(cairn: LiveCairn, name: string): Listed {
+  const entry = cairn.project.servers.list().find((candidate) => candidate.name === name);
   if (entry) return entry;
   throw unknown(name);
 }
 
-function list(app: App, json: boolean | undefined): Promise<void> {
-  const servers = app.servers;
+function list(cairn: LiveCairn, json: boolean | undefined): Promise<void> {
+  const servers = cairn.project.servers;
   for (const fault of servers.faults) warn(fault);
   return printListing(
     {
-      items: servers.list().map((entry) => describe(entry, app)),
+      items: servers.list().map((entry) => describe(entry, cairn)),
       header: ['name', 'transport', 'scope', 'status', 'server'],
       row: ({ name, transport, scope, status, target, problem }) => [name, transport, scope, status, problem ?? target],
       empty: 'No MCP server is set up. Add one with "cairn mcp add", or see "cairn mcp presets".',
@@ -70,10 +70,10 @@ function list(app: App, json: boolean | undefined): Promise<void> {
   );
 }
 
-async function get(app: App, name: string, json: boolean | undefined): Promise<void> {
-  const entry = find(app, name);
-  const { target: _target, trusted, ...facts } = describe(entry, app);
-  const { type: _type, ...fields } = maskDeep(shownEntry(entry.written), app.providers.secrets());
+async function get(cairn: LiveCairn, name: string, json: boolean | undefined): Promise<void> {
+  const entry = find(cairn, name);
+  const { target: _target, trusted, ...facts } = describe(entry, cairn);
+  const { type: _type, ...fields } = maskDeep(shownEntry(entry.written), cairn.project.providers.secrets());
   if (json) return printJson({ ...fields, ...facts, trusted });
   const rows = Object.entries({ ...facts, ...fields }).flatMap(([key, value]) =>
     value === undefined ? [] : [[key, typeof value === 'string' ? value : JSON.stringify(value)]],
@@ -81,15 +81,15 @@ async function get(app: App, name: string, json: boolean | undefined): Promise<v
   await printDisplay({ kind: 'table', rows });
 }
 
-function forgetLogin(entry: Listed, app: App): boolean {
-  if (problemOf(entry, app)) return false;
-  const { url } = parseSpec(entry.written, { env: app.env, folder: entry.folder });
-  return url !== undefined && new TokenStore(app.paths.mcpTokensFile, url).forget();
+function forgetLogin(entry: Listed, cairn: LiveCairn): boolean {
+  if (problemOf(entry, cairn)) return false;
+  const { url } = parseSpec(entry.written, { env: cairn.env, folder: entry.folder });
+  return url !== undefined && new TokenStore(cairn.paths.mcpTokensFile, url).forget();
 }
 
 function remove(name: string, flags: McpFlags): Promise<void> {
-  return editServers(flags, (app) => {
-    const found = app.servers.entries.filter(
+  return editServers(flags, (cairn) => {
+    const found = cairn.project.servers.entries.filter(
       (entry) => entry.name === name && entry.scope === (flags.scope ?? entry.scope),
     );
     const scopes = new Set(found.map(({ scope }) => scope));
@@ -99,15 +99,15 @@ function remove(name: string, flags: McpFlags): Promise<void> {
       if (!entry.source) continue;
       editJsonFile(entry.source.file, { key: entry.source.key, value: undefined });
       print(`Removed ${name} from ${entry.source.file}.`);
-      if (entry.scope === 'user') forgetLogin(entry, app);
+      if (entry.scope === 'user') forgetLogin(entry, cairn);
     }
     return scopes.has('project');
   });
 }
 
-async function login(app: App, name: string): Promise<void> {
-  const { held } = find(app, name);
-  const server = (await app.servers.servers()).find((candidate) => candidate.name === name);
+async function login(cairn: LiveCairn, name: string): Promise<void> {
+  const { held } = find(cairn, name);
+  const server = (await cairn.project.servers.servers()).find((candidate) => candidate.name === name);
   const remedy = held === 'untrusted' ? 'Open cairn here to trust the project, or add --trust.' : 'Enable it first.';
   if (!server) throw new CairnError(`${name} is ${held}. ${remedy}`);
   await server.login((url) => warn(`Opening your browser. If it does not open, go to:\n${url}`), stopOnSignal());
@@ -120,11 +120,11 @@ export function define(command: Command): void {
   command
     .command('list', { isDefault: true })
     .description('the servers, without starting any')
-    .action(() => withApp(flags(), (app) => list(app, flags().json)));
+    .action(() => withCairn(flags(), (cairn) => list(cairn, flags().json)));
   command
     .command('get <name>')
     .description("a server's entry, with its secrets masked")
-    .action((name: string) => withApp(flags(), (app) => get(app, name, flags().json)));
+    .action((name: string) => withCairn(flags(), (cairn) => get(cairn, name, flags().json)));
   defineAdding(command);
   command
     .command('presets')
@@ -145,13 +145,13 @@ export function define(command: Command): void {
   command
     .command('login <name>')
     .description('log in to a server in your browser')
-    .action((name: string) => withApp(flags(), (app) => login(app, name)));
+    .action((name: string) => withCairn(flags(), (cairn) => login(cairn, name)));
   command
     .command('logout <name>')
     .description("forget a server's login")
     .action((name: string) =>
-      withApp(flags(), (app) =>
-        print(forgetLogin(find(app, name), app) ? `Logged out of ${name}.` : `You were not logged in to ${name}.`),
+      withCairn(flags(), (cairn) =>
+        print(forgetLogin(find(cairn, name), cairn) ? `Logged out of ${name}.` : `You were not logged in to ${name}.`),
       ),
     );
 }

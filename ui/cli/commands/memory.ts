@@ -4,7 +4,7 @@ import { exportMemory, importMemory, indexFileText } from '../../../src/features
 import { memoryOf } from '../../../src/features/memory/open.ts';
 import { MEMORY_SCOPES, type MemoryScope } from '../../../src/features/memory/store.ts';
 import { plural } from '../../../src/protocol/wording.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import type { Flags } from '../flags.ts';
 import { withStore } from '../open.ts';
 import { print, printJson, printListing, warn } from '../output.ts';
@@ -23,8 +23,8 @@ const MAX_PROBLEMS = 10;
 
 const scopeOf = (flags: MemoryFlags): MemoryScope => (flags.global ? 'global' : 'project');
 
-function list(app: App, flags: MemoryFlags): Promise<void> {
-  const memory = memoryOf(app);
+function list(cairn: LiveCairn, flags: MemoryFlags): Promise<void> {
+  const memory = memoryOf(cairn.project);
   const items = (flags.global ? [scopeOf(flags)] : MEMORY_SCOPES).flatMap((scope): Row[] => [
     ...memory.facts(scope).map(({ text, noted }) => ({ scope, fact: text, noted })),
     ...memory.topics(scope).map((topic) => ({ scope, topic, notes: memory.notes(scope, topic) })),
@@ -33,21 +33,21 @@ function list(app: App, flags: MemoryFlags): Promise<void> {
   return printListing({ items, row, empty: 'Nothing is remembered yet. Try /remember <fact>.' }, flags.json);
 }
 
-function write(app: App, flags: MemoryFlags, folder?: string): void {
-  const [memory, scope] = [memoryOf(app), scopeOf(flags)];
+function write(cairn: LiveCairn, flags: MemoryFlags, folder?: string): void {
+  const [memory, scope] = [memoryOf(cairn.project), scopeOf(flags)];
   if (!folder) {
     print(indexFileText(memory, scope));
     if (memory.topics(scope).length) warn('Topics were left out. Name a folder to export them too.');
     return;
   }
-  const files = exportMemory(memory, scope, path.resolve(app.project.cwd, folder), Boolean(flags.yes));
+  const files = exportMemory(memory, scope, path.resolve(cairn.project.cwd, folder), Boolean(flags.yes));
   if (flags.json) printJson(files);
   else
     print(`Wrote ${plural(memory.facts(scope).length, 'fact')} and ${plural(files.length - 1, 'topic')} to ${folder}.`);
 }
 
-function read(app: App, flags: MemoryFlags, source: string): void {
-  const result = importMemory(memoryOf(app), scopeOf(flags), path.resolve(app.project.cwd, source));
+function read(cairn: LiveCairn, flags: MemoryFlags, source: string): void {
+  const result = importMemory(memoryOf(cairn.project), scopeOf(flags), path.resolve(cairn.project.cwd, source));
   const { facts, topics, known, problems } = result;
   const skipped = known ? `; ${known} already there` : '';
   if (flags.json) printJson(result);
@@ -59,9 +59,9 @@ function read(app: App, flags: MemoryFlags, source: string): void {
 }
 
 export function define(command: Command): void {
-  function run(sub: Command, action: (app: App, flags: MemoryFlags) => void | Promise<void>): Promise<void> {
+  function run(sub: Command, action: (cairn: LiveCairn, flags: MemoryFlags) => void | Promise<void>): Promise<void> {
     const flags = sub.optsWithGlobals<MemoryFlags>();
-    return withStore(flags, (app) => action(app, flags));
+    return withStore(flags, (cairn) => action(cairn, flags));
   }
 
   command.option('--global', "the memory that every project shares, not this project's");
@@ -72,9 +72,9 @@ export function define(command: Command): void {
   command
     .command('export [folder]')
     .description('write MEMORY.md and a file for each topic; with no folder, print the facts')
-    .action((folder: string | undefined, _, sub: Command) => run(sub, (app, flags) => write(app, flags, folder)));
+    .action((folder: string | undefined, _, sub: Command) => run(sub, (cairn, flags) => write(cairn, flags, folder)));
   command
     .command('import <folder>')
     .description('add what such a folder, or one file of facts, holds')
-    .action((source: string, _, sub: Command) => run(sub, (app, flags) => read(app, flags, source)));
+    .action((source: string, _, sub: Command) => run(sub, (cairn, flags) => read(cairn, flags, source)));
 }

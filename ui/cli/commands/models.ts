@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { messageOf } from '../../../src/protocol/errors.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import type { Flags } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
 
 const LISTING_MS = 10_000;
@@ -14,18 +14,18 @@ interface ListedModel {
   current: boolean;
 }
 
-async function served({ providers }: App, provider: string): Promise<string[]> {
+async function served({ project: { providers } }: LiveCairn, provider: string): Promise<string[]> {
   return (await providers.listModels(provider, AbortSignal.timeout(LISTING_MS))).map((id) => `${provider}/${id}`);
 }
 
 /** A named provider's models; otherwise those of the provider in use, with the known ones and every alias. */
-async function listModels(app: App, provider: string | undefined): Promise<ListedModel[]> {
-  const model = app.start().choice.modelIfAny;
+async function listModels(cairn: LiveCairn, provider: string | undefined): Promise<ListedModel[]> {
+  const model = cairn.start().choice.modelIfAny;
   const current = model && `${model.provider}/${model.id}`;
-  const aliases = Object.entries(app.providers.aliases());
-  const refs = provider ? await served(app, provider) : [current ?? [], app.providers.knownModels()].flat();
+  const aliases = Object.entries(cairn.project.providers.aliases());
+  const refs = provider ? await served(cairn, provider) : [current ?? [], cairn.project.providers.knownModels()].flat();
   if (!provider && model)
-    await served(app, model.provider).then(
+    await served(cairn, model.provider).then(
       (more) => refs.push(...more),
       (error: unknown) => warn(messageOf(error)),
     );
@@ -40,9 +40,9 @@ async function listModels(app: App, provider: string | undefined): Promise<Liste
 export function define(command: Command): void {
   command.argument('[provider]', 'ask this provider for its models').action((provider: string | undefined) => {
     const flags = command.optsWithGlobals<Flags>();
-    return withApp(flags, async (app) => {
+    return withCairn(flags, async (cairn) => {
       const row = ({ id, aliases, current }: ListedModel): string[] => [current ? '›' : '', id, aliases.join(', ')];
-      await printListing({ items: await listModels(app, provider), row, empty: 'It lists no models.' }, flags.json);
+      await printListing({ items: await listModels(cairn, provider), row, empty: 'It lists no models.' }, flags.json);
     });
   });
 }

@@ -4,10 +4,10 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../../../src/protocol/errors.ts';
 import type { AgentEvent } from '../../../src/protocol/events.ts';
 import type { Mode } from '../../../src/protocol/modes.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { type Flags, wholeNumber } from '../flags.ts';
 import { closingLines } from '../headless/progress.ts';
-import { appOptions, withApp } from '../open.ts';
+import { cairnOptions, withCairn } from '../open.ts';
 import { print, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 
@@ -44,26 +44,26 @@ function report(event: AgentEvent): void {
 }
 
 /** Finds a missing model or sandbox now, rather than at each request. */
-async function checkedMode(app: App): Promise<Mode> {
-  const conversation = app.start();
-  await conversation.checkReady();
-  await conversation.close();
-  return conversation.mode;
+async function checkedMode(cairn: LiveCairn): Promise<Mode> {
+  const session = cairn.start();
+  await session.checkReady();
+  await session.close();
+  return session.mode;
 }
 
-async function serve(app: App, flags: ServeFlags, given: string | undefined): Promise<void> {
+async function serve(cairn: LiveCairn, flags: ServeFlags, given: string | undefined): Promise<void> {
   const stop = stopOnSignal();
-  const mode = await checkedMode(app);
+  const mode = await checkedMode(cairn);
   const { startServer } = await import('../../../src/server/http/server.ts');
   const { host, port, maxSessions } = flags;
-  const { defaults = {} } = appOptions(flags);
+  const { defaults = {} } = cairnOptions(flags);
   const token = given ?? `cairn-${randomBytes(24).toString('base64url')}`;
-  const server = await startServer(app, { host, port, maxSessions, token, defaults, onEvent: report });
+  const server = await startServer(cairn, { host, port, maxSessions, token, defaults, onEvent: report });
   print(
     [
       `Listening on ${server.url}`,
       `Token: ${given ? 'the one in CAIRN_SERVER_TOKEN' : token}`,
-      `Folder: ${app.project.cwd}`,
+      `Folder: ${cairn.project.cwd}`,
       `Mode: ${mode}; whatever would ask is refused`,
     ].join('\n'),
   );
@@ -81,6 +81,6 @@ export function define(command: Command): void {
     .action(() => {
       const flags = command.optsWithGlobals<ServeFlags>();
       const token = takeToken();
-      return withApp(flags, (app) => serve(app, flags, token));
+      return withCairn(flags, (cairn) => serve(cairn, flags, token));
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { isMessage, type Message, textOf } from '../../../src/protocol/messages.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import type { SessionInfo } from '../../../src/store/session-info.ts';
 import { localTime, sessionTable } from '../../../src/store/session-tables.ts';
 import type { Flags } from '../flags.ts';
@@ -23,8 +23,8 @@ async function printSessions(sessions: SessionInfo[], flags: Flags, empty: strin
   else warn(empty);
 }
 
-function scope(app: App, { all }: ListFlags): { project?: string } {
-  return { project: all ? undefined : app.project.id };
+function scope(cairn: LiveCairn, { all }: ListFlags): { project?: string } {
+  return { project: all ? undefined : cairn.project.id };
 }
 
 function asText(message: Message): string {
@@ -32,9 +32,9 @@ function asText(message: Message): string {
   return `${message.ok ? '●' : '✗'} ${message.name} ${message.subject ?? ''}\n${message.text.trimEnd().replace(/^/gm, '    ')}`;
 }
 
-async function show(app: App, id: string, flags: Flags): Promise<void> {
-  const info = app.sessions.find(id);
-  const messages = app.sessions
+async function show(cairn: LiveCairn, id: string, flags: Flags): Promise<void> {
+  const info = cairn.sessions.find(id);
+  const messages = cairn.sessions
     .entries(info.id)
     .map(({ entry }) => entry)
     .filter(isMessage);
@@ -47,9 +47,14 @@ async function show(app: App, id: string, flags: Flags): Promise<void> {
   );
 }
 
-async function search(app: App, text: string, flags: ListFlags): Promise<void> {
+async function search(cairn: LiveCairn, text: string, flags: ListFlags): Promise<void> {
   const { searchSessions } = await import('../../../src/features/search/search.ts');
-  const { found, caveat } = await searchSessions(app, text, scope(app, flags), new AbortController().signal);
+  const { found, caveat } = await searchSessions(
+    cairn.project,
+    text,
+    scope(cairn, flags),
+    new AbortController().signal,
+  );
   if (caveat) warn(caveat);
   const sessions = found.map(({ info }) => info);
   if (flags.json) return printJson(sessions.map(toJson));
@@ -69,20 +74,20 @@ export function define(command: Command): void {
     .command('list', { isDefault: true })
     .description('the sessions of this project, newest first')
     .action((_, sub: Command) =>
-      withStore(flags(sub), (app) =>
-        printSessions(app.sessions.list(scope(app, flags(sub))), flags(sub), 'No sessions yet.'),
+      withStore(flags(sub), (cairn) =>
+        printSessions(cairn.sessions.list(scope(cairn, flags(sub))), flags(sub), 'No sessions yet.'),
       ),
     );
   command
     .command('search <text...>')
     .description('the sessions that mention something, best first')
     .action((words: string[], _, sub: Command) =>
-      withStore(flags(sub), (app) => search(app, words.join(' '), flags(sub))),
+      withStore(flags(sub), (cairn) => search(cairn, words.join(' '), flags(sub))),
     );
   command
     .command('show <id>')
     .description('print a conversation')
-    .action((id: string, _, sub: Command) => withStore(flags(sub), (app) => show(app, id, flags(sub))));
+    .action((id: string, _, sub: Command) => withStore(flags(sub), (cairn) => show(cairn, id, flags(sub))));
   command
     .command('rename <id> <title...>')
     .description('give a session another title')
@@ -95,9 +100,9 @@ export function define(command: Command): void {
     .command('delete <id...>')
     .description('delete sessions for good')
     .action((ids: string[], _, sub: Command) =>
-      withStore(flags(sub), (app) => {
-        for (const { id, title } of ids.map((prefix) => app.sessions.find(prefix))) {
-          app.deleteSession(id);
+      withStore(flags(sub), (cairn) => {
+        for (const { id, title } of ids.map((prefix) => cairn.sessions.find(prefix))) {
+          cairn.deleteSession(id);
           print(`Deleted "${title}".`);
         }
       }),

@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { shorten } from '../../../src/protocol/wording.ts';
 import type { Flags } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
 
 export function define(command: Command): void {
   command.action(() => {
     const flags = command.optsWithGlobals<Flags>();
-    return withApp(flags, async (app) => {
-      const { skills, commands } = app.start().features.skills;
+    return withCairn(flags, async (cairn) => {
+      const { skills, commands } = cairn.start().features.skills.catalogues;
       const { items: found, problems } = skills();
       const items = found.map(({ name, description, source, folder }) => ({ name, description, source, folder }));
       await printListing(

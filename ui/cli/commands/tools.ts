@@ -1,14 +1,14 @@
 import type { Command } from 'commander';
 import { schemaOf } from '../../../src/agent/calls/tool-schema.ts';
 import type { Flags } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { printListing } from '../output.ts';
 
 export function define(command: Command): void {
   command.action(() => {
     const flags = command.optsWithGlobals<Flags>();
-    return withApp(flags, async (app) => {
-      const { tools } = await app.start().brief();
+    return withCairn(flags, async (cairn) => {
+      const { tools } = await cairn.start().brief();
       const items = tools.map((tool) => ({
         ...schemaOf(tool),
         source: /^mcp__(.+?)__/.exec(tool.name)?.[1] ?? 'built-in',

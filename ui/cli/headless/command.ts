@@ -1,11 +1,11 @@
-import type { CommandContext, CommandResult } from '../../../src/protocol/command.ts';
+import type { Answer, CommandOutcome, Question } from '../../../src/index.ts';
+import type { CommandResult } from '../../../src/protocol/command.ts';
 import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
 import type { Input } from '../../../src/protocol/inputs.ts';
 import type { UserMessage } from '../../../src/protocol/messages.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
-import { runCommand } from '../../../src/runtime/commands/registry.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { leaveDraft } from '../../../src/runtime/left-draft.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import { LiveSession } from '../../../src/runtime/session.ts';
 import type { Flags } from '../flags.ts';
 import { print, printDisplay, warn } from '../output.ts';
 import { EXIT_STATUS, reportEnd, reportEvent, runTurn } from './turn.ts';
@@ -44,35 +44,31 @@ function withPiped(input: Input | undefined, piped: string): Input | undefined {
 /** Runs a slash command, and the turn that it starts if it starts one. Resolves to the exit status. */
 export async function runHeadlessCommand(
   { typed, piped }: { typed: string; piped: string },
-  app: App,
-  conversation: Conversation,
+  cairn: LiveCairn,
+  session: LiveSession,
   flags: Flags,
   signal: AbortSignal,
 ): Promise<number> {
-  const context: CommandContext = {
-    app,
-    conversation,
-    signal,
-    interactive: false,
-    ask: async ({ kind }) => (flags.yes && kind === 'confirm' ? { choice: 'yes' } : { choice: 'no', unattended: true }),
-  };
-  let result: CommandResult;
+  const answer = ({ kind }: Question): Answer =>
+    flags.yes && kind === 'confirm' ? { choice: 'yes' } : { choice: 'no', unattended: true };
+  let result: CommandOutcome;
   try {
-    result = await runCommand(typed, context);
+    result = await session.command(typed, { signal, answer });
   } catch (error) {
     // A command that fails exits 1, whatever its error's own status.
     if (!signal.aborted) throw error instanceof UsageError ? new CairnError(error.message, { cause: error }) : error;
     reportEnd('interrupted', flags);
     return EXIT_STATUS.interrupted;
   }
+  const next = result.session instanceof LiveSession ? result.session : undefined;
   const input = withPiped(result.input, piped);
   // Only the final answer belongs on stdout, so a command that starts a turn keeps its own words off it.
   if (input) {
     if (result.notice) reportEvent({ type: 'notice', text: result.notice }, flags);
-    result.conversation?.subscribe((event) => reportEvent(event, flags));
-    return runTurn(result.conversation ?? conversation, input, flags, signal);
+    next?.subscribe((event) => reportEvent(event, flags));
+    return runTurn(next ?? session, input, flags, signal);
   }
-  if (result.conversation && !result.conversation.session.saved && flags.save) leaveDraft(app, result.conversation);
+  if (next && !next.stored.saved && flags.save) leaveDraft(cairn, next);
   await show(result, flags.json);
   const reason = result.failed ? 'failed' : 'finished';
   reportEnd(reason, flags, result.failed ? (result.notice ?? 'The command failed.') : undefined);

@@ -1,12 +1,12 @@
 import { maskDeep } from '../../../src/config/secrets.ts';
-import { parseCommandLine } from '../../../src/protocol/command-line.ts';
+import { parseCommandLine } from '../../../src/protocol/command.ts';
 import { messageOf, UsageError } from '../../../src/protocol/errors.ts';
 import type { Input } from '../../../src/protocol/inputs.ts';
 import { MAX_NESTING, nestsTooDeep } from '../../../src/protocol/json.ts';
 import type { Message } from '../../../src/protocol/messages.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import type { Flags } from '../flags.ts';
-import { openConversation, startWarnings, withApp } from '../open.ts';
+import { openSession, startWarnings, withCairn } from '../open.ts';
 import { warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 import { readStdin } from '../stdin.ts';
@@ -36,39 +36,39 @@ async function readTrace(text: string): Promise<{ system?: string; messages: Mes
   return fromTrace(json);
 }
 
-async function perform(app: App, { typed, piped, earlier }: Job, flags: Flags): Promise<number> {
-  const conversation = openConversation(app, flags);
+async function perform(cairn: LiveCairn, { typed, piped, earlier }: Job, flags: Flags): Promise<number> {
+  const session = openSession(cairn, flags);
   const signal = stopOnSignal();
   // Under --show-context, --json is one object and no stream of events.
   const reporting = flags.showContext ? { ...flags, json: false } : flags;
-  conversation.subscribe((event) => reportEvent(event, reporting));
-  for (const text of flags.json ? startWarnings(app) : []) {
+  session.subscribe((event) => reportEvent(event, reporting));
+  for (const text of flags.json ? startWarnings(cairn) : []) {
     if (reporting.json) reportEvent({ type: 'notice', level: 'warning', text }, flags);
     warn(text);
   }
   const given = [typed, piped].filter(Boolean).join('\n\n');
   if (flags.showContext || flags.showPrefs) {
-    const task = flags.lesson && (await import('../lessons/flag.ts')).bindLessonOnly(app, conversation, flags.lesson);
-    for (const message of earlier) conversation.agent.history.append(message);
-    await (await import('./show-context.ts')).showContext(conversation, given || task || '', flags, typed);
+    const task = flags.lesson && (await import('../lessons/flag.ts')).bindLessonOnly(cairn, session, flags.lesson);
+    for (const message of earlier) session.agent.history.append(message);
+    await (await import('./show-context.ts')).showContext(session, given || task || '', flags, typed);
     return 0;
   }
   const task =
-    flags.lesson && (await (await import('../lessons/flag.ts')).applyLessonFlag(app, conversation, flags.lesson));
+    flags.lesson && (await (await import('../lessons/flag.ts')).applyLessonFlag(cairn, session, flags.lesson));
   const whole = given || task || '';
   if (!whole && (earlier.at(-1)?.role ?? 'assistant') === 'assistant')
     throw new UsageError('There is no prompt. Give one as an argument, or pipe it in.');
   if (parseCommandLine(typed)) {
     const { runHeadlessCommand } = await import('./command.ts');
-    return runHeadlessCommand({ typed, piped }, app, conversation, flags, signal);
+    return runHeadlessCommand({ typed, piped }, cairn, session, flags, signal);
   }
-  await conversation.checkReady();
-  for (const message of maskDeep(earlier, app.providers.secrets())) conversation.agent.history.append(message);
-  const [, ...attachments] = (await conversation.compose(typed)).content;
+  await session.checkReady();
+  for (const message of maskDeep(earlier, cairn.project.providers.secrets())) session.agent.history.append(message);
+  const [, ...attachments] = (await session.compose(typed)).content;
   const input: Input = whole
     ? { type: 'prompt', message: { role: 'user', content: [{ type: 'text', text: whole }, ...attachments] } }
     : { type: 'continue' };
-  return runTurn(conversation, input, flags, signal);
+  return runTurn(session, input, flags, signal);
 }
 
 async function run(prompt: string, flags: Flags): Promise<number> {
@@ -81,7 +81,7 @@ async function run(prompt: string, flags: Flags): Promise<number> {
   });
   const trace = flags.fromTrace ? await readTrace(stdin) : undefined;
   const job: Job = { typed, piped: trace || !stdin.trim() ? '' : stdin.trimEnd(), earlier: trace?.messages ?? [] };
-  return withApp(flags, (app) => perform(app, job, flags), { system: flags.system ?? trace?.system });
+  return withCairn(flags, (cairn) => perform(cairn, job, flags), { system: flags.system ?? trace?.system });
 }
 
 /** `cairn -p`. Resolves to the exit status. */

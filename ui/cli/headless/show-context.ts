@@ -1,7 +1,8 @@
 import { epochFor } from '../../../src/agent/prompt/epoch.ts';
+import { maskDeep } from '../../../src/config/secrets.ts';
 import { findPreferences } from '../../../src/features/environment/preferences.ts';
 import { type Message, type Note, userMessage } from '../../../src/protocol/messages.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson, printListing } from '../output.ts';
 
@@ -14,13 +15,13 @@ function plain(item: Message | Note): string {
   return parts.join('\n');
 }
 
-async function showRequest(conversation: Conversation, prompt: string, typed: string, json?: boolean): Promise<void> {
-  const { history } = conversation.agent;
-  const { system, tools } = await epochFor(await conversation.brief(), history.epoch);
-  const [, ...attachments] = (await conversation.compose(typed)).content;
+async function showRequest(session: LiveSession, prompt: string, typed: string, json?: boolean): Promise<void> {
+  const { history } = session.agent;
+  const { system, tools } = await epochFor(await session.brief(), history.epoch);
+  const [, ...attachments] = (await session.compose(typed)).content;
   const items = [...history.items, ...(prompt ? [userMessage(prompt, attachments)] : [])];
   const messages = items.map((item) => ({ role: item.role, text: plain(item) }));
-  const request = conversation.features.instructions.mask({ system, tools, messages });
+  const request = maskDeep({ system, tools, messages }, session.project.providers.secrets());
   if (json) return printJson(request);
   const blocks = [
     { role: 'system', text: request.system },
@@ -32,12 +33,12 @@ async function showRequest(conversation: Conversation, prompt: string, typed: st
 
 /** `--show-context` and `--show-prefs`. Only in `typed`, the part of the prompt that was not piped, does `@path` attach. */
 export async function showContext(
-  conversation: Conversation,
+  session: LiveSession,
   prompt: string,
   flags: Flags,
   typed: string = prompt,
 ): Promise<void> {
-  if (flags.showContext) await showRequest(conversation, prompt, typed, flags.json);
+  if (flags.showContext) await showRequest(session, prompt, typed, flags.json);
   if (!flags.showPrefs) return;
   await printListing(
     {

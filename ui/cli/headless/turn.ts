@@ -1,7 +1,7 @@
 import type { AgentEvent, DoneReason } from '../../../src/protocol/events.ts';
 import type { Input } from '../../../src/protocol/inputs.ts';
 import { isMessage, textOf } from '../../../src/protocol/messages.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson, warn } from '../output.ts';
 import { closingLines, progressLine } from './progress.ts';
@@ -27,30 +27,25 @@ export function reportEnd(reason: DoneReason, flags: Pick<Flags, 'json'>, error?
 }
 
 /** Runs one turn, prints its answer, and resolves to the exit status. */
-export async function runTurn(
-  conversation: Conversation,
-  input: Input,
-  flags: Flags,
-  signal: AbortSignal,
-): Promise<number> {
+export async function runTurn(session: LiveSession, input: Input, flags: Flags, signal: AbortSignal): Promise<number> {
   if (signal.aborted) return EXIT_STATUS.interrupted;
-  const { session } = conversation;
-  const start = session.end;
-  signal.addEventListener('abort', () => conversation.send({ type: 'interrupt' }));
-  const done = await conversation.finish(input);
+  const { stored } = session;
+  const start = stored.end;
+  signal.addEventListener('abort', () => session.send({ type: 'interrupt' }));
+  const done = await session.finish(input);
   for (const line of closingLines(done)) warn(line);
   if (flags.trace) {
     const { toTrace } = await import('../../../src/providers/trace.ts');
     printJson(
       toTrace(
-        session
+        stored
           .since(0)
           .map(({ entry }) => entry)
           .filter(isMessage),
       ),
     );
   } else if (!flags.json && (done.reason === 'finished' || done.reason === 'checks')) {
-    const reply = session.last('assistant');
+    const reply = stored.last('assistant');
     if (reply && reply.seq >= start && textOf(reply.entry)) print(textOf(reply.entry));
   }
   return EXIT_STATUS[done.reason];

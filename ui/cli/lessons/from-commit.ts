@@ -6,13 +6,13 @@ import type { Recipe } from '../../../src/features/lessons/commits/recipe.ts';
 import { lessonShell } from '../../../src/features/lessons/lesson-shell.ts';
 import { UsageError } from '../../../src/protocol/errors.ts';
 import { plural } from '../../../src/protocol/wording.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { themeFor } from '../colours.ts';
 import type { Flags } from '../flags.ts';
 import { startFolder } from '../npm-start.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { print, printJson } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 import { Board } from './board.ts';
@@ -64,25 +64,25 @@ function checkOutFolder(outFolder: string): void {
   }
 }
 
-async function make(app: App, revisions: string[], flags: CommitFlags, signal: AbortSignal): Promise<void> {
+async function make(cairn: LiveCairn, revisions: string[], flags: CommitFlags, signal: AbortSignal): Promise<void> {
   const { setup, evaluate, timeout, force, out } = flags;
-  const history = new History(app.project.root, app.env, signal);
+  const history = new History(cairn.project.root, cairn.env, signal);
   const commits = await history.commits(revisions);
-  const conversation = app.start({ save: false });
-  await conversation.confinement.ready();
+  const session = cairn.start({ save: false });
+  await session.confinement.ready();
   const theme = themeFor(process.stderr);
   const findings: Finding[] = [];
   let doing = '';
   const workshop: Workshop = {
     ...{ history, recipe: { setup, evaluate }, timeout, force, signal },
     // Whole trees inside the project would be found by its own test runner, and would ask for its trust again.
-    outFolder: out ? path.resolve(startFolder(process.env), out) : path.join(app.paths.config, 'lessons'),
+    outFolder: out ? path.resolve(startFolder(process.env), out) : path.join(cairn.paths.config, 'lessons'),
     prefix:
       path
-        .basename(app.project.id)
+        .basename(cairn.project.id)
         .replace(/[^\p{L}\p{N}]+/gu, '-')
         .replace(/^-|-$/g, '') || 'commit',
-    shell: lessonShell(app, conversation),
+    shell: lessonShell(session.features.lessons.parts.context),
     report(text) {
       doing = text;
     },
@@ -107,5 +107,5 @@ async function make(app: App, revisions: string[], flags: CommitFlags, signal: A
 
 /** `cairn lessons from-commit`. */
 export function makeLessons(revisions: string[], flags: CommitFlags): Promise<void> {
-  return withApp(flags, (app) => untilSignal((signal) => make(app, revisions, flags, signal)));
+  return withCairn(flags, (cairn) => untilSignal((signal) => make(cairn, revisions, flags, signal)));
 }

@@ -6,9 +6,9 @@ import {
   loadLessons,
   MAX_SECONDS,
 } from '../../../src/features/lessons/lesson.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { type Flags, wholeNumber } from '../flags.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
 
 const MAX_ATTEMPTS = 1000;
@@ -27,8 +27,8 @@ function shard(value: string): Shard {
   throw new InvalidArgumentError('It must be K/N, with K from 1 to N, such as 2/4.');
 }
 
-async function list(app: App, { json }: Flags): Promise<void> {
-  const { items: lessons, problems } = loadLessons(app);
+async function list(cairn: LiveCairn, { json }: Flags): Promise<void> {
+  const { items: lessons, problems } = loadLessons(cairn.project);
   const items = lessons.map(({ name: id, title, topics, task = null, source, folder }) => ({
     id,
     title,
@@ -54,7 +54,7 @@ export function define(command: Command): void {
     .command('list', { isDefault: true })
     .description('the lessons, and where each comes from')
     .action((_, sub: Command) =>
-      withApp(sub.optsWithGlobals<Flags>(), (app) => list(app, sub.optsWithGlobals<Flags>())),
+      withCairn(sub.optsWithGlobals<Flags>(), (cairn) => list(cairn, sub.optsWithGlobals<Flags>())),
     );
   command
     .command('run <ids...>')

@@ -3,7 +3,7 @@ import { type BatchWatcher, runBatch } from '../../../src/features/lessons/batch
 import { findLessons } from '../../../src/features/lessons/lesson.ts';
 import { UsageError } from '../../../src/protocol/errors.ts';
 import { plural } from '../../../src/protocol/wording.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { COLUMN_GAP, naturalWidths } from '../../text/columns.ts';
 import { formatDuration } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
@@ -12,7 +12,7 @@ import { wrap } from '../../text/wrap.ts';
 import { themeFor } from '../colours.ts';
 import type { Flags } from '../flags.ts';
 import { EXIT_STATUS } from '../headless/turn.ts';
-import { withApp } from '../open.ts';
+import { withCairn } from '../open.ts';
 import { printJson, warn } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 import { Board } from './board.ts';
@@ -101,13 +101,15 @@ function printResults(results: Result[], flags: RunFlags): void {
   }
 }
 
-async function run(app: App, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
-  if (app.storeError) throw app.storeError;
+async function run(cairn: LiveCairn, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
+  if (cairn.storeError) throw cairn.storeError;
   const { model: models = [], attempts, shard, timeout: seconds, jobs } = flags;
-  const plan = { lessons: findLessons(app, ids), models, attempts, shard, seconds };
+  const plan = { lessons: findLessons(cairn.project, ids), models, attempts, shard, seconds };
   const resumption = flags.fresh ? 'never' : flags.continue || flags.resume ? 'always' : 'interrupted';
   const watcher = new Progress();
-  const results = await runBatch(app, plan, { jobs, resumption, signal, watcher }).finally(() => watcher.board.close());
+  const results = await runBatch(cairn, plan, { jobs, resumption, signal, watcher }).finally(() =>
+    watcher.board.close(),
+  );
   printResults(results, flags);
   if (signal.aborted) {
     warn('Interrupted. Repeat the command to run the attempts that are left.');
@@ -124,5 +126,5 @@ export function runLessons(ids: string[], flags: RunFlags): Promise<void> {
   if ((flags.passAt ?? 0) > flags.attempts)
     throw new UsageError(`pass@${flags.passAt} needs at least ${flags.passAt} attempts. Raise --attempts.`);
   const mode = flags.mode ?? (flags.yes ? 'auto' : 'edits');
-  return withApp(flags, (app) => untilSignal((signal) => run(app, ids, flags, signal)), { mode });
+  return withCairn(flags, (cairn) => untilSignal((signal) => run(cairn, ids, flags, signal)), { mode });
 }

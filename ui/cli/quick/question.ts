@@ -1,11 +1,11 @@
 import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
 import { textOf, userMessage } from '../../../src/protocol/messages.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import { fileAsQuickQuestion, quickQuestionsOf } from '../../../src/store/quick-questions.ts';
 import type { Flags } from '../flags.ts';
 import { EXIT_STATUS, reportEvent, runTurn } from '../headless/turn.ts';
-import { openConversation, withApp } from '../open.ts';
+import { openSession, withCairn } from '../open.ts';
 import { print, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 import { plainText, suggestedCommand } from './suggestion.ts';
@@ -37,33 +37,33 @@ function checkFlags({ tools = [], json, trace, resume, fromTrace, lesson }: Flag
 }
 
 /** Here `-c` follows up the latest quick question, and not the project's latest session. */
-function openQuestion(app: App, flags: Flags): Conversation {
-  if (!flags.continue || flags.resume) return openConversation(app, flags);
-  const [latest] = app.sessions.list({ project: quickQuestionsOf(app.project.id), limit: 1 });
+function openQuestion(cairn: LiveCairn, flags: Flags): LiveSession {
+  if (!flags.continue || flags.resume) return openSession(cairn, flags);
+  const [latest] = cairn.sessions.list({ project: quickQuestionsOf(cairn.project.id), limit: 1 });
   if (!latest) throw new CairnError('This project has no question to follow up. Leave out --continue to ask one.');
-  return openConversation(app, { ...flags, continue: false, resume: latest.id });
+  return openSession(cairn, { ...flags, continue: false, resume: latest.id });
 }
 
-function keepToLookups({ choice }: Conversation): void {
+function keepToLookups({ choice }: LiveSession): void {
   const tools = (choice.profile.tools ?? LOOKUPS).filter((name) => LOOKUPS.includes(name));
   choice.profile = { ...choice.profile, tools };
 }
 
-async function answer(conversation: Conversation, { text, typed = '' }: Question, flags: Flags): Promise<Answered> {
+async function answer(session: LiveSession, { text, typed = '' }: Question, flags: Flags): Promise<Answered> {
   const forProgram = flags.json || flags.trace;
   const streams = process.stdout.isTTY && process.env.TERM !== 'dumb' && !forProgram;
   const live = streams ? new (await import('./live-answer.ts')).LiveAnswer() : undefined;
-  const stop = conversation.subscribe((event) => {
+  const stop = session.subscribe((event) => {
     if (live) live.hear(event);
     else reportEvent(event, flags);
     if (event.type === 'done') stop();
   });
-  const [, ...attachments] = (await conversation.compose(typed)).content;
-  const start = conversation.session.end;
+  const [, ...attachments] = (await session.compose(typed)).content;
+  const start = session.stored.end;
   const message = userMessage(text, attachments);
   // As under `--json`, the turn leaves the answer for its caller to show.
-  const status = await runTurn(conversation, { type: 'prompt', message }, { ...flags, json: true }, stopOnSignal());
-  const reply = conversation.session.last('assistant');
+  const status = await runTurn(session, { type: 'prompt', message }, { ...flags, json: true }, stopOnSignal());
+  const reply = session.stored.last('assistant');
   if (status !== EXIT_STATUS.finished || !reply || reply.seq < start) return { status };
   if (!live && !forProgram) print(plainText(textOf(reply.entry)));
   return { status, command: suggestedCommand(textOf(reply.entry)) };
@@ -72,28 +72,28 @@ async function answer(conversation: Conversation, { text, typed = '' }: Question
 /** One turn with the `ask` profile, shown as suits stdout. */
 export function putQuestion(question: Question, flags: Flags): Promise<Answered> {
   checkFlags(flags);
-  const perform = async (app: App): Promise<Answered> => {
-    const conversation = openQuestion(app, flags);
-    keepToLookups(conversation);
+  const perform = async (cairn: LiveCairn): Promise<Answered> => {
+    const session = openQuestion(cairn, flags);
+    keepToLookups(session);
     if (flags.showContext || flags.showPrefs) {
       await (await import('../headless/show-context.ts')).showContext(
-        conversation,
+        session,
         question.text,
         flags,
         question.typed ?? '',
       );
       return { status: EXIT_STATUS.finished };
     }
-    await conversation.checkReady();
-    const { session } = conversation;
-    const isNew = !session.saved;
+    await session.checkReady();
+    const { stored } = session;
+    const isNew = !stored.saved;
     try {
-      return await answer(conversation, question, flags);
+      return await answer(session, question, flags);
     } finally {
-      if (isNew && session.saved) fileAsQuickQuestion(app.db, session.id, app.project.id);
+      if (isNew && stored.saved) fileAsQuickQuestion(cairn.project.db, stored.id, cairn.project.id);
     }
   };
-  return withApp(flags, perform, { agent: flags.agent ?? 'ask', system: flags.system ?? question.system });
+  return withCairn(flags, perform, { agent: flags.agent ?? 'ask', system: flags.system ?? question.system });
 }
 
 /** Copies a command, and claims no more than is known to have happened. */

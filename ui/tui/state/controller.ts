@@ -5,9 +5,8 @@ import { messageOf } from '../../../src/protocol/errors.ts';
 import type { AgentEvent, NoticeEvent } from '../../../src/protocol/events.ts';
 import type { ImagePart } from '../../../src/protocol/messages.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
-import { listCommands } from '../../../src/runtime/commands/registry.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import { createDraft, type Submission } from '../composer/draft.ts';
 import type { DialogRequest } from '../dialogs/registry.tsx';
 import { createKeymap } from '../keymap.ts';
@@ -50,9 +49,9 @@ export class Controller extends EventEmitter<ControllerEvents> {
   private readonly images = new Map<string, ImagePart[]>();
 
   constructor(
-    readonly app: App,
+    readonly cairn: LiveCairn,
     readonly store: Store,
-    public conversation: Conversation,
+    public session: LiveSession,
   ) {
     super();
     this.transcript = this.openTranscript();
@@ -68,10 +67,10 @@ export class Controller extends EventEmitter<ControllerEvents> {
     return now !== before;
   }
 
-  async switchTo(next: Conversation): Promise<void> {
-    const previous = this.conversation;
+  async switchTo(next: LiveSession): Promise<void> {
+    const previous = this.session;
     this.unsubscribe();
-    this.conversation = next;
+    this.session = next;
     this.transcript = this.openTranscript();
     this.store.setState({ turn: undefined, queue: [], questions: [] });
     this.unsubscribe = this.follow();
@@ -81,37 +80,37 @@ export class Controller extends EventEmitter<ControllerEvents> {
 
   /** Reads again what the status bar and the task list show. */
   refresh(): void {
-    const { app, conversation, store } = this;
+    const { cairn, session, store } = this;
     this.stale = false;
-    const model = conversation.choice.modelIfAny;
-    const status = readStatus(app, conversation);
+    const model = session.choice.modelIfAny;
+    const status = readStatus(cairn, session);
     const known = store.getState().status;
     const window = known.provider === status.provider && known.model === status.model ? known.window : undefined;
-    store.setState({ status: { ...status, window }, todos: conversation.todos });
+    store.setState({ status: { ...status, window }, todos: session.status.todos });
     // Finding the window can load a large table, which an unused session has no need of.
     if (!status.totals.context) return;
     model?.contextWindow().then((tokens) => {
-      if (tokens !== window && model === this.conversation.choice.modelIfAny)
+      if (tokens !== window && model === this.session.choice.modelIfAny)
         store.setState((state) => ({ status: { ...state.status, window: tokens } }));
     }, this.report);
   }
 
   /** Takes up the `keys` setting as it now stands. */
   adoptKeys(): void {
-    const keymap = createKeymap(this.app.settings.keys);
+    const keymap = createKeymap(this.cairn.project.settings.keys);
     this.transcript.expandKey = keymap.label('expand');
     this.store.setState({ keymap });
   }
 
   async prompt({ text, images }: Submission): Promise<void> {
     if (images.length > 0) this.images.set(text, images);
-    await this.conversation.prompt(text, images);
+    this.session.send({ type: 'prompt', message: await this.session.compose(text, images) });
   }
 
   /** Moves the steering that has not been delivered back into the draft. False when there is none. */
   retract(): boolean {
     const { queue } = this.store.getState();
-    this.conversation.send({ type: 'retract' });
+    this.session.send({ type: 'retract' });
     this.handBack(queue);
     return queue.length > 0;
   }
@@ -135,9 +134,9 @@ export class Controller extends EventEmitter<ControllerEvents> {
   /** Opens set-up unless there is a model to talk to, and says whether there is. */
   ensureModel(): boolean {
     try {
-      return this.conversation.choice.model !== undefined;
+      return this.session.choice.model !== undefined;
     } catch (error) {
-      if (this.app.settings.model) this.report(error);
+      if (this.cairn.project.settings.model) this.report(error);
       this.open({ kind: 'setup' });
       return false;
     }
@@ -145,7 +144,7 @@ export class Controller extends EventEmitter<ControllerEvents> {
 
   /** A line that stays in the transcript. */
   notice(text: string, level?: NoticeEvent['level']): void {
-    this.transcript.show({ notice: maskKeys(text, this.app.providers.secrets()), level });
+    this.transcript.show({ notice: maskKeys(text, this.cairn.project.providers.secrets()), level });
     this.emit('changed');
   }
 
@@ -159,32 +158,39 @@ export class Controller extends EventEmitter<ControllerEvents> {
   }
 
   private openTranscript(): Transcript {
-    return new Transcript(this.conversation.session, { expandKey: this.store.getState().keymap.label('expand') });
+    return new Transcript(this.session.stored, { expandKey: this.store.getState().keymap.label('expand') });
   }
 
   private follow(): () => void {
     this.refresh();
     this.listCommands();
-    return this.conversation.subscribe((event) => this.apply(event));
+    return this.session.subscribe((event) => this.apply(event));
   }
 
   /** Skills, custom commands and servers' prompts come and go. */
   private listCommands(): void {
-    listCommands(this.conversation).then((commands) => this.store.setState({ commands }), this.report);
+    this.session.commands().then((commands) => this.store.setState({ commands }), this.report);
   }
 
   private apply(event: AgentEvent): void {
-    const { store, conversation } = this;
+    const { store, session } = this;
     if (event.type === 'session' && this.transcript.overgrown) this.transcript = this.openTranscript();
     this.transcript.apply(event);
-    const turn = progressAfter(store.getState().turn, event, Date.now());
+    if (event.type === 'operations')
+      store.setState({
+        jobs: event.running.map(({ name }) => ({
+          label: name === '!' ? 'Running' : `Running ${name}`,
+          since: Date.now(),
+        })),
+      });
+    const turn = session.agent.turnRunning ? progressAfter(store.getState().turn, event, Date.now()) : undefined;
     if (turn !== store.getState().turn) store.setState({ turn });
     this.stale ||= STATUS_EVENTS.has(event.type);
     if (event.type === 'status' || event.type === 'done') this.listCommands();
     this.emit('changed');
     if (event.type === 'approval') {
       const { id, question } = event;
-      const answer = (given: Answer): void => conversation.send({ type: 'answer', id, answer: given });
+      const answer = (given: Answer): void => session.send({ type: 'answer', id, answer: given });
       this.openQuestion({ id, question, unprompted: true, answer });
       this.emit('attention', 'Waiting for your answer');
     } else if (event.type === 'answered') this.closeQuestion(event.id);

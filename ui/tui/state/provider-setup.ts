@@ -9,7 +9,7 @@ import { loadOllamaModel, lookUpFacts, type ServerFacts } from '../../../src/pro
 import { isSmallWindow, windowRemedy } from '../../../src/providers/local/small-window.ts';
 import { PRESETS } from '../../../src/providers/presets.ts';
 import { type ProviderInfo, Providers } from '../../../src/providers/registry.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import { homeRelative } from '../../text/format.ts';
 
 /** A provider that is being set up. Nothing is saved until it has a model. */
@@ -79,26 +79,26 @@ export function nameFor(baseUrl: string, known: ReadonlyArray<{ name: string; ba
   return name;
 }
 
-function serverCandidate(app: App, address: string, key: string | undefined): Candidate {
+function serverCandidate(cairn: LiveCairn, address: string, key: string | undefined): Candidate {
   const baseUrl = parseAddress(address);
-  const known = app.providers.list();
+  const known = cairn.project.providers.list();
   const name = nameFor(baseUrl, known);
   return known.some((provider) => provider.name === name) ? { name, key } : { name, baseUrl, key };
 }
 
 /** The providers as they would be with the candidate saved. */
-function withCandidate(app: App, { name, baseUrl, key }: Candidate): Providers {
-  if (!baseUrl && !key) return app.providers;
-  const provider = { ...app.settings.providers?.[name], ...(baseUrl && { baseUrl }), retries: 0 };
-  const saved = PRESETS.has(name) ? readKeys(app.paths.keysFile) : {};
+function withCandidate(cairn: LiveCairn, { name, baseUrl, key }: Candidate): Providers {
+  if (!baseUrl && !key) return cairn.project.providers;
+  const provider = { ...cairn.project.settings.providers?.[name], ...(baseUrl && { baseUrl }), retries: 0 };
+  const saved = PRESETS.has(name) ? readKeys(cairn.paths.keysFile) : {};
   const keys = key ? { [name]: key } : saved;
-  return new Providers({ settings: { providers: { [name]: provider } }, env: app.env, keys, learned: new Map() });
+  return new Providers({ settings: { providers: { [name]: provider } }, env: cairn.env, keys, learned: new Map() });
 }
 
 /** A server is looked for where requests would go, and the settings come before the environment in that. */
-function findServers(app: App, signal: AbortSignal): Promise<LocalServer[]> {
-  const env = { ...app.env };
-  for (const [name, { baseUrl }] of Object.entries(app.settings.providers ?? {})) {
+function findServers(cairn: LiveCairn, signal: AbortSignal): Promise<LocalServer[]> {
+  const env = { ...cairn.env };
+  for (const [name, { baseUrl }] of Object.entries(cairn.project.settings.providers ?? {})) {
     const variable = PRESETS.get(name)?.baseUrlEnv;
     if (variable && baseUrl) env[variable] = baseUrl;
   }
@@ -106,10 +106,10 @@ function findServers(app: App, signal: AbortSignal): Promise<LocalServer[]> {
 }
 
 /** Empty for a server that offers no list. */
-async function modelsOf(app: App, candidate: Candidate, signal: AbortSignal): Promise<string[]> {
+async function modelsOf(cairn: LiveCairn, candidate: Candidate, signal: AbortSignal): Promise<string[]> {
   const limit = AbortSignal.timeout(LIST_MS);
   try {
-    return await withCandidate(app, candidate).listModels(candidate.name, AbortSignal.any([signal, limit]));
+    return await withCandidate(cairn, candidate).listModels(candidate.name, AbortSignal.any([signal, limit]));
   } catch (error) {
     if (error instanceof ModelError && error.failure === 'not_found') return [];
     throw limit.aborted ? new CairnError(`No answer within ${LIST_MS / 1000} s. Check the address.`) : error;
@@ -117,9 +117,9 @@ async function modelsOf(app: App, candidate: Candidate, signal: AbortSignal): Pr
 }
 
 /** Sends the model a short request, and throws the reason if it does not answer. */
-async function tryModel(app: App, candidate: Candidate, model: string, signal: AbortSignal): Promise<void> {
+async function tryModel(cairn: LiveCairn, candidate: Candidate, model: string, signal: AbortSignal): Promise<void> {
   let failure: string | undefined;
-  for await (const { ok, detail } of diagnose(withCandidate(app, candidate), `${candidate.name}/${model}`, signal))
+  for await (const { ok, detail } of diagnose(withCandidate(cairn, candidate), `${candidate.name}/${model}`, signal))
     failure = ok ? undefined : detail;
   if (failure) throw new CairnError(failure);
 }
@@ -132,18 +132,18 @@ export function explainFailure(error: unknown): string {
 
 /** The window that a local server really gives the model. Ollama and LM Studio know it only once that is loaded. */
 async function windowOf(
-  app: App,
+  cairn: LiveCairn,
   candidate: Candidate,
   model: string,
   signal: AbortSignal,
 ): Promise<ModelWindow | undefined> {
-  const { endpoint } = withCandidate(app, candidate).target(`${candidate.name}/${model}`);
+  const { endpoint } = withCandidate(cairn, candidate).target(`${candidate.name}/${model}`);
   if (!isLocal(endpoint)) return undefined;
   const lookUp = (): Promise<ServerFacts> => lookUpFacts(endpoint, model, withDeadline(signal, LOOK_UP_MS));
   let facts = await lookUp();
   if (!facts.window && (facts.kind === 'ollama' || facts.kind === 'lmstudio')) {
     if (facts.kind === 'ollama') await loadOllamaModel(endpoint, model, withDeadline(signal, LOAD_MS));
-    else await tryModel(app, candidate, model, signal);
+    else await tryModel(cairn, candidate, model, signal);
     facts = await lookUp();
   }
   const { window: tokens, kind } = facts;
@@ -151,13 +151,13 @@ async function windowOf(
 }
 
 /** Makes the model the default, and returns its full name. */
-function saveCandidate(app: App, { name, baseUrl, key }: Candidate, model: string): string {
+function saveCandidate(cairn: LiveCairn, { name, baseUrl, key }: Candidate, model: string): string {
   const isNew = baseUrl !== undefined && !PRESETS.has(name);
   // A new server must not inherit a key that an earlier one of its name left behind.
-  if (key || isNew) app.saveKey(name, key);
-  if (isNew) app.saveSetting(['providers', name], { wire: 'chat', baseUrl });
-  else if (baseUrl) app.saveSetting(['providers', name, 'baseUrl'], baseUrl);
-  app.saveSetting(['model'], `${name}/${model}`);
+  if (key || isNew) cairn.saveKey(name, key);
+  if (isNew) cairn.saveSetting(['providers', name], { wire: 'chat', baseUrl });
+  else if (baseUrl) cairn.saveSetting(['providers', name, 'baseUrl'], baseUrl);
+  cairn.saveSetting(['model'], `${name}/${model}`);
   return `${name}/${model}`;
 }
 
@@ -165,20 +165,20 @@ export function isKeyRefused(error: unknown): boolean {
   return error instanceof ModelError && error.failure === 'auth';
 }
 
-export function createProviderSetup(app: App): ProviderSetup {
+export function createProviderSetup(cairn: LiveCairn): ProviderSetup {
   return {
-    keysFile: homeRelative(app.paths.keysFile, app.env.HOME ?? ''),
-    providers: () => app.providers.list(),
-    findServers: (signal) => findServers(app, signal),
+    keysFile: homeRelative(cairn.paths.keysFile, cairn.env.HOME ?? ''),
+    providers: () => cairn.project.providers.list(),
+    findServers: (signal) => findServers(cairn, signal),
     serverAt: (address, key, name) =>
       name
         ? { name, key, baseUrl: parseAddress(address, PRESETS.get(name)?.basePath) }
-        : serverCandidate(app, address, key),
-    listModels: (candidate, signal) => modelsOf(app, candidate, signal),
-    tryModel: (candidate, model, signal) => tryModel(app, candidate, model, signal),
-    windowOf: (candidate, model, signal) => windowOf(app, candidate, model, signal),
-    defaultProfile: () => app.settings.agent,
-    saveProfile: (name) => app.saveSetting(['agent'], name),
-    save: (candidate, model) => saveCandidate(app, candidate, model),
+        : serverCandidate(cairn, address, key),
+    listModels: (candidate, signal) => modelsOf(cairn, candidate, signal),
+    tryModel: (candidate, model, signal) => tryModel(cairn, candidate, model, signal),
+    windowOf: (candidate, model, signal) => windowOf(cairn, candidate, model, signal),
+    defaultProfile: () => cairn.project.settings.agent,
+    saveProfile: (name) => cairn.saveSetting(['agent'], name),
+    save: (candidate, model) => saveCandidate(cairn, candidate, model),
   };
 }

@@ -39,7 +39,7 @@ export function createServices(
   integration: TerminalIntegration,
   offersDemo: boolean,
 ): Services {
-  const { app } = controller;
+  const { cairn } = controller;
   const onClose = (): void => {
     controller.open(undefined);
     controller.refresh();
@@ -47,11 +47,11 @@ export function createServices(
   return {
     composer: {
       draft: controller.draft,
-      history: () => app.prompts.list(),
-      listFiles: (onFile) => listFiles(app.project.cwd, onFile),
-      readImage: () => readImage(app.env),
+      history: () => cairn.project.prompts.list(),
+      listFiles: (onFile) => listFiles(cairn.project.cwd, onFile),
+      readImage: () => readImage(cairn.env),
       onSubmit(submission: Submission): void {
-        app.prompts.add(submission.text);
+        cairn.project.prompts.add(submission.text);
         actions.submit(submission);
       },
       onRetract: () => controller.retract(),
@@ -60,11 +60,11 @@ export function createServices(
     },
     dialogs: {
       sessions: createSessionCatalog(
-        app,
-        () => controller.conversation.session,
+        cairn,
+        () => controller.session.stored,
         (id) => actions.fork(id),
       ),
-      setup: createProviderSetup(app),
+      setup: createProviderSetup(cairn),
       onCommand(line: string): void {
         onClose();
         actions.run(line);

@@ -1,9 +1,9 @@
 import { searchIndexOf, searchSessions } from '../../../src/features/search/search.ts';
 import type { Entry } from '../../../src/protocol/messages.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
 import type { SessionInfo } from '../../../src/store/session-info.ts';
 import type { SessionFilter } from '../../../src/store/sessions.ts';
-import type { Session } from '../../../src/store/stored-session.ts';
+import type { StoredSession } from '../../../src/store/stored-session.ts';
 
 export interface SessionQuery {
   /** Empty for the newest. */
@@ -29,30 +29,34 @@ export interface SessionCatalog {
   openFork(id: string): void;
 }
 
-export function createSessionCatalog(app: App, current: () => Session, openFork: (id: string) => void): SessionCatalog {
+export function createSessionCatalog(
+  cairn: LiveCairn,
+  current: () => StoredSession,
+  openFork: (id: string) => void,
+): SessionCatalog {
   const filterOf = ({ everywhere, limit }: SessionQuery): SessionFilter => ({
-    project: everywhere ? undefined : app.project.id,
+    project: everywhere ? undefined : cairn.project.id,
     limit,
   });
   return {
     openFork,
     currentId: () => current().id,
     find(query: SessionQuery): SessionInfo[] {
-      if (!query.text) return app.sessions.list(filterOf(query));
-      searchIndexOf(app);
-      return app.sessions.search(query.text, filterOf(query));
+      if (!query.text) return cairn.sessions.list(filterOf(query));
+      searchIndexOf(cairn.project);
+      return searchIndexOf(cairn.project).search(query.text, filterOf(query));
     },
-    searchesByMeaning: () => Boolean(app.settings.embeddings),
+    searchesByMeaning: () => Boolean(cairn.project.settings.embeddings),
     async findByMeaning(query: SessionQuery, signal: AbortSignal): Promise<SessionInfo[]> {
-      const { found } = await searchSessions(app, query.text, filterOf(query), signal);
+      const { found } = await searchSessions(cairn.project, query.text, filterOf(query), signal);
       return found.map(({ info }) => info);
     },
-    tail: (id, count) => app.sessions.tail(id, count),
-    inUse: (id) => app.sessions.inUse(id),
+    tail: (id, count) => cairn.sessions.tail(id, count),
+    inUse: (id) => cairn.sessions.inUse(id),
     rename(id: string, title: string): void {
-      const saved = app.sessions.rename(id, title);
+      const saved = cairn.sessions.rename(id, title);
       if (id === current().id) current().update({ title: saved });
     },
-    delete: (id) => app.deleteSession(id),
+    delete: (id) => cairn.deleteSession(id),
   };
 }

@@ -44,7 +44,7 @@ export class Shortcuts {
     else if (keymap.is(event, 'stop')) this.stop(twice);
     else if (dialog) return;
     else if (keymap.is(event, 'cycleMode'))
-      controller.conversation.send({ type: 'set_mode', mode: NEXT_MODE[controller.conversation.mode] });
+      controller.session.send({ type: 'set_mode', mode: NEXT_MODE[controller.session.mode] });
     else if (questions.length > 0) return;
     else if (keymap.is(event, 'sessions')) this.openSessions();
     else if (event.type === 'key' && event.name === 'ctrl+d') this.leaveIfIdle();
@@ -58,7 +58,7 @@ export class Shortcuts {
 
   private openSessions(): void {
     const { controller } = this.parts;
-    if (controller.conversation.activity === 'idle') controller.open({ kind: 'sessions' });
+    if (controller.session.activity === 'idle') controller.open({ kind: 'sessions' });
     else controller.hint('Sessions must wait for the turn to end');
   }
 
@@ -72,7 +72,7 @@ export class Shortcuts {
     if (draft.isEmpty()) actions.stop();
     else draft.clear();
     // Clearing a draft during a turn leaves the next press to stop that turn.
-    if (draft.editor.text === '' || controller.conversation.activity === 'idle') this.arm('clear', 'quit');
+    if (draft.editor.text === '' || controller.session.activity === 'idle') this.arm('clear', 'quit');
   }
 
   private stop(twice: boolean): void {
@@ -81,7 +81,7 @@ export class Shortcuts {
     const canRewind = controller.store.getState().commands.some(({ name }) => name === 'rewind');
     if (!controller.transcript.following) controller.transcript.toEnd();
     else if (twice) actions.run('/rewind');
-    else if (canRewind && controller.conversation.session.info.messageCount > 0) this.arm('stop', 'rewind');
+    else if (canRewind && controller.session.stored.info.messageCount > 0) this.arm('stop', 'rewind');
   }
 
   private leaveIfIdle(): void {

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Conversation } from '../../../src/runtime/session.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
 
 /** What the command line asked for. */
 export interface Start {
-  conversation: Conversation;
+  session: LiveSession;
   /** Sent at once. It may be a slash command. */
   prompt?: string;
   /** Waits in the composer. */
@@ -15,8 +15,8 @@ export interface Start {
 const TYPE_AHEAD_MS = 50;
 
 async function askForTrust(controller: Controller): Promise<void> {
-  const { app } = controller;
-  const files = app.untrusted;
+  const { cairn } = controller;
+  const files = cairn.project.untrusted;
   // Keys typed while Cairn was starting are read first, so that they cannot answer this.
   await delay(TYPE_AHEAD_MS);
   const answer = await controller.ask(
@@ -29,7 +29,7 @@ async function askForTrust(controller: Controller): Promise<void> {
     true,
   );
   if (answer.choice !== 'yes') return;
-  app.trust();
+  cairn.project.trust();
   controller.adoptKeys();
 }
 
@@ -42,12 +42,14 @@ export async function startUp(
   actions: Actions,
   start: Start | (() => Promise<Start>),
 ): Promise<void> {
-  const { app, store } = controller;
+  const { cairn, store } = controller;
   if (typeof start === 'function') await askForTrust(controller);
-  const { conversation, prompt, draft } = typeof start === 'function' ? await start() : start;
-  if (conversation !== controller.conversation) await controller.switchTo(conversation);
-  const ignored = app.untrusted.length ? [`Ignoring ${app.untrusted.join(', ')}. Cairn will ask again next time.`] : [];
-  for (const warning of [...ignored, ...app.warnings, ...store.getState().keymap.problems])
+  const { session, prompt, draft } = typeof start === 'function' ? await start() : start;
+  if (session !== controller.session) await controller.switchTo(session);
+  const ignored = cairn.project.untrusted.length
+    ? [`Ignoring ${cairn.project.untrusted.join(', ')}. Cairn will ask again next time.`]
+    : [];
+  for (const warning of [...ignored, ...cairn.project.warnings, ...store.getState().keymap.problems])
     controller.notice(warning, 'warning');
   if (draft) controller.draft.getState().put(draft);
   if (prompt) actions.submit({ text: prompt, images: [] });

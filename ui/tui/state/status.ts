@@ -1,9 +1,8 @@
 import os from 'node:os';
-import { currentBranch, findRepository } from '../../../src/platform/git/repository.ts';
+import type { Totals } from '../../../src/protocol/events.ts';
 import type { Effort, Mode } from '../../../src/protocol/modes.ts';
-import type { App } from '../../../src/runtime/cairn.ts';
-import type { Conversation } from '../../../src/runtime/session.ts';
-import type { Totals } from '../../../src/runtime/totals.ts';
+import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import type { LiveSession } from '../../../src/runtime/session.ts';
 import { homeRelative } from '../../text/format.ts';
 
 export interface Status {
@@ -24,19 +23,6 @@ export interface Status {
   window?: number;
 }
 
-export function readStatus({ project, env }: App, { session, mode, choice, totals, badges }: Conversation): Status {
-  const repository = findRepository(project.cwd);
-  const model = choice.modelIfAny;
-  return {
-    title: session.info.title,
-    begun: session.info.messageCount > 0,
-    mode,
-    folder: homeRelative(project.cwd, env.HOME ?? os.homedir()),
-    branch: repository && currentBranch(repository),
-    provider: model?.provider,
-    model: model?.id,
-    effort: choice.effort,
-    totals,
-    badges,
-  };
+export function readStatus({ env }: LiveCairn, { status }: LiveSession): Status {
+  return { ...status, folder: homeRelative(status.folder, env.HOME ?? os.homedir()) };
 }

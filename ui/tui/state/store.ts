@@ -1,5 +1,5 @@
 import type { StoreApi } from 'zustand/vanilla';
-import type { SlashCommand } from '../../../src/protocol/command.ts';
+import type { CommandInfo } from '../../../src/protocol/command.ts';
 import type { Todo } from '../../../src/protocol/display.ts';
 import type { Answer, Question } from '../../../src/protocol/questions.ts';
 import type { Theme } from '../../text/theme.ts';
@@ -23,7 +23,7 @@ export interface ScreenState {
   theme: Theme;
   keymap: Keymap;
   status: Status;
-  commands: readonly SlashCommand[];
+  commands: readonly CommandInfo[];
   /** The agent's turn. */
   turn?: Progress;
   /** The user's own slash and shell commands that are still running. */

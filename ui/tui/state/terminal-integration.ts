@@ -21,7 +21,7 @@ export class TerminalIntegration {
     private readonly terminal: Terminal,
     private readonly controller: Controller,
   ) {
-    this.background = guessBackground(controller.app.env);
+    this.background = guessBackground(controller.cairn.env);
     controller.on('attention', (message) => this.notify(message));
     controller.store.subscribe(() => this.adapt());
     terminal.on('reply', (reply) => {
@@ -32,10 +32,10 @@ export class TerminalIntegration {
 
   /** Brings the title and the theme into line with the session and the settings. */
   adapt(): void {
-    const { app, store } = this.controller;
+    const { cairn, store } = this.controller;
     const { theme, status } = store.getState();
     this.terminal.setTitle(`${status.title || status.folder} · Cairn`);
-    const setting = app.settings.theme ?? 'auto';
+    const setting = cairn.project.settings.theme ?? 'auto';
     if (setting === 'auto' && theme.depth > 0 && !this.askedBackground && this.terminal.active) {
       this.askedBackground = true;
       this.terminal.write(ASK_BACKGROUND);
@@ -53,7 +53,7 @@ export class TerminalIntegration {
 
   async copy(text: string): Promise<void> {
     const { copy } = await import('../../terminal/clipboard.ts');
-    const way = await copy(text, this.controller.app.env, this.terminal.write);
+    const way = await copy(text, this.controller.cairn.env, this.terminal.write);
     const amount = plural([...text].length, 'character');
     this.controller.hint(
       way === 'OSC 52' ? `Asked the terminal to copy ${amount} (OSC 52)` : `Copied ${amount} (${way})`,
@@ -63,11 +63,11 @@ export class TerminalIntegration {
   async edit(text: string): Promise<string> {
     const { editText } = await import('../../terminal/external-editor.ts');
     if (!this.terminal.active) throw new CairnError('An editor is already open.');
-    return this.terminal.lend(() => editText(text, this.controller.app.env));
+    return this.terminal.lend(() => editText(text, this.controller.cairn.env));
   }
 
   private notify(message: string): void {
-    const { settings, env } = this.controller.app;
+    const { settings, env } = this.controller.cairn.project;
     const away = !this.focused || performance.now() - this.lastInput > AWAY_MS;
     if (away && settings.notify !== false) this.terminal.write(notification(message, env));
   }

@@ -85,6 +85,16 @@ export class BlockList {
         return this.#update(event.id, (call) => addOutput(call, event.delta));
       case 'tool_result':
         return this.#endCall(event);
+      case 'shell_start':
+        this.#addCall(event.id, '!', event.command);
+        return this.#applyOwn({ type: 'tool_start', id: event.id });
+      case 'shell_output':
+        return this.#update(event.id, (call) => addOutput(call, event.delta));
+      case 'shell_result': {
+        const { id, command: subject, output: text, exitCode, ms } = event;
+        const display = { kind: 'output', text, exitCode } as const;
+        return this.#endCall({ type: 'tool_result', id, name: '!', ok: exitCode === 0, text, subject, display, ms });
+      }
       case 'notice':
         return this.add({ kind: 'notice', text: event.text, level: event.level ?? 'info', version: 0 });
       case 'checks':

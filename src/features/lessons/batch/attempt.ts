@@ -1,9 +1,7 @@
 import { CairnError, messageOf } from '../../../protocol/errors.ts';
 import type { AgentEvent } from '../../../protocol/events.ts';
 import { userMessage } from '../../../protocol/messages.ts';
-import type { App } from '../../../runtime/cairn.ts';
-import type { RunOptions } from '../../../runtime/options.ts';
-import type { Conversation } from '../../../runtime/session.ts';
+import type { SessionOptions } from '../../../protocol/options.ts';
 import { titleFrom } from '../../../store/session-info.ts';
 import { withScratchFolder } from '../copy-tree.ts';
 import { grade } from '../grade.ts';
@@ -11,10 +9,11 @@ import { lessonShell } from '../lesson-shell.ts';
 import { bindLesson, prepareFolder } from '../prepare.ts';
 import type { Attempt, Result } from './plan.ts';
 import { ProviderWatch } from './provider-watch.ts';
+import type { AttemptSession, Runner } from './runner.ts';
 
 export interface AttemptContext {
-  app: App;
-  options: RunOptions;
+  runner: Runner;
+  options: SessionOptions;
   seconds: number;
   signal: AbortSignal;
   /** Told what the attempt is doing now, in a few words. */
@@ -28,27 +27,23 @@ function doingOf(event: AgentEvent): string | undefined {
 }
 
 /** Resolves to the limit that stopped the turn, if one did. Throws when the provider, and not the model, failed. */
-async function takeTurn(
-  conversation: Conversation,
-  task: string,
-  context: AttemptContext,
-): Promise<string | undefined> {
+async function takeTurn(session: AttemptSession, task: string, context: AttemptContext): Promise<string | undefined> {
   const { seconds, signal, report } = context;
   signal.throwIfAborted();
   const provider = new ProviderWatch();
   let blamed = false;
-  conversation.subscribe((event) => {
+  session.subscribe((event) => {
     provider.hear(event, performance.now());
     const doing = doingOf(event);
     if (doing) report(doing);
   });
-  const interrupt = (): void => conversation.send({ type: 'interrupt' });
+  const interrupt = (): void => session.send({ type: 'interrupt' });
   const timer = setTimeout(() => {
     blamed = provider.isToBlame(performance.now(), seconds * 1000);
     interrupt();
   }, seconds * 1000);
   signal.addEventListener('abort', interrupt);
-  const { reason, error } = await conversation.finish({ type: 'prompt', message: userMessage(task) });
+  const { reason, error } = await session.finish({ type: 'prompt', message: userMessage(task) });
   clearTimeout(timer);
   signal.removeEventListener('abort', interrupt);
   signal.throwIfAborted();
@@ -59,21 +54,22 @@ async function takeTurn(
 }
 
 async function work(
-  conversation: Conversation,
+  session: AttemptSession,
   { lesson, task }: Attempt,
   context: AttemptContext,
 ): Promise<Pick<Result, 'outcome' | 'note' | 'ms'>> {
-  const { app, signal, report } = context;
-  const { root } = conversation.workspace;
-  const shell = lessonShell(app, conversation);
+  const { signal, report } = context;
+  const { context: own } = session.features.lessons.parts;
+  const { root } = own.workspace;
+  const shell = lessonShell(own);
   let began: number | undefined;
   const elapsed = (): number => (began === undefined ? 0 : Math.round(performance.now() - began));
   try {
     report('setting up');
-    await conversation.checkReady();
+    await session.checkReady();
     await prepareFolder(lesson, root, shell, signal);
     began = performance.now();
-    const stopped = await takeTurn(conversation, task, context);
+    const stopped = await takeTurn(session, task, context);
     const ms = elapsed();
     report('grading');
     const { outcome, summary } = await grade(lesson, root, shell, signal);
@@ -81,38 +77,38 @@ async function work(
   } catch (error) {
     signal.throwIfAborted();
     // A session is saved with its first message, and this one must be there to explain its error.
-    if (!conversation.session.saved) conversation.agent.history.append(userMessage(task));
+    if (!own.session.saved) own.session.append(userMessage(task));
     return { outcome: 'error', note: messageOf(error), ms: elapsed() };
   }
 }
 
-/** One attempt, as a session of the app's project in a folder of its own. Rejects when it is interrupted. */
+/** One attempt, as a session of the project in a folder of its own. Rejects when it is interrupted. */
 export function runAttempt(attempt: Attempt, context: AttemptContext): Promise<Result> {
   const { lesson, model, number } = attempt;
   return withScratchFolder(async (root) => {
-    const conversation = context.app.start({ ...context.options, root, model });
-    const { session, features } = conversation;
+    const session = context.runner.start({ ...context.options, attended: false, root, model });
+    const lessons = session.features.lessons.parts;
     try {
-      session.update({ title: titleFrom(`${lesson.name} · ${model} · attempt ${number}`) });
-      bindLesson(conversation, lesson);
-      const ending = await work(conversation, attempt, context);
-      features.lesson.label(ending.outcome, 'lesson_evaluate', ending.note);
-      const { input: inputTokens, output: outputTokens, cost = null } = conversation.totals;
+      lessons.context.session.update({ title: titleFrom(`${lesson.name} · ${model} · attempt ${number}`) });
+      bindLesson(lessons, lesson);
+      const ending = await work(session, attempt, context);
+      lessons.label(ending.outcome, 'lesson_evaluate', ending.note);
+      const { input: inputTokens, output: outputTokens, cost = null } = session.status.totals;
       return {
         lessonId: lesson.name,
         model,
         attempt: number,
-        sessionId: session.id,
+        sessionId: lessons.context.session.id,
         ...ending,
         inputTokens,
         outputTokens,
         cost,
       };
     } catch (error) {
-      features.lesson.label('abandoned', 'lesson_evaluate', 'The batch run was interrupted.');
+      lessons.label('abandoned', 'lesson_evaluate', 'The batch run was interrupted.');
       throw error;
     } finally {
-      await conversation.close();
+      await session.close();
     }
   });
 }

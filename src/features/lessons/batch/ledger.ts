@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { parseJson } from '../../../protocol/json.ts';
-import type { RunOptions } from '../../../runtime/options.ts';
-import type { Host } from '../../../runtime/project.ts';
+import type { SessionOptions } from '../../../protocol/options.ts';
+import type { ProjectContext } from '../../context.ts';
 import { type Attempt, type Plan, type Result, resultSchema } from './plan.ts';
 
 /** `interrupted` takes up only a run that did not end; `always` also one that did, and tries its errors again. */
@@ -14,15 +14,15 @@ const nameOf = (lesson: string, model: string, number: number): string => JSON.s
 
 /** The finished attempts of a run, saved as each one ends. The same plan and options make the same run. */
 export class Ledger {
-  private readonly host: Host;
+  private readonly project: ProjectContext;
   private readonly key: string;
   private readonly results = new Map<string, Result>();
 
-  constructor(host: Host, plan: Plan, options: RunOptions, resumption: Resumption) {
-    const identity = [host.project.id, plan, options];
-    this.host = host;
+  constructor(project: ProjectContext, plan: Plan, options: SessionOptions, resumption: Resumption) {
+    const identity = [project.id, plan, options];
+    this.project = project;
     this.key = `batch:${createHash('sha256').update(JSON.stringify(identity)).digest('hex')}`;
-    const saved = stateSchema.safeParse(parseJson(host.keyValues.get(this.key) ?? '')).data;
+    const saved = stateSchema.safeParse(parseJson(project.keyValues.get(this.key) ?? '')).data;
     if (!saved || resumption === 'never' || (saved.ended && resumption !== 'always')) return;
     for (const result of saved.results) if (resumption !== 'always' || result.outcome !== 'error') this.keep(result);
   }
@@ -37,7 +37,7 @@ export class Ledger {
   }
 
   save(ended: boolean): void {
-    this.host.keyValues.set(this.key, JSON.stringify({ ended, results: [...this.results.values()] }));
+    this.project.keyValues.set(this.key, JSON.stringify({ ended, results: [...this.results.values()] }));
   }
 
   private keep(result: Result): void {

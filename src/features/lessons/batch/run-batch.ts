@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import type { App } from '../../../runtime/cairn.ts';
-import type { RunOptions } from '../../../runtime/options.ts';
+import type { SessionOptions } from '../../../protocol/options.ts';
 import { runAttempt } from './attempt.ts';
 import { Ledger, type Resumption } from './ledger.ts';
 import { type Attempt, attemptsOf, type Plan, type Result } from './plan.ts';
+import type { Runner } from './runner.ts';
 
 export interface BatchWatcher {
   /** `kept` of the attempts were finished by an earlier run. */
@@ -24,20 +24,21 @@ export interface BatchOptions {
  * Unless the user names tools, they are those that need no local context: through memory, past sessions or an MCP
  * server a model could find the answer, or leave it for the next attempt.
  */
-async function rehearse(app: App, refs: string[]): Promise<{ models: string[]; options: RunOptions }> {
-  const conversation = app.start({ save: false, context: false });
+async function rehearse(runner: Runner, refs: string[]): Promise<{ models: string[]; options: SessionOptions }> {
+  const session = runner.start({ save: false, context: false });
   try {
-    const { choice, options } = conversation;
-    const chosen = refs.length ? refs.map((ref) => choice.choose(ref)) : [choice.model];
-    await conversation.confinement.ready();
-    const tools = options.tools ?? (await conversation.brief()).tools.map(({ name }) => name);
+    const { options, workspace, workspaceAt, model, parts } = session.features.lessons.parts.context;
+    const { providers, standIn } = runner.project;
+    const chosen = refs.length ? refs.map((ref) => standIn ?? providers.model(ref)) : [model()];
+    await workspaceAt(workspace.root);
+    const tools = options.tools ?? (await parts().brief()).tools.map(({ name }) => name);
     const { agent, effort, temperature, system, maxSteps, mode } = options;
     return {
       models: [...new Set(chosen.map(({ provider, id }) => `${provider}/${id}`))],
       options: { agent, effort, temperature, system, maxSteps, mode, tools },
     };
   } finally {
-    await conversation.close();
+    await session.close();
   }
 }
 
@@ -46,13 +47,13 @@ async function rehearse(app: App, refs: string[]): Promise<{ models: string[]; o
  * plan's order; after an interruption, to those that there are.
  */
 export async function runBatch(
-  app: App,
+  runner: Runner,
   asked: Plan,
   { jobs, resumption, signal, watcher }: BatchOptions,
 ): Promise<Result[]> {
-  const { models, options } = await rehearse(app, asked.models);
+  const { models, options } = await rehearse(runner, asked.models);
   const plan = { ...asked, models };
-  const ledger = new Ledger(app, plan, options, resumption);
+  const ledger = new Ledger(runner.project, plan, options, resumption);
   const attempts = attemptsOf(plan);
   const waiting = attempts.filter((attempt) => !ledger.resultOf(attempt));
   ledger.save(false);
@@ -64,7 +65,7 @@ export async function runBatch(
     for (const attempt of queue) {
       signal.throwIfAborted();
       const report = (doing: string): void => watcher.working(attempt, doing);
-      const result = await runAttempt(attempt, { app, options, seconds: plan.seconds, signal, report });
+      const result = await runAttempt(attempt, { runner, options, seconds: plan.seconds, signal, report });
       ledger.add(result);
       watcher.finished(attempt, result);
     }

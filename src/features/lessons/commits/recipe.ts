@@ -2,8 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../../protocol/json.ts';
-import { detectChecks } from '../../checks/detect.ts';
-import { readPackage, textAt } from '../../checks/manifests.ts';
+import { detectChecks, readPackage, textAt } from '../../checks/index.ts';
 
 /** Stands for the commit's own test files in an `evaluate` command. */
 export const TESTS = '{tests}';

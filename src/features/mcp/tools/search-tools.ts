@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { CairnError } from '../../../protocol/errors.ts';
-import type { Turn } from '../../../protocol/extension.ts';
 import { defineTool, type Tool } from '../../../protocol/tool.ts';
+import type { Turn } from '../../../protocol/turn.ts';
 import { someOf } from '../../../protocol/wording.ts';
 import { type Arguments, anyArguments, summarise } from './tools.ts';
 
@@ -79,7 +79,7 @@ export function callTool(tools: Tool<Arguments>[], turnOf: (callId: string) => T
       const { callId } = context;
       const turn = turnOf(callId);
       if (!turn) throw new Error(`Call ${callId} belongs to no turn.`);
-      const [subject, touches] = [summarise(args), tool.touches(args)];
+      const [subject, touches] = [summarise(args), tool.touches?.(args) ?? { external: { readOnly: false } }];
       await turn.permit({ tool: name, subject, touches, callId, preview: await tool.preview?.(args, context) });
       const call = { id: callId, name, args, subject, touches, readOnly: touches.external?.readOnly ?? false };
       return turn.perform(call, () => tool.run(args, context));

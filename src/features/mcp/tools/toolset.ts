@@ -1,6 +1,7 @@
 import { BYTES_PER_TOKEN } from '../../../agent/prompt/tokens.ts';
-import type { PromptSection, Turn } from '../../../protocol/extension.ts';
+import type { PromptSection } from '../../../protocol/extension.ts';
 import type { Tool } from '../../../protocol/tool.ts';
+import type { Turn } from '../../../protocol/turn.ts';
 import type { Server } from '../server.ts';
 import { byPrefix } from './names.ts';
 import { callTool, searchTool } from './search-tools.ts';
@@ -27,7 +28,7 @@ export interface ToolsetSources {
 function instructionsOf({ name, offer, secrets }: Server, [first]: Tool[]): PromptSection[] {
   if (!offer.instructions || !first) return [];
   const text = `<mcp-server name=${JSON.stringify(name)}>\n${secrets.maskCredentials(offer.instructions)}\n</mcp-server>`;
-  return [{ name: `mcp ${name}`, needs: first.name, key: text, render: () => text }];
+  return [{ name: `mcp ${name}`, needs: first.name, render: () => text }];
 }
 
 /** What the servers add to a request, as they stand now. */
@@ -46,6 +47,6 @@ export async function buildToolset({ servers, contextWindow, checkDenial, turnOf
 
   const searched = groups.filter(({ tools }) => tools.length > 0).map(({ server }) => server.name);
   // A profile or `--tools` that names some of them still gets those directly.
-  const byName = direct.map((tool) => ({ ...tool, byNameOnly: true }));
+  const byName = direct.map((tool): Tool => ({ ...tool, audience: 'named' }));
   return { tools: [...byName, searchTool(direct, searched), callTool(direct, turnOf), ...resources], sections };
 }

@@ -1,5 +1,5 @@
 import { entryPath, isWithin } from '../../../platform/fs/paths.ts';
-import type { Choice, CommandContext, CommandResult } from '../../../protocol/command.ts';
+import type { Choice, CommandResult } from '../../../protocol/command.ts';
 import { CairnError } from '../../../protocol/errors.ts';
 import { plural } from '../../../protocol/wording.ts';
 import { localTime } from '../../../store/session-tables.ts';
@@ -9,11 +9,11 @@ import type { Step } from '../store/log.ts';
 import { type Change, isRoutine, movesIn } from '../store/version.ts';
 import type { Timeline } from '../timeline.ts';
 import { nameOf } from '../wording.ts';
-import { carryOut, diffDisplay, offer } from './reversing.ts';
+import { carryOut, offer, type UndoContext } from './reversing.ts';
 
 const USAGE = 'Use /checkpoints, /checkpoints <n>, or /checkpoints <n> restore [file].';
 
-interface Browsing extends CommandContext {
+interface Browsing extends UndoContext {
   checkpoints: Checkpoints;
   timeline: Timeline;
 }
@@ -30,7 +30,10 @@ function sizeOf(step: Step): string {
 }
 
 function previewOf(step: Step, browsing: Browsing, only?: string): Choice['preview'] {
-  return async () => diffDisplay(await browsing.checkpoints.diff([step], (path) => !only || path === only), browsing);
+  return async () => ({
+    kind: 'diff',
+    files: await browsing.checkpoints.diff([step], (path) => !only || path === only),
+  });
 }
 
 /** The time if it was today, or else the month and day. */
@@ -57,11 +60,11 @@ async function showStep(step: Step, browsing: Browsing): Promise<CommandResult> 
   const { number } = step;
   const command = `/checkpoints ${number} restore`;
   if (!browsing.interactive) {
-    const display = diffDisplay(await browsing.checkpoints.diff([step]), browsing);
+    const display = { kind: 'diff' as const, files: await browsing.checkpoints.diff([step]) };
     return { display, notice: `${command} [file] puts these files back as they were before it.` };
   }
   const files = filesOf(step).map(({ path }): Choice => {
-    const name = nameOf(browsing.conversation.workspace.root, path);
+    const name = nameOf(browsing.undo.workspace.root, path);
     return {
       label: `Only ${name}`,
       preview: previewOf(step, browsing, path),
@@ -87,9 +90,9 @@ function unquoted(text: string): string {
 }
 
 async function restore(step: Step, file: string, force: boolean, browsing: Browsing): Promise<CommandResult> {
-  const { conversation, timeline, signal } = browsing;
-  if (conversation.activity !== 'idle') throw new CairnError('Restoring must wait for the turn to end. Stop it first.');
-  const place = file && entryPath(conversation.workspace.resolve, unquoted(file));
+  const { undo, timeline, signal, turnRunning } = browsing;
+  if (turnRunning) throw new CairnError('Restoring must wait for the turn to end. Stop it first.');
+  const place = file && entryPath(undo.workspace.resolve, unquoted(file));
   const reversal = timeline.restore(step, (path) => !place || isWithin(place, path));
   if (reversal.changes.length === 0)
     throw new CairnError(
@@ -98,13 +101,13 @@ async function restore(step: Step, file: string, force: boolean, browsing: Brows
   const forcing = `${`/checkpoints ${step.number} restore ${file}`.trim()} --force`;
   const proposal = await offer(reversal, { title: `Restore to before #${step.number}?`, force, forcing }, browsing);
   if (!('plan' in proposal)) return proposal;
-  const outcome = await carryOut(proposal, conversation, signal);
+  const outcome = await carryOut(proposal, undo, signal);
   return { notice: proposal.files.length > 0 ? `Restored ${outcome} /undo takes this back.` : outcome };
 }
 
-export async function browseCheckpoints(args: string, context: CommandContext): Promise<CommandResult> {
+export async function browseCheckpoints(args: string, context: UndoContext): Promise<CommandResult> {
   const { rest, flags } = takeLastFlags(args, ['--force']);
-  const checkpoints = await context.conversation.features.undo.checkpoints();
+  const checkpoints = await context.undo.checkpoints();
   const browsing = { ...context, checkpoints, timeline: await checkpoints.timeline() };
   if (!rest) return listSteps(browsing);
   const [, number, restoring, file = ''] = /^#?(\d+)(\s+restore(?:\s+(.+))?)?$/s.exec(rest) ?? [];

@@ -1,11 +1,10 @@
-import type { CommandContext, CommandResult, SlashCommand } from '../../../protocol/command.ts';
+import type { CommandResult, SlashCommand } from '../../../protocol/command.ts';
 import { CairnError } from '../../../protocol/errors.ts';
-import { fork, rewind } from '../../../runtime/commands/forking.ts';
 import { takeLastFlags } from '../../command-flags.ts';
 import type { Checkpoints } from '../checkpoints.ts';
 import type { Reversal } from '../timeline.ts';
 import { browseCheckpoints } from './browse.ts';
-import { carryOut, diffDisplay, offer } from './reversing.ts';
+import { carryOut, offer, type UndoContext } from './reversing.ts';
 
 type Direction = 'undo' | 'redo';
 
@@ -30,12 +29,12 @@ async function pastOpenDatabases(
   }
 }
 
-async function step(direction: Direction, args: string, context: CommandContext): Promise<CommandResult> {
-  const { conversation, signal } = context;
+async function step(direction: Direction, args: string, context: UndoContext): Promise<CommandResult> {
+  const { undo, signal } = context;
   const { rest, flags } = takeLastFlags(args, ['--force', '--skip']);
   if (rest)
     throw new CairnError(`/${direction} takes only --force and --skip. Repeat it to go further, or see /checkpoints.`);
-  const checkpoints = await conversation.features.undo.checkpoints();
+  const checkpoints = await undo.checkpoints();
   const skip = flags.has('--skip');
   const reversal = skip
     ? await pastOpenDatabases(direction, checkpoints, signal)
@@ -53,14 +52,14 @@ async function step(direction: Direction, args: string, context: CommandContext)
     context,
   );
   if (!('plan' in proposal)) return proposal;
-  const outcome = await carryOut(proposal, conversation, signal);
+  const outcome = await carryOut(proposal, undo, signal);
   if (proposal.files.length === 0 && proposal.postponed.length > 0)
     return { notice: `${outcome} /${direction} --skip leaves it for later and goes further.`, failed: true };
   if (proposal.files.length === 0) return { notice: `Passed over ${what}. ${outcome}` };
   return { notice: direction === 'undo' ? `Undid ${outcome} /redo brings the changes back.` : `Redid ${outcome}` };
 }
 
-export const goingBackCommands: SlashCommand[] = [
+export const undoCommands: SlashCommand<UndoContext>[] = [
   {
     name: 'undo',
     group: 'Going back',
@@ -82,9 +81,9 @@ export const goingBackCommands: SlashCommand[] = [
     group: 'Going back',
     description: 'Show all that this session has changed',
     async run(_, context) {
-      const files = await context.conversation.features.undo.sessionDiff();
+      const files = await context.undo.sessionDiff();
       if (files.length === 0) return { notice: 'This session has left no file changed.' };
-      return { display: diffDisplay(files, context), viewer: 'Changes in this session' };
+      return { display: { kind: 'diff', files }, viewer: 'Changes in this session' };
     },
   },
   {
@@ -93,21 +92,5 @@ export const goingBackCommands: SlashCommand[] = [
     args: '[n] [restore [file]]',
     description: 'Browse each change, and restore a step or a file',
     run: browseCheckpoints,
-  },
-  {
-    name: 'fork',
-    group: 'Going back',
-    args: '[n] [--files]',
-    description: 'Branch off after message n; --files takes the files back too',
-    idleOnly: true,
-    run: fork,
-  },
-  {
-    name: 'rewind',
-    group: 'Going back',
-    args: '[n]',
-    description: 'Go back to an earlier prompt, files and all',
-    idleOnly: true,
-    run: rewind,
   },
 ];

@@ -1,10 +1,10 @@
-import { maskDeep } from '../../../config/secrets.ts';
 import type { CommandContext, CommandResult } from '../../../protocol/command.ts';
 import type { Display, FileDiff } from '../../../protocol/display.ts';
 import { CairnError } from '../../../protocol/errors.ts';
 import { plural, someOf } from '../../../protocol/wording.ts';
-import type { Conversation } from '../../../runtime/session.ts';
+import type { Workspace } from '../../../protocol/workspace.ts';
 import { confirm } from '../../command-input.ts';
+import type { Checkpoints } from '../checkpoints.ts';
 import type { Proposal } from '../restore/reverser.ts';
 import notRestoredNote from '../sqlite/not-restored.md';
 import type { Reversal } from '../timeline.ts';
@@ -20,26 +20,28 @@ export interface Offer {
   forcing: string;
 }
 
-export function diffDisplay(files: FileDiff[], { app }: Pick<CommandContext, 'app'>): Display {
-  return maskDeep({ kind: 'diff', files }, app.providers.secrets());
+export interface UndoParts {
+  checkpoints(): Promise<Checkpoints>;
+  /** All that the session has changed, net. */
+  sessionDiff(): Promise<FileDiff[]>;
+  workspace: Workspace;
+  note(kind: string, text: string): void;
 }
+
+export type UndoContext = CommandContext & { undo: UndoParts };
 
 /**
  * Works a reversal out, shows it and asks. Where nobody can be asked, what it would do comes back as the
  * command's result.
  */
-export async function offer(
-  reversal: Reversal,
-  terms: Offer,
-  context: CommandContext,
-): Promise<Proposal | CommandResult> {
-  const checkpoints = await context.conversation.features.undo.checkpoints();
+export async function offer(reversal: Reversal, terms: Offer, context: UndoContext): Promise<Proposal | CommandResult> {
+  const checkpoints = await context.undo.checkpoints();
   const proposal = await checkpoints.propose(reversal, terms.force, context.signal).catch(async (error: unknown) => {
     if (!(error instanceof (await import('../restore/reverser.ts')).ConflictError)) throw error;
     throw new CairnError(`${error.message} ${terms.forcing} overwrites those changes, and can itself be taken back.`);
   });
   if (proposal.plan.changes.length === 0) return proposal;
-  const preview = diffDisplay(proposal.files, context);
+  const preview: Display = { kind: 'diff', files: proposal.files };
   const reason = [...proposal.warnings, ...proposal.leftovers].join(' ');
   try {
     await confirm(context, { title: terms.title, reason: reason || undefined, preview });
@@ -51,14 +53,14 @@ export async function offer(
   }
 }
 
-/** Carries a proposal out in a conversation, and tells its model. Resolves to what the user should be told. */
-export async function carryOut(proposal: Proposal, conversation: Conversation, signal: AbortSignal): Promise<string> {
-  await (await conversation.features.undo.checkpoints()).carryOut(proposal, signal);
+/** Carries a proposal out in a session, and tells its model. Resolves to what the user should be told. */
+export async function carryOut(proposal: Proposal, undo: UndoParts, signal: AbortSignal): Promise<string> {
+  await (await undo.checkpoints()).carryOut(proposal, signal);
   const { files, leftovers, reversal } = proposal;
   const names = files.map(({ path, from }) => (from ? `${from} → ${path}` : path));
   const leftDatabase = proposal.plan.leftDatabases.length > 0;
   if (leftDatabase && (files.length === 0 || !reversal.own))
-    conversation.agent.note('undo', `${notRestoredNote.trim()}\nAction: ${reversal.label}\n${leftovers.join(' ')}`);
+    undo.note('undo', `${notRestoredNote.trim()}\nAction: ${reversal.label}\n${leftovers.join(' ')}`);
   if (files.length === 0)
     return [leftDatabase ? 'No file was changed.' : 'No file had to change.', ...leftovers].join(' ');
   const told = someOf(
@@ -67,9 +69,6 @@ export async function carryOut(proposal: Proposal, conversation: Conversation, s
   );
   // A fork's model knows nothing of its parent's later turns.
   if (reversal.own)
-    conversation.agent.note(
-      'undo',
-      `${reversedNote.trim()}\nAction: ${reversal.label}\nFiles: ${told}\n${leftovers.join(' ')}`,
-    );
+    undo.note('undo', `${reversedNote.trim()}\nAction: ${reversal.label}\nFiles: ${told}\n${leftovers.join(' ')}`);
   return [`${plural(files.length, 'file')}: ${someOf(names)}.`, ...leftovers].join(' ');
 }

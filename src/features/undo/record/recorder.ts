@@ -1,6 +1,6 @@
 import { messageOf } from '../../../protocol/errors.ts';
-import type { ActiveCall } from '../../../protocol/extension.ts';
 import type { ToolResult } from '../../../protocol/tool.ts';
+import type { ActiveCall } from '../../../protocol/turn.ts';
 import { titleFrom } from '../../../store/session-info.ts';
 import { noteworthy } from '../diffs.ts';
 import type { TurnMark, UndoEnvironment } from '../environment.ts';

@@ -58,11 +58,11 @@ export async function everything(type) {
 export async function connected(mcpServers, { run = { mode: 'auto' }, env = {}, settings = {}, ...more } = {}) {
   const p = await project({ provider: { contextWindow: 200_000 }, settings: { mcpServers, ...settings }, ...more });
   Object.assign(p.env, env);
-  const app = p.open(run);
-  const conversation = app.start();
+  const cairn = p.open(run);
+  const session = cairn.start();
   const offered = () =>
     JSON.parse(p.sent())
       .tools.map((one) => one.function)
       .filter(({ name }) => name.startsWith('mcp'));
-  return { p, app, conversation, offered, talk: (script, options) => p.talk(conversation, script, options) };
+  return { p, cairn, session, offered, talk: (script, options) => p.talk(session, script, options) };
 }

@@ -1,10 +1,10 @@
-import type { Environment } from '../protocol/environment.ts';
-import type { Model } from '../protocol/model.ts';
-import type { Effort, Mode } from '../protocol/modes.ts';
+import type { Effort, Mode } from './modes.ts';
 
-/** How one conversation runs. Whatever is absent comes from the session, then from the settings. */
-export interface RunOptions {
-  /** Whether a person can answer questions. */
+/** How one session runs. Whatever is absent comes from what it has stored, then from the settings. */
+export interface SessionOptions {
+  /** Its folder, whose settings, rules and trust it takes. The default is the one that Cairn was created with. */
+  cwd?: string;
+  /** Whether anyone answers `approval` events. If not, they are refused. The default is whether it has a listener. */
   attended?: boolean;
   /** A profile's name. */
   agent?: string;
@@ -19,7 +19,7 @@ export interface RunOptions {
   /** The only tools to offer. */
   tools?: string[];
   maxSteps?: number;
-  /** The folder to work in, when it is not the app's. The session still belongs to the app's project. */
+  /** A copy to work in. The session keeps the settings, rules and trust of `cwd`, and is filed under it. */
   root?: string;
   /** More folders that count as inside the workspace. */
   addDirs?: string[];
@@ -34,16 +34,4 @@ export interface RunOptions {
   /** False offers no file tools. */
   files?: boolean;
   sandbox?: boolean;
-}
-
-export interface AppOptions {
-  cwd: string;
-  /** The user's own environment, which commands inherit. */
-  env: Environment;
-  /** Trusts the project for this run. */
-  trust?: boolean;
-  /** Answers in place of every model, as the demo's script does. */
-  standIn?: Model;
-  /** For every conversation that does not say otherwise. */
-  defaults?: RunOptions;
 }

@@ -1,26 +1,13 @@
+import { editJsonFile, readJsonFile } from '../config/json-file.ts';
+import { expandVariables } from '../config/variables.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { UsageError } from '../protocol/errors.ts';
 import { isObject, type JsonObject } from '../protocol/json.ts';
 import { someOf } from '../protocol/wording.ts';
-import { editJsonFile, readJsonFile } from './json-file.ts';
-import { type Settings, settingsSchema } from './schema.ts';
+import { type Settings, settingsSchema } from './settings.ts';
 
 /** Lists under these keys add up across files. Any other list replaces the one before. */
 const ADDITIVE = new Set(['permissions', 'hooks']);
-
-/** One that is never closed matches too, so that the text after it is scanned only once. */
-const VARIABLE = /\$\{(\w+)(?::-([^}]*))?(?:\}|$)/g;
-
-/** Expands `${VAR}` and `${VAR:-default}` in every string. An unset variable is empty. */
-export function expandVariables(value: unknown, env: Environment): unknown {
-  if (typeof value === 'string')
-    return value.replace(VARIABLE, (whole, name: string, fallback = '') =>
-      whole.endsWith('}') ? env[name] || fallback : whole,
-    );
-  if (Array.isArray(value)) return value.map((item) => expandVariables(item, env));
-  if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, expandVariables(item, env)]));
-}
 
 /** The dotted keys of `written` that parsing left out. */
 function unknownKeys(written: unknown, parsed: unknown): string[] {

@@ -1,0 +1,32 @@
+import type { Environment } from '../../protocol/environment.ts';
+import type { Extension } from '../../protocol/extension.ts';
+import type { Model } from '../../protocol/model.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
+import type { Session } from './session.ts';
+
+export interface CairnOptions {
+  /** The folder that sessions work in unless they name another. The default is the process's own. */
+  cwd?: string;
+  /** Stands in for `process.env`: where keys and Cairn's folders are found, and what commands inherit. */
+  env?: Environment;
+  /** Added to every session, after the built-in features. */
+  extensions?: readonly Extension[];
+  /** Trusts the project in `cwd` for this run. */
+  trust?: boolean;
+  /** For every session that does not say otherwise. */
+  defaults?: SessionOptions;
+  /** Answers in place of every model, as the demo's script does. */
+  standIn?: Model;
+}
+
+/** The user's settings and store, and the sessions that are live in this process. */
+export interface Cairn {
+  /** A new session, which is saved with its first message. */
+  start(options?: SessionOptions): Session;
+  /** Throws when another Cairn has the session open; `fork` is the way round that. */
+  resume(idOrPrefix: string, options?: SessionOptions): Session;
+  /** Opens a copy of a session, up to but not including the entry `endSeq`. */
+  fork(idOrPrefix: string, endSeq?: number, options?: SessionOptions): Session;
+  /** Closes every session, MCP server and database. Nothing of Cairn's keeps the process alive afterwards. */
+  close(): Promise<void>;
+}

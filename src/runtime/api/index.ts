@@ -1,0 +1,34 @@
+import { LiveCairn } from '../cairn.ts';
+import type { Cairn, CairnOptions } from './cairn.ts';
+
+export * as z from 'zod';
+export type {
+  Choice,
+  Choices,
+  CommandContext,
+  CommandInfo,
+  CommandResult,
+  SlashCommand,
+} from '../../protocol/command.ts';
+export { parseCommandLine } from '../../protocol/command.ts';
+export type { Display, FileDiff, Hunk, Todo } from '../../protocol/display.ts';
+export type { Environment } from '../../protocol/environment.ts';
+export { CairnError, messageOf, RefusedError, UsageError } from '../../protocol/errors.ts';
+export type * from '../../protocol/events.ts';
+export type { Extension, PromptSection, Verdict } from '../../protocol/extension.ts';
+export type { Input } from '../../protocol/inputs.ts';
+export type * from '../../protocol/messages.ts';
+export { attachmentNames, callsOf, isMessage, textOf, userMessage } from '../../protocol/messages.ts';
+export { EFFORTS, type Effort, MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
+export type { SessionOptions } from '../../protocol/options.ts';
+export type * from '../../protocol/questions.ts';
+export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
+export { defineTool } from '../../protocol/tool.ts';
+export type { ActiveCall, Turn } from '../../protocol/turn.ts';
+export type * from './cairn.ts';
+export type * from './session.ts';
+
+/** Opens the user's settings and store. It starts no session, server or request. */
+export async function createCairn(options: CairnOptions = {}): Promise<Cairn> {
+  return new LiveCairn(options);
+}

@@ -1,0 +1,58 @@
+import type { CommandInfo, CommandResult } from '../../protocol/command.ts';
+import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../../protocol/events.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import type { UserMessage } from '../../protocol/messages.ts';
+import type { Mode } from '../../protocol/modes.ts';
+import type { Answer, Question } from '../../protocol/questions.ts';
+import type { ToolInfo } from '../../protocol/tool.ts';
+
+/** How a turn ended. */
+export interface TurnResult extends DoneEvent {
+  /** The model's last reply in the turn; empty if it gave none. */
+  text: string;
+}
+
+export interface CommandOptions {
+  /** Whether the caller can show pickers and screens. */
+  interactive?: boolean;
+  /** Cancels the command. */
+  signal?: AbortSignal;
+  /** Answers its questions, in place of `approval` events. */
+  answer?(question: Question): Answer | Promise<Answer>;
+  /** Opens text in the user's editor. */
+  edit?(text: string): Promise<string>;
+}
+
+export interface CommandOutcome extends CommandResult {
+  /** Takes the place of the session that ran the command, which the caller then closes. */
+  session?: Session;
+}
+
+/** A conversation with an agent. It owns its folder, rules and trust, and many can be live at once. */
+export interface Session {
+  /** The id under which it is stored, from its first message on. */
+  readonly id: string;
+  readonly mode: Mode;
+  readonly activity: Activity;
+  /** An `attended` session also emits this whenever it changes. */
+  readonly status: SessionStatus;
+  /** Hears every event from now on, until the returned function is called. A listener that throws stops nothing. */
+  subscribe(listener: (event: AgentEvent) => void): () => void;
+  /** Prompts, answers, steers, interrupts, or runs a command. What comes of it arrives as events. */
+  send(input: Input): void;
+  /** Sends a prompt, and waits for the end of the turn. A turn that fails resolves too: see its `reason`. */
+  run(prompt: string | UserMessage): Promise<TurnResult>;
+  /** The same, for any input that starts or ends a turn. */
+  finish(input: Input): Promise<TurnResult>;
+  /** What the user typed as a message, with each `@path` in it attached. */
+  compose(text: string, attachments?: UserMessage['content']): Promise<UserMessage>;
+  /** Every slash command, by group. */
+  commands(): Promise<CommandInfo[]>;
+  /** Runs a line such as `/undo`, and leaves its outcome to the caller. It fails by rejecting: with an `AbortError` if cancelled. */
+  command(line: string, options?: CommandOptions): Promise<CommandOutcome>;
+  toolInfo(name: string): ToolInfo;
+  /** Throws what the first request would run into, such as no model or an unknown tool, before anything is saved. */
+  checkReady(): Promise<void>;
+  /** Stops whatever is running, keeping its work, and gives the session up. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,18 @@
+import type * as z from 'zod';
+import { coreSettings } from '../config/schema.ts';
+import { checksSettings } from '../features/checks/index.ts';
+import { hooksSettings } from '../features/hooks/index.ts';
+import { mcpSettings } from '../features/mcp/index.ts';
+import { searchSettings } from '../features/search/index.ts';
+import { undoSettings } from '../features/undo/index.ts';
+
+/** All that a settings file can hold. */
+export const settingsSchema = coreSettings.extend({
+  ...searchSettings.shape,
+  ...checksSettings.shape,
+  ...undoSettings.shape,
+  ...mcpSettings.shape,
+  ...hooksSettings.shape,
+});
+
+export type Settings = z.infer<typeof settingsSchema>;

@@ -1,0 +1,77 @@
+import { currentBranch, findRepository } from '../platform/git/repository.ts';
+import type { AgentEvent, SessionStatus } from '../protocol/events.ts';
+import type { Model } from '../protocol/model.ts';
+
+/** The events after which the status may differ. */
+const CAUSES = new Set<AgentEvent['type']>(['user', 'mode', 'usage', 'tool_result', 'compacted', 'operations', 'done']);
+
+export interface StatusSources {
+  /** All but what is looked up here. */
+  read(): Omit<SessionStatus, 'branch' | 'provider' | 'model' | 'window'>;
+  model(): Model | undefined;
+  emit(event: AgentEvent): void;
+}
+
+/** A session's status, and the `status` events that carry it. */
+export class StatusFeed {
+  private readonly sources: StatusSources;
+  private window?: { model: Model; tokens: number };
+  private published?: string;
+  private scheduled = false;
+  private closed = false;
+
+  constructor(sources: StatusSources) {
+    this.sources = sources;
+  }
+
+  get current(): SessionStatus {
+    const own = this.sources.read();
+    const model = this.sources.model();
+    const repository = findRepository(own.folder);
+    return {
+      ...own,
+      branch: repository && currentBranch(repository),
+      provider: model?.provider,
+      model: model?.id,
+      window: this.window && this.window.model === model ? this.window.tokens : undefined,
+    };
+  }
+
+  publish(): void {
+    if (this.closed) return;
+    const status = this.current;
+    this.published = JSON.stringify(status);
+    this.sources.emit({ type: 'status', status });
+  }
+
+  /** For a session that someone watches: follows an event that changed the status with the new one. */
+  follow(event: AgentEvent): void {
+    if (CAUSES.has(event.type)) this.refresh();
+  }
+
+  /** It waits until every listener has heard the cause. */
+  refresh(): void {
+    if (this.scheduled) return;
+    this.scheduled = true;
+    queueMicrotask(() => {
+      this.scheduled = false;
+      if (this.closed) return;
+      const status = this.current;
+      if (JSON.stringify(status) !== this.published) this.publish();
+      // Finding the window can load a large table, which an unused session has no need of.
+      if (status.totals.context > 0) void this.findWindow();
+    });
+  }
+
+  close(): void {
+    this.closed = true;
+  }
+
+  private async findWindow(): Promise<void> {
+    const model = this.sources.model();
+    const tokens = await model?.contextWindow().catch(() => undefined);
+    if (!model || !tokens || (this.window?.model === model && this.window.tokens === tokens)) return;
+    this.window = { model, tokens };
+    this.publish();
+  }
+}
