@@ -1,5 +1,5 @@
 import { setMaxListeners } from 'node:events';
-import { CairnError, messageOf, RefusedError } from '../protocol/errors.ts';
+import { CairnError, messageOf } from '../protocol/errors.ts';
 import type { AgentEvent, DoneReason, Refusal } from '../protocol/events.ts';
 import type { Verdict } from '../protocol/extension.ts';
 import {
@@ -16,7 +16,6 @@ import type { Mode } from '../protocol/modes.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
 import type { Turn } from '../protocol/turn.ts';
 import { Dispatcher } from './calls/dispatcher.ts';
-import { refusalFor } from './calls/permit.ts';
 import { isOverBudget, noteOverflow } from './compaction/room.ts';
 import { modelWithFallback } from './fallback.ts';
 import type { History } from './history.ts';
@@ -139,7 +138,7 @@ export class TurnRunner {
     else if (why === 'stopped')
       this.report(this.dispatcher.unrun(call, new CairnError('Not run: the user interrupted.')));
     else if (why === 'held') this.report(this.dispatcher.unrun(call, new CairnError(HELD)));
-    else this.report(this.dispatcher.unrun(call, new RefusedError(refusalFor(why))));
+    else this.report(this.dispatcher.declined(call, why));
   }
 
   async check(): Promise<Verdict> {

@@ -11,6 +11,8 @@ export interface ListedModel {
   id: string;
   /** In tokens. */
   window?: number;
+  /** The most that the model itself allows. */
+  trainedWindow?: number;
   /** Local servers name themselves here. */
   owner?: string;
 }
@@ -19,7 +21,7 @@ const entry = z
   .object({
     id: z.string(),
     owned_by: maybeText,
-    meta: maybe(z.object({ n_ctx: maybeNumber })),
+    meta: maybe(z.object({ n_ctx: maybeNumber, n_ctx_train: maybeNumber })),
     max_model_len: maybeNumber,
     context_length: maybeNumber,
     max_context_length: maybeNumber,
@@ -28,7 +30,7 @@ const entry = z
   })
   .transform(({ id, owned_by, meta, ...sizes }): ListedModel => {
     const window = [meta?.n_ctx, ...Object.values(sizes)].find((tokens) => tokens && tokens > 0);
-    return { id: id.replace(/^models\//, ''), window, owner: owned_by };
+    return { id: id.replace(/^models\//, ''), window, trainedWindow: meta?.n_ctx_train, owner: owned_by };
   });
 
 const entries = z.array(entry);

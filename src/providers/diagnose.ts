@@ -87,14 +87,19 @@ async function checkWindow(model: Model, endpoint: Endpoint, signal: AbortSignal
   const tokens = await model.contextWindow();
   const size = `${tokens.toLocaleString('en-US')} tokens`;
   if (!isLocal(endpoint)) return { name: 'window', ok: true, detail: size };
-  const { kind, window } = await lookUpFacts(endpoint, model.id, withDeadline(signal, LOOK_UP_MS));
+  const { kind, window, atMost } = await lookUpFacts(endpoint, model.id, withDeadline(signal, LOOK_UP_MS));
   const { contextWindow = endpoint.settings.contextWindow } = endpoint.settings.models?.[model.id] ?? {};
   if (!window && !contextWindow) {
     const detail = `${size} is assumed, as the server does not say. Set providers.${endpoint.name}.contextWindow.`;
     return { name: 'window', ok: true, note: true, detail };
   }
   if (!isSmallWindow(tokens)) return { name: 'window', ok: true, detail: size };
-  const remedy = tokens === window ? windowRemedy(kind) : 'The contextWindow setting holds it to that.';
+  const remedy =
+    tokens !== window
+      ? 'The contextWindow setting holds it to that.'
+      : atMost
+        ? 'The model allows no more.'
+        : windowRemedy(kind);
   return { name: 'window', ok: true, note: true, detail: `Only ${size}. ${remedy} ${LEAN_ADVICE}` };
 }
 

@@ -6,8 +6,8 @@ import { Fault } from './failures/fault.ts';
 import { callJson } from './request/api.ts';
 
 const MAX_DIMENSIONS = 16_384;
-/** Under 512 tokens in any script, which is the smallest window in common use. */
-const SHORT_LENGTH = 240;
+/** A text this short fits any window in common use, so a refusal of it has another cause. */
+const MIN_LENGTH = 120;
 /** How servers say that a text, or a batch, is too long. llama.cpp answers 500. */
 const TOO_LONG =
   /too (long|large|many)|context (length|size)|max(imum)?[ _]\w*[ _]?(tokens|length)|batch size|less than/i;
@@ -24,15 +24,16 @@ async function request(endpoint: Endpoint, model: string, input: string[], signa
   throw new Fault('something other than one vector for each text', { kind: 'foreign' });
 }
 
-/** What is too long goes again one text at a time, and then cut short, so that no text holds up the rest for good. */
+/** What is too long goes again one text at a time, and then halved until it fits, so that no text holds up the rest for good. */
 async function fitting(endpoint: Endpoint, model: string, texts: string[], signal: AbortSignal): Promise<number[][]> {
   try {
     return await request(endpoint, model, texts, signal);
   } catch (error) {
     if (!(error instanceof Fault) || error.facts.status === 429) throw error;
     if (error.facts.status !== 413 && !TOO_LONG.test(error.text)) throw error;
-    const shortened = texts.map((text) => text.slice(0, SHORT_LENGTH).toWellFormed());
-    if (texts.length === 1) return request(endpoint, model, shortened, signal);
+    const [first = ''] = texts;
+    if (texts.length === 1 && first.length <= MIN_LENGTH) throw error;
+    if (texts.length === 1) return fitting(endpoint, model, [first.slice(0, first.length / 2).toWellFormed()], signal);
     const vectors: number[][] = [];
     for (const text of texts) vectors.push(...(await fitting(endpoint, model, [text], signal)));
     return vectors;

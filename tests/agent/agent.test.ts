@@ -53,6 +53,21 @@ describe('calls', () => {
     expect([oks(turn), p.read('a.txt'), p.read('b.txt')]).toEqual([[false, true], 'alpha\nmine\n', 'B\n']);
   });
 
+  test('a path under a made-up folder is corrected without asking, and a real one outside is still guarded', async () => {
+    const p = await project({ files: { 'docs/notes.txt': 'inside\n', '../real/notes.txt': 'outside\n' } });
+    const turn = await p.talk(p.open({ mode: 'edits' }).start(), [
+      call('read', { path: p.at('../made-up/docs/notes.txt') }),
+      call('write', { path: p.at('../made-up/new.txt'), content: 'x' }),
+      call('read', { path: p.at('../real/notes.txt') }),
+    ]);
+    expect(turn.results).toMatchObject([
+      { ok: false, text: expect.stringContaining('Did you mean docs/notes.txt?') },
+      { refused: true, text: expect.stringContaining('relative path, such as new.txt') },
+      { refused: true },
+    ]);
+    expect([turn.done.refused.length, p.has('../made-up')]).toEqual([2, false]);
+  });
+
   test('a no with a reason holds the rest of the reply, and a plain no does not', async () => {
     const calls = [
       ['bash', { command: 'touch asked' }],

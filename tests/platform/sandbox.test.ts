@@ -167,7 +167,7 @@ describe.runIf(available)('in the sandbox', () => {
     expect(turn.of('approval').map(({ question }) => question.subject)).toEqual(['touch ~/no', 'touch ~/yes']);
     expect(['a', 'd', '../home/no', '../home/yes'].map(p.has)).toEqual([true, false, false, true]);
     expect(turn.results[2].text).toContain('use-tmp');
-    expect(chat.badges).toEqual(['sandbox']);
+    expect(chat.status.badges).toEqual(['sandbox']);
   });
 
   test('jobs and checks are confined too, and a job stays so when another command ends', async () => {

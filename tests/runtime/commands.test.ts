@@ -93,6 +93,6 @@ test('the task list and the totals outlast a resume, and auto mode does not', as
   await run('/mode auto');
   await session.close();
   const resumed = cairn.resume(session.stored.id);
-  expect([resumed.todos, resumed.totals, resumed.mode]).toEqual([items, session.status.totals, 'manual']);
-  expect(resumed.totals.input).toBeGreaterThan(0);
+  expect([resumed.status.todos, resumed.status.totals, resumed.mode]).toEqual([items, session.status.totals, 'manual']);
+  expect(resumed.status.totals.input).toBeGreaterThan(0);
 });

@@ -13,9 +13,9 @@ test('until a project is trusted only its deny rules apply, and a change to its 
     );
   expect([cairn.project.untrusted, await attempt()]).toEqual([['.cairn/config.json'], [false, false]]);
   cairn.project.trust();
-  expect([p.open().untrusted, await attempt()]).toEqual([[], [true, false]]);
+  expect([p.open().project.untrusted, await attempt()]).toEqual([[], [true, false]]);
   p.write('.cairn/config.json', { permissions: { allow: ['bash'] } });
-  expect(p.open().untrusted).toEqual(['.cairn/config.json']);
+  expect(p.open().project.untrusted).toEqual(['.cairn/config.json']);
 });
 
 test('trust covers the files as they were shown, not as they became meanwhile', async () => {
@@ -31,7 +31,7 @@ test('.env gives provider variables only, below the real environment, and none r
     files: { '.env': 'OWN_KEY="from-dot-env"\r\nOTHER=1\r\n' },
     provider: { apiKeyEnv: 'OWN_KEY' },
   });
-  expect(p.open().untrusted).toEqual(['.env']);
+  expect(p.open().project.untrusted).toEqual(['.env']);
   const turn = await p.talk(p.open({ mode: 'auto' }, { trust: true }).start(), [bash('echo "[$OWN_KEY$OTHER]"')]);
   expect(turn.results[0].text).toContain('[]');
   await p.talk(p.open({}, { trust: true, env: { ...p.env, OWN_KEY: 'real' } }).start(), []);
@@ -43,7 +43,7 @@ test('.env gives provider variables only, below the real environment, and none r
 
 test('a .env with no provider variable needs no trust', async () => {
   const p = await project({ files: { '.env': 'DATABASE_URL=x\n' } });
-  expect(p.open().untrusted).toEqual([]);
+  expect(p.open().project.untrusted).toEqual([]);
 });
 
 test('worktrees and subfolders of a repository are one project', async () => {

@@ -14,7 +14,7 @@ test('read numbers lines and says where to go on', async () => {
   const context = toolContext({ a: '\ufeffone\r\ntwo\r\nthree', empty: '' });
   expect(await read({ path: 'a' }, context)).toBe('1\tone\n2\ttwo\n3\tthree');
   expect(await read({ path: 'a', offset: 2, limit: 1 }, context)).toBe(
-    '2\ttwo\n[The file goes on. Continue with offset 3.]',
+    '2\ttwo\n[The file goes on. If you need the rest, continue with offset 3.]',
   );
   expect(await read({ path: 'empty' }, context)).toBe('[The file is empty.]');
   await expect(read({ path: 'a', offset: 9 }, context)).rejects.toThrow('ends at line 3');
@@ -25,7 +25,7 @@ test('several files share one result, and a missing one suggests a near name', a
   const context = toolContext({ a: long, b: long, 'src/config.ts': '' });
   const text = await read({ paths: ['a', 'b', 'src/confg.ts'] }, context);
   expect(Buffer.byteLength(text)).toBeLessThan(50_000);
-  expect(text.match(/Continue with offset/g)).toHaveLength(2);
+  expect(text.match(/If you need the rest, continue with offset/g)).toHaveLength(2);
   expect(text).toContain('src/confg.ts does not exist. Did you mean src/config.ts?');
 });
 

@@ -1,13 +1,17 @@
+import { basename } from 'node:path';
 import { MASK, maskDeep } from '../../config/secrets.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, messageOf, RefusedError } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { ToolCall, ToolMessage } from '../../protocol/messages.ts';
+import type { Answer } from '../../protocol/questions.ts';
 import type { SeenFiles, Tool, ToolContext, ToolResult, Touches } from '../../protocol/tool.ts';
 import type { ActiveCall, Turn } from '../../protocol/turn.ts';
 import type { AgentParts } from '../parts.ts';
 import type { Preparation } from '../state.ts';
 import { decodeArguments, parseArguments } from './arguments.ts';
+import { rejectMisplacedPaths } from './misplaced-path.ts';
+import { refusalFor } from './permit.ts';
 import { seenFilesOf } from './seen-files.ts';
 
 /** How long an interrupted tool gets to hand in its partial result. */
@@ -87,6 +91,16 @@ export class Dispatcher {
     return this.message(call, { ok: false, text: messageOf(cause) });
   }
 
+  /** The result of a call that was asked about, and got a no. */
+  declined(call: ToolCall, answer: Extract<Answer, { choice: 'no' }>): ToolMessage {
+    const { reads = [], lists = [], writes = [] } = this.prepared.get(call.id)?.call.touches ?? {};
+    const outside = [...reads, ...lists, ...writes].find((path) => !this.parts.workspace.contains(path));
+    const advice =
+      outside &&
+      `${outside} is outside the project. For a file of the project, give its relative path, such as ${basename(outside)}.`;
+    return this.unrun(call, new RefusedError(refusalFor(answer, advice)));
+  }
+
   private toolFor({ name }: ToolCall): Tool {
     const tool = this.tools.get(name);
     if (tool) return tool;
@@ -109,6 +123,7 @@ export class Dispatcher {
     const touches = tool.touches?.(args) ?? ANYTHING;
     const decision = await this.parts.gate.decide(name, touches, this.turn.mode());
     if (decision.verdict === 'refuse') throw new RefusedError(decision.reason);
+    if (decision.verdict === 'ask') rejectMisplacedPaths(touches, this.parts.workspace);
     const readOnly = decision.readOnly && !tool.exclusive?.(args);
     const subject = tool.subject?.(args, this.parts.workspace) ?? '';
     const call: ActiveCall = { id, name, args, subject, touches, readOnly };

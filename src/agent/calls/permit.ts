@@ -4,8 +4,9 @@ import type { Answer } from '../../protocol/questions.ts';
 import type { PermitRequest, Turn } from '../../protocol/turn.ts';
 
 /** What the model is told when a question about its call gets a no. */
-export function refusalFor({ feedback, unattended }: Extract<Answer, { choice: 'no' }>): string {
-  if (unattended) return 'It needs approval, and there is nobody to ask. Go on without it, and say what is left.';
+export function refusalFor({ feedback, unattended }: Extract<Answer, { choice: 'no' }>, advice = ''): string {
+  if (unattended)
+    return `It needs approval, and there is nobody to ask. ${advice || 'Go on without it, and say what is left.'}`;
   return feedback ? `The user said no, and wrote: ${feedback}` : 'The user said no. Do not try it another way.';
 }
 

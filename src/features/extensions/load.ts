@@ -1,4 +1,3 @@
-import * as z from 'zod';
 import { importModule } from '../../platform/import-module.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
 import type { Extension } from '../../protocol/extension.ts';
@@ -13,7 +12,7 @@ async function create(file: string): Promise<Extension> {
   const factory = isObject(module) ? module.default : undefined;
   if (typeof factory !== 'function')
     throw new CairnError('Its default export must be a function: ({ defineTool, z }) => extension.');
-  return checkExtension(await factory({ defineTool, z }));
+  return checkExtension(await factory({ defineTool, z: await import('zod') }));
 }
 
 export async function load(file: string): Promise<Extension> {

@@ -10,6 +10,8 @@ export interface ServerFacts {
   kind?: ServerKind;
   /** In tokens. Ollama and LM Studio know it only while the model is loaded. */
   window?: number;
+  /** The model allows no larger window. */
+  atMost?: boolean;
   /** False where tools would be accepted, and then left out of the prompt. */
   tools?: boolean;
 }
@@ -65,11 +67,12 @@ export async function factsFrom(
   const kind = kindOf(endpoint, models);
   // llama.cpp answers with its one model, whatever id is asked for.
   const only = kind === 'llamacpp' && models.length === 1 ? models[0] : undefined;
-  const listed = (models.find((model) => isListedAs(id, model.id)) ?? only)?.window;
+  const listed = models.find((model) => isListedAs(id, model.id)) ?? only;
   const ask: Ask = async (path, schema) =>
     schema.safeParse(await callJson(endpoint, nativeUrl(endpoint, path), signal).catch(() => undefined)).data;
   const native = kind && (await NATIVE_FACTS[kind](id, ask));
-  return { ...native, kind, window: native?.window ?? listed };
+  const window = native?.window ?? listed?.window;
+  return { ...native, kind, window, atMost: Number(window) >= Number(listed?.trainedWindow) };
 }
 
 /** Never rejects: a server that will not say leaves the facts empty. */

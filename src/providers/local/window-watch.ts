@@ -7,8 +7,9 @@ import { isSmallWindow, LEAN_ADVICE, windowRemedy } from './small-window.ts';
 const CRAMPED_TOKENS = 4096;
 /** Ollama's smallest window. A prompt below it was not cut. */
 const SMALLEST_WINDOW = 2048;
-/** Code and prose average about 4 characters a token. Few texts reach `sparse`, and hardly any `most`. */
-const CHARS_PER_TOKEN = { usual: 4, sparse: 4.5, most: 7 };
+/** Code and prose average about 4 characters a token. JSON schemas are denser.
+ * Few texts reach `sparse`, and hardly any `most`. */
+const CHARS_PER_TOKEN = { schemas: 3.3, usual: 4, sparse: 4.5, most: 7 };
 /** A prompt and tools above this are not those of the lean profile. */
 const LEAN_TOKENS = 1200;
 
@@ -31,15 +32,15 @@ function allCharacters(request: ModelRequest): number {
   return request.history.reduce((sum, item) => sum + charactersOf(item), fixedCharacters(request));
 }
 
-function advice(request: ModelRequest, { kind }: ServerFacts): string {
-  const heavy = fixedCharacters(request) / CHARS_PER_TOKEN.usual > LEAN_TOKENS;
-  return heavy ? `${windowRemedy(kind)} ${LEAN_ADVICE}` : windowRemedy(kind);
+function advice(request: ModelRequest, { kind, atMost }: ServerFacts): string {
+  const heavy = fixedCharacters(request) / CHARS_PER_TOKEN.schemas > LEAN_TOKENS;
+  return [atMost ? [] : windowRemedy(kind), heavy ? LEAN_ADVICE : []].flat().join(' ');
 }
 
 /** What to say about a local model's window before its first reply, if it leaves little room. */
 export function smallWindowWarning(model: string, request: ModelRequest, facts: ServerFacts): string | undefined {
   const { window } = facts;
-  const fixed = fixedCharacters(request) / CHARS_PER_TOKEN.usual;
+  const fixed = fixedCharacters(request) / CHARS_PER_TOKEN.schemas;
   if (!window || !isSmallWindow(window) || request.tools.length === 0) return undefined;
   if (window > CRAMPED_TOKENS && fixed <= LEAN_TOKENS) return undefined;
   const taken = size(Math.ceil(fixed / 100) * 100);

@@ -77,5 +77,5 @@ function numbered({ lines, more, reached }: Page, offset: number): string {
   if (reached === 0) return '[The file is empty.]';
   if (lines.length === 0) throw new CairnError(`The file ends at line ${reached}, before offset ${offset}.`);
   const body = lines.map((line, index) => `${offset + index}\t${line}`).join('\n');
-  return more ? `${body}\n[The file goes on. Continue with offset ${reached + 1}.]` : body;
+  return more ? `${body}\n[The file goes on. If you need the rest, continue with offset ${reached + 1}.]` : body;
 }

@@ -7,7 +7,7 @@ import { type Limits, type Step, startProxy, total } from './proxy.ts';
 import type { Result } from './results.ts';
 import { copyPart, grade, type Task } from './task.ts';
 
-export interface SessionOptions extends Setup, Limits {
+export interface RunOptions extends Setup, Limits {
   url: string;
   /** Emptied for each run. Its path is in the prompts, so keeping it keeps the server's cache. */
   scratch: string;
@@ -30,7 +30,7 @@ function transcript(steps: Step[]): string {
 }
 
 /** One agent on one task. Throws when the server failed it, since that says nothing about the agent. */
-export async function run(agent: Agent, task: Task, options: SessionOptions): Promise<Result> {
+export async function run(agent: Agent, task: Task, options: RunOptions): Promise<Result> {
   const home = path.join(options.scratch, 'home');
   const dir = path.join(options.scratch, 'shop');
   for (const folder of [home, dir]) fs.rmSync(folder, { recursive: true, force: true });

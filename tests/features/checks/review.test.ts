@@ -13,14 +13,14 @@ test('/review sends only the diff, within the window, and hands the review to th
   expect((await slash(chat, '/review')).notice).toContain('nothing to review');
   await p.talk(chat, [{ calls: [['bash', { command: 'sh make.sh' }]] }], { prompt: 'the-task' });
 
-  const before = chat.totals;
+  const before = chat.status.totals;
   p.model.script = ['## Risks\nan-overflow'];
   const { display } = await slash(chat, '/review');
   expect(display.text).toMatch(/an-overflow[\s\S]*in full: `big\.txt`[\s\S]*deny rule.*`b\.secret`/);
   expect(p.sent()).toContain('+small-change');
   expect(p.sent()).not.toMatch(new RegExp(`the-task|hidden-42|"tools"|${KEY}`));
   expect(p.sent().length).toBeLessThan(8000 * 2);
-  expect([chat.totals.input > before.input, chat.totals.context]).toEqual([true, before.context]);
+  expect([chat.status.totals.input > before.input, chat.status.totals.context]).toEqual([true, before.context]);
 
   await p.talk(chat, []);
   expect(p.sent()).toContain('an-overflow');

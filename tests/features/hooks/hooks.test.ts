@@ -20,7 +20,7 @@ test('each hook gets its event as JSON, with keys masked, and match picks the to
   const { p, chat, events } = await hooked({ prompt: [log], beforeTool: tools, afterTool: tools, turnEnd: [log] });
   await p.talk(chat, [{ calls: [['time', {}]] }, bash('echo $TEST_KEY')], { prompt: 'go' });
   expect(events()).toMatchObject([
-    { event: 'prompt', prompt: 'go', cwd: p.dir, sessionId: chat.session.id },
+    { event: 'prompt', prompt: 'go', cwd: p.dir, sessionId: chat.id },
     { event: 'beforeTool', tool: 'bash', args: { command: 'echo $TEST_KEY' } },
     { event: 'afterTool', result: { ok: true } },
     { event: 'turnEnd', reason: 'finished' },

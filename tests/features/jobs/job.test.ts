@@ -25,12 +25,12 @@ test('a job outlives its turn, shows in the status bar, gives its output once, a
   const chat = p.open({ mode: 'manual', attended: true }).start();
   const first = await p.talk(chat, [start(SERVER), oncePid(p, 'Started.')], { answer: () => ({ choice: 'yes' }) });
   expect(first.of('approval')[0].question.cautions.join()).toContain('Undo cannot tell');
-  expect([chat.badges, isRunning(p)]).toEqual([['1 job'], true]);
+  expect([chat.status.badges, isRunning(p)]).toEqual([['1 job'], true]);
   const second = await p.talk(chat, [job(1, 'output'), job('1', 'stop'), job('7', 'output')]);
   const texts = [...first.results, ...second.results].map((result) => result.text);
   expect(texts.slice(0, 3).join().split('listening')).toHaveLength(2);
   expect(texts.slice(2)).toEqual([expect.stringContaining('was stopped'), expect.stringContaining('no job 7')]);
-  expect([chat.badges, isRunning(p)]).toEqual([[], false]);
+  expect([chat.status.badges, isRunning(p)]).toEqual([[], false]);
 });
 
 test('jobs end when Cairn does', async () => {

@@ -254,7 +254,7 @@ describe('outcomes', () => {
     await talk();
     await run('/outcome green');
     const fork = cairn.fork(session.stored.id);
-    expect(fork.badges).toEqual(['lesson sum']);
+    expect(fork.status.badges).toEqual(['lesson sum']);
     expect((await slash(fork, '/evaluate')).notice).toContain('sum is red');
   });
 });

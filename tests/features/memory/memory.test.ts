@@ -44,7 +44,7 @@ test('changes reach a resumed session as notes, once, and its prompt stays the s
   const [prompt] = p.model.requests[0].body.messages;
   await run('/forget old');
   await session.close();
-  memoryOf(p.open()).add('global', { text: 'new fact' });
+  memoryOf(p.open().project).add('global', { text: 'new fact' });
   const resumed = cairn.resume(id);
   await p.talk(resumed, []);
   memory.add('project', { text: 'third fact' });

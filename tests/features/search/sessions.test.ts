@@ -22,7 +22,7 @@ async function setUp() {
   const elsewhere = save('login trouble elsewhere', 'other');
   async function search(text) {
     const { found, caveat } = await searchSessions(
-      cairn,
+      cairn.project,
       text,
       { project: cairn.project.id },
       new AbortController().signal,
