@@ -22,7 +22,6 @@ export class LiveCairn implements Cairn {
   readonly paths: UserPaths;
   readonly sessions: Sessions;
   readonly storeError?: CairnError;
-  /** That of the folder that it was created with. */
   readonly project: LiveProject;
   private readonly defaults: SessionOptions;
   private readonly shared: SharedParts;
@@ -56,7 +55,6 @@ export class LiveCairn implements Cairn {
     this.projects.set(location.cwd, this.project);
   }
 
-  /** Saves one of the user's settings, such as `['theme']`. An undefined value removes it. */
   saveSetting(key: string[], value: unknown): void {
     saveSetting(this.paths.settingsFile, key, value, this.env);
     this.reload();

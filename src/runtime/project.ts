@@ -1,5 +1,5 @@
 import type { UserPaths } from '../config/paths.ts';
-import { maskKeys } from '../config/secrets.ts';
+import { maskDeep } from '../config/secrets.ts';
 import type { ProjectContext } from '../features/context.ts';
 import { ProjectServers } from '../features/mcp/index.ts';
 import type { ClaudeDenial } from '../permissions/claude-settings.ts';
@@ -11,6 +11,7 @@ import type { Database } from '../store/database.ts';
 import type { KeyValueStore } from '../store/key-value-store.ts';
 import { PromptHistory, SavedRules } from '../store/project-data.ts';
 import type { Sessions } from '../store/sessions.ts';
+import type { Project } from './api/project.ts';
 import { type Configuration, type ConfigurationSources, loadConfiguration, trustKey } from './configuration.ts';
 import type { ProjectLocation } from './project-location.ts';
 import type { Settings } from './settings.ts';
@@ -25,7 +26,7 @@ export interface SharedParts {
 }
 
 /** One folder's settings, trust, rules, providers and MCP servers. Each session belongs to one. */
-export class LiveProject implements ProjectContext<Settings> {
+export class LiveProject implements Project, ProjectContext<Settings> {
   readonly id: string;
   readonly root: string;
   readonly cwd: string;
@@ -51,7 +52,7 @@ export class LiveProject implements ProjectContext<Settings> {
     this.paths = paths;
     this.standIn = standIn;
     this.savedRules = new SavedRules(this.db, this.id);
-    this.prompts = new PromptHistory(this.db, this.id, (text) => maskKeys(text, this.providers.secrets()));
+    this.prompts = new PromptHistory(this.db, this.id, (text) => this.mask(text));
     this.sources = { paths, project: location, env, keyValues: this.keyValues, trustAll, keyCommands: new Map() };
     this.configuration = loadConfiguration(this.sources);
     // Read now, so that the project's servers are the ones that trust was judged on.
@@ -90,6 +91,10 @@ export class LiveProject implements ProjectContext<Settings> {
   trust(): void {
     this.keyValues.set(trustKey(this.sources.project), this.configuration.trustDigest);
     this.reload();
+  }
+
+  mask<Data>(data: Data): Data {
+    return maskDeep(data, this.providers.secrets());
   }
 
   reload(): void {

@@ -11,7 +11,7 @@ import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol
 import type { Extension } from '../protocol/extension.ts';
 import type { Gate } from '../protocol/gate.ts';
 import type { Input } from '../protocol/inputs.ts';
-import { textOf, type UserMessage, userMessage } from '../protocol/messages.ts';
+import { type Message, textOf, type UserMessage, userMessage } from '../protocol/messages.ts';
 import { type Mode, narrowerMode } from '../protocol/modes.ts';
 import type { SessionOptions } from '../protocol/options.ts';
 import type { ToolInfo } from '../protocol/tool.ts';
@@ -156,6 +156,10 @@ export class LiveSession implements Session {
 
   command(line: string, options: CommandOptions = {}): Promise<CommandOutcome> {
     return this.owner.runCommand(this, line, options);
+  }
+
+  addMessages(messages: readonly Message[]): void {
+    for (const message of messages) this.agent.history.append(message);
   }
 
   toolInfo(name: string): ToolInfo {

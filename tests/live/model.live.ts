@@ -58,7 +58,7 @@ test('a resumed session remembers what was said', async () => {
 });
 
 test('a compaction shrinks the request, and the session goes on', async () => {
-  const filler = Array.from({ length: 60 }, (_, index) => `SourceFolder ${index} is empty.`).join('\n');
+  const filler = Array.from({ length: 60 }, (_, index) => `Shelf ${index} is empty.`).join('\n');
   const { turn } = liveProject({ 'notes.txt': `${NOTES['notes.txt']}${filler}\n` });
   const before = await turn(READ, '--tools', 'read');
   expect((await turn('/compact', '-c', '--tools', 'read')).code).toBe(0);

@@ -18,7 +18,8 @@ export function rejectMisplacedPaths({ reads = [], lists = [], writes = [] }: To
   for (const written of [...reads, ...lists, ...writes]) {
     const resolved = workspace.resolve(written);
     // A new file in a folder that is really there may well be meant.
-    if (workspace.contains(written) || fs.existsSync(writes.includes(written) ? path.dirname(resolved) : resolved)) continue;
+    if (workspace.contains(written) || fs.existsSync(writes.includes(written) ? path.dirname(resolved) : resolved))
+      continue;
     const meant = endingInside(written, workspace);
     if (meant)
       throw new CairnError(

@@ -1,8 +1,12 @@
+import type { UserPaths } from '../../config/paths.ts';
 import type { Environment } from '../../protocol/environment.ts';
+import type { CairnError } from '../../protocol/errors.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import type { Model } from '../../protocol/model.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
+import type { Project } from './project.ts';
 import type { Session } from './session.ts';
+import type { SavedSessions } from './stored.ts';
 
 export interface CairnOptions {
   /** The folder that sessions work in unless they name another. The default is the process's own. */
@@ -21,12 +25,25 @@ export interface CairnOptions {
 
 /** The user's settings and store, and the sessions that are live in this process. */
 export interface Cairn {
+  readonly env: Environment;
+  readonly paths: UserPaths;
+  /** That of the folder that it was created with. */
+  readonly project: Project;
+  readonly sessions: SavedSessions;
+  /** Why the database could not be opened. Cairn then works from memory, and saves nothing. */
+  readonly storeError?: CairnError;
   /** A new session, which is saved with its first message. */
   start(options?: SessionOptions): Session;
   /** Throws when another Cairn has the session open; `fork` is the way round that. */
   resume(idOrPrefix: string, options?: SessionOptions): Session;
   /** Opens a copy of a session, up to but not including the entry `endSeq`. */
   fork(idOrPrefix: string, endSeq?: number, options?: SessionOptions): Session;
+  /** Removes a session that is not open, and its checkpoints. */
+  deleteSession(id: string): void;
+  /** Saves one of the user's settings, such as `['theme']`. An undefined value removes it. */
+  saveSetting(key: string[], value: unknown): void;
+  /** An undefined key removes the saved one. */
+  saveKey(provider: string, key: string | undefined): void;
   /** Closes every session, MCP server and database. Nothing of Cairn's keeps the process alive afterwards. */
   close(): Promise<void>;
 }

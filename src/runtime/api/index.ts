@@ -25,8 +25,11 @@ export type * from '../../protocol/questions.ts';
 export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
 export { defineTool } from '../../protocol/tool.ts';
 export type { ActiveCall, Turn } from '../../protocol/turn.ts';
+export type { Settings } from '../settings.ts';
 export type * from './cairn.ts';
+export type * from './project.ts';
 export type * from './session.ts';
+export type * from './stored.ts';
 
 /** Opens the user's settings and store. It starts no session, server or request. */
 export async function createCairn(options: CairnOptions = {}): Promise<Cairn> {

@@ -1,10 +1,13 @@
 import type { CommandInfo, CommandResult } from '../../protocol/command.ts';
 import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../../protocol/events.ts';
 import type { Input } from '../../protocol/inputs.ts';
-import type { UserMessage } from '../../protocol/messages.ts';
+import type { Message, UserMessage } from '../../protocol/messages.ts';
 import type { Mode } from '../../protocol/modes.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
 import type { ToolInfo } from '../../protocol/tool.ts';
+import type { Project } from './project.ts';
+import type { SessionHistory } from './stored.ts';
 
 /** How a turn ended. */
 export interface TurnResult extends DoneEvent {
@@ -32,6 +35,9 @@ export interface CommandOutcome extends CommandResult {
 export interface Session {
   /** The id under which it is stored, from its first message on. */
   readonly id: string;
+  readonly project: Project;
+  readonly options: Readonly<SessionOptions>;
+  readonly stored: SessionHistory;
   readonly mode: Mode;
   readonly activity: Activity;
   /** An `attended` session also emits this whenever it changes. */
@@ -50,6 +56,8 @@ export interface Session {
   commands(): Promise<CommandInfo[]>;
   /** Runs a line such as `/undo`, and leaves its outcome to the caller. It fails by rejecting: with an `AbortError` if cancelled. */
   command(line: string, options?: CommandOptions): Promise<CommandOutcome>;
+  /** Adds messages from elsewhere, such as a trace, to the history. */
+  addMessages(messages: readonly Message[]): void;
   toolInfo(name: string): ToolInfo;
   /** Throws what the first request would run into, such as no model or an unknown tool, before anything is saved. */
   checkReady(): Promise<void>;

@@ -1,0 +1,20 @@
+import type { Settings } from '../settings.ts';
+
+/** A folder's settings and trust. */
+export interface Project {
+  /** What its sessions and memory are filed under: its git repository, so that worktrees are one project, or its folder. */
+  readonly id: string;
+  /** The top of the work tree, or the folder. */
+  readonly root: string;
+  readonly cwd: string;
+  /** The user's settings, and the project's as far as it is trusted. They reload, so read them at each use. */
+  readonly settings: Settings;
+  /** Its files that are ignored until `trust()`, relative to `cwd`. */
+  readonly untrusted: readonly string[];
+  /** What the user should be told on starting, apart from `untrusted`. */
+  readonly warnings: readonly string[];
+  /** Trusts its files as they were when `untrusted` was read, until one of them changes. */
+  trust(): void;
+  /** Hides the user's keys in data that did not come from Cairn. Events and outcomes are masked already. */
+  mask<Data>(data: Data): Data;
+}
