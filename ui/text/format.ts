@@ -46,3 +46,8 @@ export function homeRelative(path: string, home: string): string {
   const base = home.replace(/\/$/, '');
   return base && (path === base || path.startsWith(`${base}/`)) ? `~${path.slice(base.length)}` : path;
 }
+
+/** 1 file, 2 files. */
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
