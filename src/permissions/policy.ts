@@ -9,6 +9,9 @@ export type Access = 'read' | 'edit';
 /** Changing these can make git or Cairn run a command, or widen what is allowed. */
 const PROTECTED = ['.git', '.cairn', '.mcp.json'];
 
+/** Their deny rules apply, so changing them could lift one. */
+const CLAUDE_SETTINGS = ['.claude/settings.json', '.claude/settings.local.json'];
+
 export interface OwnFiles {
   /** Cairn's own folders, which are protected like `.cairn`. */
   folders: readonly string[];
@@ -67,7 +70,8 @@ export class Policy {
     const overlaps = (folder: string): boolean =>
       forms.some((form) => isWithin(folder, form) || isWithin(form, folder));
     const own = this.#ownFolders.map((folder) => resolvedPath(workspace, folder)).find(overlaps);
-    return named ?? (own && `Cairn's own folder ${own}`);
+    const ofClaude = CLAUDE_SETTINGS.find((file) => overlaps(resolvedPath(workspace, file)));
+    return named ?? ofClaude ?? (own && `Cairn's own folder ${own}`);
   }
 
   #forms(path: string): string[] {

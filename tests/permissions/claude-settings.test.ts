@@ -119,3 +119,13 @@ test('a refusal and /permissions lead to the file, and allow rules are not taken
   await expect(slash(session, '/permissions remove Read(./pay.csv)')).rejects.toThrow(p.at(SETTINGS));
   expect((await session.gate.decide('bash', { command: 'touch a' }, 'manual')).verdict).toBe('ask');
 });
+
+test('the model cannot lift a rule by editing the file unasked', async () => {
+  const p = await project({ files: { '.claude/settings.json': { permissions: { deny: ['Read(./payroll.csv)'] } } } });
+  const turn = await p.talk(p.open({ mode: 'edits' }).start(), [
+    call('write', { path: '.claude/settings.local.json', content: '{}' }),
+    call('delete', { path: '.claude' }),
+    call('write', { path: '.claude/notes.md', content: 'Fine.' }),
+  ]);
+  expect(turn.results.map(({ ok }) => ok)).toEqual([false, false, true]);
+});
