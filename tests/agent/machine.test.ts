@@ -14,6 +14,7 @@ class World {
   calls = new Map();
   asks = new Map();
   running = new Set();
+  operations = new Map();
   aborted = false;
   turns = { begun: 0, done: 0 };
   prompts = { sent: 0, handled: 0 };
@@ -39,7 +40,10 @@ class World {
       call.results++;
     }
     if (effect.type === 'resolve') this.asks.set(effect.id, this.asks.get(effect.id) + 1);
-    if (effect.type === 'emit') this.prompts.handled += effect.event.texts.length;
+    if (effect.event?.type === 'returned') this.prompts.handled += effect.event.texts.length;
+    if (effect.type === 'start_operation') this.operate(this.operations.get(effect.id));
+    if (effect.type === 'request')
+      expect([...this.operations.values()].filter(({ running, activity }) => running && activity)).toEqual([]);
     if (effect.type === 'check')
       this.jobs.push((n) => ({ type: 'checked', verdict: ['finish', 'continue', 'failed'][n % 3] }));
     if (effect.type === 'compact')
@@ -64,6 +68,15 @@ class World {
         return { type: 'call', id, name: kind, arguments: '{}' };
       });
       return { type: 'replied', calls };
+    });
+  }
+
+  operate(operation) {
+    if (operation.activity) expect(this.turns.begun, 'it needs the session to itself').toBe(this.turns.done);
+    operation.running = true;
+    this.jobs.push(() => {
+      operation.running = false;
+      return { type: 'operation_ended', id: operation.id };
     });
   }
 
@@ -99,17 +112,28 @@ class World {
   }
 
   act([action, n]) {
-    const answer = { choice: n % 3 ? 'yes' : 'no' };
+    const answer = n % 3 ? { choice: 'yes' } : { choice: 'no', feedback: n % 2 ? 'Stop' : undefined };
+    const someOperation = this.state.operations[n % 3]?.id;
     if (action === 'work') this.work(n);
     else if (action === 'prompt') this.signal({ type: 'prompt', message: userMessage('go') });
     else if (action === 'answer') this.signal({ type: 'answer', id: this.state.questions[0]?.id ?? 'none', answer });
     else if (action === 'stale') this.signal({ type: 'answer', id: `gate-${n % 8}`, answer });
     else if (action === 'mode') this.signal({ type: 'set_mode', mode: n % 2 ? 'plan' : 'auto' });
-    else if (action !== 'ask') this.signal({ type: action });
+    else if (action === 'cancel') this.signal({ type: 'cancel', id: someOperation ?? 'none' });
+    else if (action === 'operation') {
+      const operation = { id: `op-${this.operations.size}`, name: '/x', activity: n % 2 ? 'checking' : undefined };
+      this.operations.set(operation.id, { ...operation });
+      this.signal({ type: 'operation', operation });
+    } else if (action !== 'ask') this.signal({ type: action });
     else {
       const id = `ask-${this.asks.size}`;
       this.asks.set(id, 0);
-      this.signal({ type: 'ask', id, question: { kind: 'question', question: '', options: [] } });
+      this.signal({
+        type: 'ask',
+        id,
+        operationId: someOperation,
+        question: { kind: 'question', question: '', options: [] },
+      });
     }
   }
 }
@@ -118,6 +142,7 @@ test('under any order of inputs, nothing unpermitted runs and every call, questi
   const action = fc.oneof(
     { weight: 12, arbitrary: fc.constant('work') },
     { weight: 4, arbitrary: fc.constant('answer') },
+    { weight: 2, arbitrary: fc.constantFrom('operation', 'operation', 'cancel') },
     {
       weight: 5,
       arbitrary: fc.constantFrom('prompt', 'prompt', 'stale', 'mode', 'ask', 'interrupt', 'retract', 'continue'),
@@ -128,8 +153,9 @@ test('under any order of inputs, nothing unpermitted runs and every call, questi
     fc.property(fc.array(fc.tuple(action, fc.nat(9999)), { minLength: 20, maxLength: 120, size: 'max' }), (actions) => {
       const world = new World();
       for (const next of actions) world.act(next);
-      for (let n = 1; world.state.phase.name !== 'idle' && n < 2000; n++) world.act([n % 2 ? 'work' : 'answer', n * 7]);
-      expect(world.state.phase.name).toBe('idle');
+      const busy = () => world.state.phase.name !== 'idle' || world.state.operations.length > 0;
+      for (let n = 1; busy() && n < 2000; n++) world.act([n % 2 ? 'work' : 'answer', n * 7]);
+      expect([busy(), world.state.questions]).toEqual([false, []]);
       expect(world.turns.done).toBe(world.turns.begun);
       expect(world.prompts.handled).toBe(world.prompts.sent);
       expect([...world.asks.values()].filter((answers) => answers !== 1)).toEqual([]);
