@@ -1,11 +1,19 @@
 import type { Display, FileDiff, Todo } from './display.ts';
-import type { Usage } from './messages.ts';
 import type { Effort, Mode } from './modes.ts';
 import type { Question } from './questions.ts';
 
 export type Activity = 'idle' | 'streaming' | 'approving' | 'executing' | 'checking' | 'compacting' | 'stopping';
 
 export type DoneReason = 'finished' | 'failed' | 'limit' | 'checks' | 'interrupted';
+
+export interface Usage {
+  /** Includes `cached`. */
+  input: number;
+  output: number;
+  cached: number;
+  /** US dollars; absent when the price is unknown. */
+  cost?: number;
+}
 
 export interface Refusal {
   id: string;

@@ -1,5 +1,5 @@
 import type { Display } from './display.ts';
-import type { RecordedEvent, ShellRun } from './events.ts';
+import type { RecordedEvent, ShellRun, Usage } from './events.ts';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
@@ -36,15 +36,6 @@ export interface ToolCall {
   /** As the model wrote them, so possibly cut off or not JSON at all. */
   arguments: string;
   opaque?: Json;
-}
-
-export interface Usage {
-  /** Includes `cached`. */
-  input: number;
-  output: number;
-  cached: number;
-  /** US dollars; absent when the price is unknown. */
-  cost?: number;
 }
 
 export interface Origin {

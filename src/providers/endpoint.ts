@@ -15,6 +15,7 @@ export interface ProviderSources {
   learned: { get(key: string): string | undefined; set(key: string, value: string): void };
   /** The key commands in use, for an owner that keeps them while it reloads the settings. */
   keyCommands?: Map<string, KeyCommand>;
+  secrets?(): readonly string[];
 }
 
 export type KeySource = 'command' | 'environment' | 'saved' | 'none';
@@ -39,6 +40,8 @@ export interface Endpoint {
   defaultModel?: string;
   /** All that a request carries, the key included. */
   headers: Record<string, string>;
+  /** Every key of the user's, this provider's or not. */
+  secrets(): readonly string[];
   env: Environment;
 }
 
@@ -124,6 +127,7 @@ export function resolveEndpoint(name: string, sources: Omit<ProviderSources, 'le
     keyEnv,
     needsKey: Boolean(settings.apiKeyEnv || (preset && !preset.keyOptional && !ownAddress)),
     setUp: Boolean(address || configured || (preset?.onlyByName ? saved : key)),
+    secrets: sources.secrets ?? (() => []),
     defaultModel: defaultModelOf(name, preset, settings, env),
     env,
   };

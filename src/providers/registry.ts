@@ -59,7 +59,7 @@ export class Providers {
   readonly #pacer = new Pacer();
 
   constructor(sources: ProviderSources) {
-    this.#sources = { ...sources, keyCommands: sources.keyCommands ?? new Map() };
+    this.#sources = { ...sources, keyCommands: sources.keyCommands ?? new Map(), secrets: () => this.secrets() };
   }
 
   /** The model to use when none is named; undefined when nothing is set up. */

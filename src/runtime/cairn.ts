@@ -53,6 +53,7 @@ export class LiveCairn implements Cairn {
       throw error;
     }
     this.projects.set(location.cwd, this.project);
+    store.db.secrets = () => [...this.projects.values()].flatMap(({ providers }) => providers.secrets());
   }
 
   saveSetting(key: string[], value: unknown): void {
@@ -82,6 +83,12 @@ export class LiveCairn implements Cairn {
   }
 
   fork(idOrPrefix: string, endSeq?: number, options: SessionOptions = {}): LiveSession {
+    if ((options.save ?? this.defaults.save) === false) {
+      const entries = this.sessions.entries(this.sessions.find(idOrPrefix).id);
+      const copy = this.start(options);
+      for (const { entry } of entries.slice(0, endSeq)) copy.stored.append(entry);
+      return copy;
+    }
     const { id } = this.sessions.fork(idOrPrefix, endSeq);
     try {
       return this.resume(id, options);

@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { DEFAULT_PROFILE, findProfile, loadProfiles, type Profile } from '../agent/profiles/profiles.ts';
-import { trustedFolders } from '../config/catalogue/sources.ts';
+import { DEFAULT_PROFILE, findProfile, type Profile } from '../agent/profiles/profiles.ts';
 import { UsageError } from '../protocol/errors.ts';
 import type { Model } from '../protocol/model.ts';
 import { EFFORTS, type Effort } from '../protocol/modes.ts';
@@ -8,7 +7,7 @@ import type { SessionOptions } from '../protocol/options.ts';
 import type { StoredSession } from '../store/stored-session.ts';
 import type { LiveProject } from './project.ts';
 
-type Source = Pick<LiveProject, 'providers' | 'settings' | 'standIn' | 'paths' | 'folders' | 'untrusted'>;
+type Source = Pick<LiveProject, 'providers' | 'settings' | 'standIn' | 'profiles' | 'profile'>;
 
 const text = z.string();
 const effortSchema = z.enum(EFFORTS);
@@ -69,7 +68,7 @@ export class ModelChoice {
 
   /** Takes effect with the next turn. A profile's own model replaces one chosen earlier, for as long as the profile lasts. */
   chooseProfile(name: string, model?: string): Profile {
-    const profile = findProfile(loadProfiles(trustedFolders('agents', this.project)), name);
+    const profile = this.project.profile(name);
     if (model) this.choose(model);
     else if (profile.model) {
       this.choose(profile.model);
@@ -87,7 +86,7 @@ export class ModelChoice {
 
   /** The session's own, unless that has gone since. */
   private startingProfile(): Profile {
-    const profiles = loadProfiles(trustedFolders('agents', this.project));
+    const profiles = this.project.profiles();
     const chosen = this.session.get('choice:agent', text) ?? this.project.settings.agent;
     return profiles.items.find(({ name }) => name === chosen) ?? findProfile(profiles, DEFAULT_PROFILE);
   }

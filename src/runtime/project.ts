@@ -1,3 +1,6 @@
+import { findProfile, loadProfiles, type Profile } from '../agent/profiles/profiles.ts';
+import type { Catalogue } from '../config/catalogue/catalogue.ts';
+import { trustedFolders } from '../config/catalogue/sources.ts';
 import type { UserPaths } from '../config/paths.ts';
 import { maskDeep } from '../config/secrets.ts';
 import type { ProjectContext } from '../features/context.ts';
@@ -52,7 +55,7 @@ export class LiveProject implements Project, ProjectContext<Settings> {
     this.paths = paths;
     this.standIn = standIn;
     this.savedRules = new SavedRules(this.db, this.id);
-    this.prompts = new PromptHistory(this.db, this.id, (text) => this.mask(text));
+    this.prompts = new PromptHistory(this.db, this.id);
     this.sources = { paths, project: location, env, keyValues: this.keyValues, trustAll, keyCommands: new Map() };
     this.configuration = loadConfiguration(this.sources);
     // Read now, so that the project's servers are the ones that trust was judged on.
@@ -91,6 +94,14 @@ export class LiveProject implements Project, ProjectContext<Settings> {
   trust(): void {
     this.keyValues.set(trustKey(this.sources.project), this.configuration.trustDigest);
     this.reload();
+  }
+
+  profiles(): Catalogue<Profile> {
+    return loadProfiles(trustedFolders('agents', this));
+  }
+
+  profile(name: string): Profile {
+    return findProfile(this.profiles(), name);
   }
 
   mask<Data>(data: Data): Data {

@@ -162,6 +162,18 @@ export class LiveSession implements Session {
     for (const message of messages) this.agent.history.append(message);
   }
 
+  addMcpServers(servers: Record<string, unknown>): void {
+    this.features.mcp.add(servers);
+  }
+
+  canRead(path: string): boolean {
+    return this.gate.canRead(path);
+  }
+
+  async contextWindow(): Promise<number | undefined> {
+    return this.choice.modelIfAny?.contextWindow();
+  }
+
   toolInfo(name: string): ToolInfo {
     return this.extensions.toolInfo(name);
   }

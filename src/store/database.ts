@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { maskKeys } from '../config/secrets.ts';
 import { CairnError, codeOf, messageOf } from '../protocol/errors.ts';
+import { isObject } from '../protocol/json.ts';
 
 export const IN_MEMORY = ':memory:';
 const BUSY_MS = 15_000;
@@ -25,6 +27,8 @@ export function explainDatabaseError(error: unknown, file: string): CairnError {
 
 /** One SQLite file, migrated on opening, with its statements prepared once. */
 export class Database {
+  /** The keys to keep out of it. */
+  secrets: () => readonly string[] = () => [];
   readonly file: string;
   readonly sqlite: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
@@ -87,9 +91,18 @@ export class Database {
     }
   }
 
+  /** The one way to write, and so the one place where keys are kept out of the file. */
   run(sql: string, ...values: unknown[]): Sqlite.RunResult {
-    return this.use(sql, (statement) => statement.run(...values));
+    const masked = (value: unknown): unknown => {
+      if (typeof value === 'string') return this.asStored(value);
+      if (!isObject(value) || ArrayBuffer.isView(value)) return value;
+      return Object.fromEntries(Object.entries(value).map(([name, field]) => [name, masked(field)]));
+    };
+    return this.use(sql, (statement) => statement.run(...values.map(masked)));
   }
+
+  /** Text as `run` would write it, for a caller that cuts it or compares it with what is stored. */
+  readonly asStored = (text: string): string => maskKeys(text, this.secrets());
 
   /** `Row` is the caller's word for what its query selects. */
   get<Row>(sql: string, ...values: unknown[]): Row | undefined {

@@ -34,12 +34,10 @@ export class SavedRules {
 export class PromptHistory {
   private readonly db: Database;
   private readonly project: string;
-  private readonly mask: (text: string) => string;
 
-  constructor(db: Database, project: string, mask: (text: string) => string) {
+  constructor(db: Database, project: string) {
     this.db = db;
     this.project = project;
-    this.mask = mask;
   }
 
   /** Newest first, each once. */
@@ -50,7 +48,7 @@ export class PromptHistory {
 
   /** Never throws: losing a line of history must not stop the prompt from being sent. */
   add(text: string): void {
-    const values = { project: this.project, text: this.mask(text) };
+    const values = { project: this.project, text };
     try {
       this.db.transaction(() => {
         this.db.run('DELETE FROM prompts WHERE project = @project AND text = @text', values);

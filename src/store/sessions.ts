@@ -1,7 +1,9 @@
 import { randomBytes } from 'node:crypto';
+import type { ZodType } from 'zod';
 import { CairnError, UsageError } from '../protocol/errors.ts';
 import type { Entry } from '../protocol/messages.ts';
 import type { Database } from './database.ts';
+import { KeyValueStore } from './key-value-store.ts';
 import { ownerOf, takeLease } from './leases.ts';
 import { INFO_COLUMNS, type SessionInfo, titleFrom } from './session-info.ts';
 import { insertSession, type StoredEntry, StoredSession, selectEntries } from './stored-session.ts';
@@ -35,9 +37,11 @@ function newInfo(project: string, cwd: string): SessionInfo {
 /** The saved sessions of every project. */
 export class Sessions {
   private readonly db: Database;
+  private readonly keyValues: KeyValueStore;
 
   constructor(db: Database) {
     this.db = db;
+    this.keyValues = new KeyValueStore(db);
   }
 
   draft(project: string, cwd: string): StoredSession {
@@ -82,6 +86,18 @@ export class Sessions {
     return selectEntries(this.db, clause, id, limit)
       .map(({ entry }) => entry)
       .reverse();
+  }
+
+  value<Value>(id: string, key: string, schema: ZodType<Value>): Value | undefined {
+    return new StoredSession(this.db, this.find(id), true).get(key, schema);
+  }
+
+  successorOf(id: string): string {
+    return this.keyValues.get(`editor-thread:${id}`) ?? id;
+  }
+
+  setSuccessor(id: string, next: string): void {
+    this.keyValues.set(`editor-thread:${id}`, next);
   }
 
   inUse(id: string): boolean {

@@ -1,7 +1,7 @@
 import { PassThrough, Readable, Writable } from 'node:stream';
 import { client, ndJsonStream } from '@agentclientprotocol/sdk';
 import { onTestFinished } from 'vitest';
-import { serveEditor } from '../../src/server/acp/connection.ts';
+import { serveEditor } from '../../src/index.ts';
 import { project } from '../support/project.ts';
 
 /** The SDK's own client on a pair of streams. Set `pick` to an option's kind or name, or to a function of the request. */

@@ -105,7 +105,7 @@ test('what Cairn cannot honour is refused by name, and nothing is stored', async
   const faults = [
     ['tools', { tools: [{ type: 'web_search' }] }],
     ['text.format', { text: { format: { type: 'json_object' } } }],
-    ['conversation', { session: 'conv_1' }],
+    ['conversation', { conversation: 'conv_1' }],
     ['background', { background: true, store: false }],
     ['input', { input: undefined }],
     ['input[0].role', { input: [{ type: 'function_call_output', call_id: 'a', output: '' }] }],

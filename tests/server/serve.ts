@@ -1,6 +1,6 @@
 import OpenAI from 'openai';
 import { onTestFinished } from 'vitest';
-import { startServer } from '../../src/server/http/server.ts';
+import { startServer } from '../../src/index.ts';
 import { project } from '../support/project.ts';
 
 export const TOKEN = 'server-token';

@@ -34,12 +34,11 @@ const review: SlashCommand<Context> = {
   idleOnly: true,
   activity: 'checking',
   async run(_, context) {
-    const { project, model, gate } = context.feature;
+    const { model, gate } = context.feature;
     const files = await context.sessionDiff();
     if (files.length === 0) return { notice: 'This session has left no file changed, so there is nothing to review.' };
     const { reviewDiff } = await import('./review.ts');
-    const secrets = project.providers.secrets();
-    const text = await reviewDiff({ files, model: model(), canRead: gate.canRead, secrets }, context);
+    const text = await reviewDiff({ files, model: model(), canRead: gate.canRead }, context);
     context.note('review', `The user had this session's diff reviewed in a fresh context.\n\n${text}`);
     return { display: { kind: 'markdown', text } };
   },

@@ -1,5 +1,4 @@
 import { maskSecrets } from '../../config/secret-patterns.ts';
-import { maskKeys } from '../../config/secrets.ts';
 import { type FileDiff, patchLines } from '../../protocol/display.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { textOf, userMessage } from '../../protocol/messages.ts';
@@ -19,14 +18,13 @@ export interface ReviewParts {
   files: FileDiff[];
   model: Model;
   canRead(path: string): boolean;
-  secrets: readonly string[];
 }
 
 /** The model's review of a diff, in Markdown, from one request that holds nothing else. */
-export async function reviewDiff({ files, model, canRead, secrets }: ReviewParts, turn: Turn): Promise<string> {
+export async function reviewDiff({ files, model, canRead }: ReviewParts, turn: Turn): Promise<string> {
   const visible = files.filter(({ path, from = path }) => canRead(path) && canRead(from));
   if (visible.length === 0) throw new CairnError('Deny rules hide every changed file, so there is nothing to review.');
-  const patches = visible.map((file) => ({ path: file.path, text: maskSecrets(maskKeys(patchOf(file), secrets)) }));
+  const patches = visible.map((file) => ({ path: file.path, text: maskSecrets(patchOf(file)) }));
   const { text, cut } = fit(patches, Math.min(MAX_BYTES, (await model.contextWindow()) * BYTES_PER_WINDOW_TOKEN));
 
   const request = { system: reviewPrompt, tools: [], history: [userMessage(text)] };

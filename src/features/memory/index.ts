@@ -1,4 +1,3 @@
-import { maskKeys } from '../../config/secrets.ts';
 import { bindCommands } from '../../protocol/command.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import type { Turn } from '../../protocol/turn.ts';
@@ -24,7 +23,7 @@ export function openMemory({ project, session, options }: FeatureContext): Exten
     stamp = memory.stamp();
     const epoch = stamp === before ? undefined : session.last('epoch');
     if (!epoch?.entry.tools.some(({ name }) => name === tool.name)) return;
-    const current = maskKeys(indexText(memory), project.providers.secrets());
+    const current = project.db.asStored(indexText(memory));
     const note = changesNote(current, epoch.entry.system, notesSince(session, epoch.seq, NAME));
     if (note) turn.note(NAME, note);
   }

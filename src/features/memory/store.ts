@@ -52,12 +52,10 @@ export function topicName(given: string): string {
 export class Memory {
   private readonly db: Database;
   private readonly owners: Record<MemoryScope, string>;
-  private readonly mask: (text: string) => string;
 
-  constructor(db: Database, project: string, mask: (text: string) => string) {
+  constructor(db: Database, project: string) {
     this.db = db;
     this.owners = { project, global: '' };
-    this.mask = mask;
   }
 
   /** Changes whenever a fact comes or goes, in any process. */
@@ -74,7 +72,8 @@ export class Memory {
 
   /** False for a duplicate. Throws, having dropped nothing, when the index is full. */
   add(scope: MemoryScope, { text: given, noted }: NewFact): boolean {
-    const text = this.mask(stripVTControlCharacters(given))
+    const text = this.db
+      .asStored(stripVTControlCharacters(given))
       .replace(/[\s\p{Cc}]+/gu, ' ')
       .trim()
       .toWellFormed();
@@ -122,7 +121,7 @@ export class Memory {
 
   /** Appends, unless one of the two texts holds the other. False when that adds nothing. */
   addNotes(scope: MemoryScope, topic: string, given: string): boolean {
-    const added = this.mask(stripVTControlCharacters(given)).trim().toWellFormed();
+    const added = this.db.asStored(stripVTControlCharacters(given)).trim().toWellFormed();
     return this.db.transaction(() => {
       const old = this.notes(scope, topic) ?? '';
       if (!added || `\n${old}\n`.includes(`\n${added}\n`)) return false;
@@ -131,7 +130,12 @@ export class Memory {
         throw new CairnError(`A topic holds at most ${MAX_NOTES_BYTES / 1000} KB, so nothing was saved. Split it.`);
       if (!old && this.topics(scope).length >= MAX_TOPICS)
         throw new CairnError(`The ${scope} memory is full (${MAX_TOPICS} topics), so nothing was saved. Merge some.`);
-      this.db.run('REPLACE INTO topics VALUES (?, ?, ?)', this.owners[scope], topicName(this.mask(topic)), notes);
+      this.db.run(
+        'REPLACE INTO topics VALUES (?, ?, ?)',
+        this.owners[scope],
+        topicName(this.db.asStored(topic)),
+        notes,
+      );
       return true;
     });
   }

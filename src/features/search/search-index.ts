@@ -30,8 +30,6 @@ export const IN_SCOPE = 'NOT hidden AND (@project IS NULL OR project = @project)
 
 /** The keyword index of every session. Saving a message only marks its session, and `catchUp` does the work. */
 export class SearchIndex {
-  /** Takes keys out of text before it is indexed or shown. */
-  mask: (text: string) => string = (text) => text;
   private readonly db: Database;
 
   constructor(db: Database) {
@@ -86,7 +84,7 @@ export class SearchIndex {
       );
       if (!row) return [];
       const { text, ...info } = row;
-      const passage = this.mask(text);
+      const passage = this.db.asStored(text);
       // The title is shown beside the snippet, and most titles are their session's first words.
       const snippet = excerpt(passage.startsWith(info.title) ? passage.slice(info.title.length) : passage);
       return { info: { ...info, snippet }, passage };
@@ -109,14 +107,14 @@ export class SearchIndex {
   private advance({ number, id, title, nextSeq, passages }: Progress): void {
     const first = number * PLACES;
     const filed = this.db.get<{ text: string }>('SELECT text FROM passages WHERE id = ?', first);
-    if (filed?.text !== this.mask(title)) {
+    if (filed?.text !== this.db.asStored(title)) {
       if (filed) this.db.run('DELETE FROM passages WHERE id = ?', first);
-      this.file(first, this.mask(title));
+      this.file(first, this.db.asStored(title));
     }
     const clause = 'session_id = ? AND seq >= ? ORDER BY seq LIMIT ?';
     const stored = selectEntries(this.db, clause, id, nextSeq, ENTRIES_AT_ONCE);
     const entries = stored.map(({ entry }) => entry);
-    const texts = passagesOf(entries, this.mask).slice(0, PLACES - 1 - passages);
+    const texts = passagesOf(entries, this.db.asStored).slice(0, PLACES - 1 - passages);
     for (const [at, text] of texts.entries()) this.file(first + passages + 1 + at, text);
     this.db.run(
       'UPDATE indexed SET stale = ?, next_seq = ?, passages = ? WHERE number = ?',

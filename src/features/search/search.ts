@@ -1,5 +1,4 @@
 import { maskSecrets } from '../../config/secret-patterns.ts';
-import { maskKeys } from '../../config/secrets.ts';
 import { withDeadline } from '../../platform/timing.ts';
 import { messageOf } from '../../protocol/errors.ts';
 import type { Database } from '../../store/database.ts';
@@ -36,12 +35,9 @@ const CATCH_UP_MS = 3000;
 
 const indexes = new WeakMap<Database, SearchIndex>();
 
-/** The keyword index, told which keys to keep out. */
-export function searchIndexOf({ db, providers }: SearchProject): SearchIndex {
-  const secrets = providers.secrets();
+export function searchIndexOf({ db }: SearchProject): SearchIndex {
   const index = indexes.get(db) ?? new SearchIndex(db);
   indexes.set(db, index);
-  index.mask = (text) => maskKeys(text, secrets);
   return index;
 }
 
@@ -54,11 +50,10 @@ export async function embedWaiting(
   const model = project.settings.embeddings;
   if (!model) return;
   const vectors = new VectorIndex(project.db, model);
-  const { mask } = searchIndexOf(project);
   for (const deadline = performance.now() + budgetMs; performance.now() < deadline && !signal.aborted; ) {
     const passages = vectors.waiting(project.id, BATCH);
     if (passages.length === 0) return;
-    const texts = passages.map(({ text }) => maskSecrets(mask(text)));
+    const texts = passages.map(({ text }) => maskSecrets(text));
     vectors.save(passages, await project.providers.embed(model, texts, withDeadline(signal, BATCH_MS)));
   }
 }
@@ -95,7 +90,7 @@ export async function searchSessions(
   const end = limit === undefined ? undefined : offset + limit;
   const keyword = index.within(index.match(terms, !loose), { project: filedUnder, limit: end }, alsoIn);
   const model = project.settings.embeddings;
-  const query = maskSecrets(index.mask(text).slice(0, MAX_QUERY_LENGTH)).toWellFormed();
+  const query = maskSecrets(project.db.asStored(text).slice(0, MAX_QUERY_LENGTH)).toWellFormed();
   const meaning = model && terms.length ? await byMeaning(project, model, query, filedUnder, signal) : undefined;
   signal.throwIfAborted();
   const hits = fuse([keyword, meaning?.hits ?? []]).slice(offset, end);

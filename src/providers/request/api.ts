@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream';
+import { maskKeys } from '../../config/secrets.ts';
 import { type HttpOptions, type HttpResponse, request } from '../../platform/http/request.ts';
 import { parseJson } from '../../protocol/json.ts';
 import { type Endpoint, usingKey } from '../endpoint.ts';
@@ -21,10 +22,22 @@ async function readText(body: Readable, maxBytes: number): Promise<string> {
 
 /**
  * The only way to a provider. It follows no redirect, so a key cannot reach another host.
- * Resolves to a success, and otherwise throws a `Fault`.
+ * It is the one place where keys are kept out of what is sent. Resolves to a success, and otherwise throws a `Fault`.
  */
-export async function callApi(url: URL | string, options: HttpOptions): Promise<HttpResponse> {
-  const response = await request(url, { ...options, repeatable: true }).catch((error: unknown) => {
+export async function callApi(
+  { env, secrets, settings }: Endpoint,
+  url: URL | string,
+  options: Omit<HttpOptions, 'env'>,
+): Promise<HttpResponse> {
+  // A key that the user has put in the `body` setting is meant for this provider.
+  const meant = JSON.stringify(settings.body ?? {});
+  const body =
+    options.body &&
+    maskKeys(
+      options.body,
+      secrets().filter((key) => !meant.includes(key)),
+    );
+  const response = await request(url, { ...options, env, body, repeatable: true }).catch((error: unknown) => {
     throw connectionFault(error, 'unreachable');
   });
   if (response.status < 300) return response;
@@ -51,13 +64,13 @@ export async function withKey<Result>(
 
 /** A GET, or a POST of `body`. Undefined when the answer is not JSON. */
 export function callJson(endpoint: Endpoint, url: URL, signal: AbortSignal, body?: object): Promise<unknown> {
-  return withKey(endpoint, signal, async ({ env, headers }) => {
+  return withKey(endpoint, signal, async ({ headers }) => {
     const posting = body && {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...headers },
       body: JSON.stringify(body),
     };
-    const response = await callApi(url, { env, signal, headers, ...posting });
+    const response = await callApi(endpoint, url, { signal, headers, ...posting });
     const text = await readText(response.body, MAX_JSON_BYTES).catch((error: unknown) => {
       throw connectionFault(error, 'dropped');
     });

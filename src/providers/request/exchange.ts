@@ -1,5 +1,6 @@
 import { type Pacer, sleep } from '../../platform/timing.ts';
-import type { AssistantMessage, Usage } from '../../protocol/messages.ts';
+import type { Usage } from '../../protocol/events.ts';
+import type { AssistantMessage } from '../../protocol/messages.ts';
 import { ModelError } from '../../protocol/model.ts';
 import { alternativesTo, learnFromAnthropic } from '../catalogue.ts';
 import { classify, statedWindow } from '../failures/classify.ts';

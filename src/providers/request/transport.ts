@@ -33,14 +33,18 @@ class Connection {
     }
   }
 
-  #fetchFor({ env, headers: own }: Endpoint): Fetch {
+  #fetchFor(endpoint: Endpoint): Fetch {
     return async (url, { method, headers: offered, body, signal } = {}) => {
-      const wanted = [...new Headers(offered)].filter(([name]) => name in own || SDK_HEADERS.includes(name));
-      const options = { env, method, headers: Object.fromEntries(wanted), body: String(body) };
-      const response = await callApi(String(url), { ...options, signal: signal ?? undefined }).catch((error) => {
-        this.fault = connectionFault(error, 'unreachable');
-        throw error;
-      });
+      const wanted = [...new Headers(offered)].filter(
+        ([name]) => name in endpoint.headers || SDK_HEADERS.includes(name),
+      );
+      const options = { method, headers: Object.fromEntries(wanted), body: String(body) };
+      const response = await callApi(endpoint, String(url), { ...options, signal: signal ?? undefined }).catch(
+        (error) => {
+          this.fault = connectionFault(error, 'unreachable');
+          throw error;
+        },
+      );
       this.body = response.body;
       return toResponse(response, this.#watch(response.body));
     };

@@ -1,4 +1,5 @@
-import type { AssistantMessage, ImagePart, StopReason, ToolSchema, Usage } from '../../protocol/messages.ts';
+import type { Usage } from '../../protocol/events.ts';
+import type { AssistantMessage, ImagePart, StopReason, ToolSchema } from '../../protocol/messages.ts';
 import type { StreamEvent } from '../../protocol/model.ts';
 import type { Effort } from '../../protocol/modes.ts';
 import type { Endpoint } from '../endpoint.ts';

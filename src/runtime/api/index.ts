@@ -25,6 +25,7 @@ export type * from '../../protocol/questions.ts';
 export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
 export { defineTool } from '../../protocol/tool.ts';
 export type { ActiveCall, Turn } from '../../protocol/turn.ts';
+export type { Workspace } from '../../protocol/workspace.ts';
 export type { Settings } from '../settings.ts';
 export type * from './cairn.ts';
 export type * from './project.ts';

@@ -1,4 +1,8 @@
+import type { Profile } from '../../agent/profiles/profiles.ts';
+import type { Catalogue } from '../../config/catalogue/catalogue.ts';
 import type { Settings } from '../settings.ts';
+
+export type { Profile };
 
 /** A folder's settings and trust. */
 export interface Project {
@@ -15,6 +19,10 @@ export interface Project {
   readonly warnings: readonly string[];
   /** Trusts its files as they were when `untrusted` was read, until one of them changes. */
   trust(): void;
+  /** The built-in profiles, the user's, and the project's once it is trusted; and the files that could not be read. */
+  profiles(): Catalogue<Profile>;
+  /** Throws when there is no such profile. */
+  profile(name: string): Profile;
   /** Hides the user's keys in data that did not come from Cairn. Events and outcomes are masked already. */
   mask<Data>(data: Data): Data;
 }

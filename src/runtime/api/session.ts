@@ -6,6 +6,7 @@ import type { Mode } from '../../protocol/modes.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
 import type { ToolInfo } from '../../protocol/tool.ts';
+import type { Workspace } from '../../protocol/workspace.ts';
 import type { Project } from './project.ts';
 import type { SessionHistory } from './stored.ts';
 
@@ -38,6 +39,7 @@ export interface Session {
   readonly project: Project;
   readonly options: Readonly<SessionOptions>;
   readonly stored: SessionHistory;
+  readonly workspace: Workspace;
   readonly mode: Mode;
   readonly activity: Activity;
   /** An `attended` session also emits this whenever it changes. */
@@ -58,6 +60,12 @@ export interface Session {
   command(line: string, options?: CommandOptions): Promise<CommandOutcome>;
   /** Adds messages from elsewhere, such as a trace, to the history. */
   addMessages(messages: readonly Message[]): void;
+  /** MCP servers for this session alone, each written as in the `mcpServers` setting. They start with the next turn. */
+  addMcpServers(servers: Record<string, unknown>): void;
+  /** False for a file that a deny rule hides. */
+  canRead(path: string): boolean;
+  /** In tokens; undefined when there is no model. */
+  contextWindow(): Promise<number | undefined>;
   toolInfo(name: string): ToolInfo;
   /** Throws what the first request would run into, such as no model or an unknown tool, before anything is saved. */
   checkReady(): Promise<void>;

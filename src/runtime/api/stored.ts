@@ -1,3 +1,4 @@
+import type { ZodType } from 'zod';
 import type { Entry } from '../../protocol/messages.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
 import type { SessionFilter } from '../../store/sessions.ts';
@@ -14,6 +15,11 @@ export interface SavedSessions {
   entries(id: string): StoredEntry[];
   /** The last entries that a transcript is drawn from, oldest first. */
   tail(id: string, limit: number): Entry[];
+  /** A value that a session keeps, read without taking the session from its owner. */
+  value<Value>(id: string, key: string, schema: ZodType<Value>): Value | undefined;
+  /** The session that an editor's thread has moved on to, by `/new` or `/fork`; else the same id. */
+  successorOf(id: string): string;
+  setSuccessor(id: string, next: string): void;
   /** Whether a Cairn has it open. */
   inUse(id: string): boolean;
   /** Returns the title as it was saved. */
@@ -33,4 +39,8 @@ export interface SessionHistory {
   before(seq: number | undefined, limit: number): StoredEntry[];
   last<Role extends Entry['role']>(role: Role): StoredEntry<Extract<Entry, { role: Role }>> | undefined;
   update(change: SessionChange): void;
+  /** A small piece of JSON kept beside the history. One that no longer fits `schema` is absent. */
+  get<Value>(key: string, schema: ZodType<Value>): Value | undefined;
+  /** An undefined value removes the key. */
+  set(key: string, value: unknown): void;
 }

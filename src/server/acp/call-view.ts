@@ -1,32 +1,26 @@
 import path from 'node:path';
 import type { ToolCall, ToolCallContent, ToolCallLocation, ToolKind } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import { maskKeys } from '../../config/secrets.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import type { Display, FileDiff } from '../../protocol/display.ts';
-import type { Workspace } from '../../protocol/workspace.ts';
+import type { ToolKind as CairnKind, Session } from '../../runtime/api/index.ts';
 import { type Side, versionsOf } from './diffs.ts';
 import { displayMarkdown, fileHeading } from './markdown.ts';
 
-const KINDS = new Map<string, ToolKind>([
-  ['read', 'read'],
-  ['git', 'read'],
-  ['skill', 'read'],
-  ['list', 'search'],
-  ['search', 'search'],
-  ['recall', 'search'],
-  ['edit', 'edit'],
-  ['write', 'edit'],
-  ['move', 'move'],
-  ['delete', 'delete'],
-  ['bash', 'execute'],
-  ['job', 'execute'],
-  ['validate', 'execute'],
-  ['fetch', 'fetch'],
-  ['todo', 'think'],
-  ['task', 'think'],
-  ['propose_plan', 'switch_mode'],
-]);
+const KINDS: Record<CairnKind, ToolKind> = {
+  read: 'read',
+  search: 'search',
+  edit: 'edit',
+  move: 'move',
+  delete: 'delete',
+  execute: 'execute',
+  fetch: 'fetch',
+  tasks: 'think',
+  delegate: 'think',
+  plan: 'switch_mode',
+  question: 'other',
+  other: 'other',
+};
 
 const FILE_KINDS: ToolKind[] = ['read', 'edit', 'move', 'delete'];
 
@@ -54,16 +48,14 @@ function textIfAny(file: string): string | undefined {
 
 /** How a call and what it shows look in an editor. */
 export class CallView {
-  private readonly workspace: Workspace;
-  private readonly secrets: () => string[];
+  private readonly session: () => Session;
 
-  constructor(workspace: Workspace, secrets: () => string[]) {
-    this.workspace = workspace;
-    this.secrets = secrets;
+  constructor(session: () => Session) {
+    this.session = session;
   }
 
   describe(tool: string, subject: string, args: unknown): Omit<ToolCall, 'toolCallId'> {
-    const kind = KINDS.get(tool) ?? 'other';
+    const kind = KINDS[this.session().toolInfo(tool).kind];
     const title = tool === 'bash' && subject ? subject : `${tool} ${subject}`.trim();
     return { title, kind, rawInput: args, locations: FILE_KINDS.includes(kind) ? this.named(args) : [] };
   }
@@ -89,17 +81,17 @@ export class CallView {
 
   private absolute(file: string): string {
     try {
-      return this.workspace.resolve(file);
+      return this.session().workspace.resolve(file);
     } catch {
       // The call itself reports a path that leads nowhere.
-      return path.resolve(this.workspace.root, file);
+      return path.resolve(this.session().workspace.root, file);
     }
   }
 
   private fileContent(file: FileDiff, side?: Side): ToolCallContent[] {
     const absolute = this.absolute(file.path);
     const text = side && textIfAny(absolute);
-    const versions = versionsOf(file, side && text ? { side, text: maskKeys(text, this.secrets()) } : undefined);
+    const versions = versionsOf(file, side && text ? { side, text: this.session().project.mask(text) } : undefined);
     const diffs = versions.map((texts): ToolCallContent => ({ type: 'diff', path: absolute, ...texts }));
     return file.note || diffs.length === 0 ? [textContent(fileHeading(file)), ...diffs] : diffs;
   }

@@ -1,4 +1,4 @@
-import { type Readable, Writable } from 'node:stream';
+import { Writable } from 'node:stream';
 import {
   type AgentApp,
   type AgentCapabilities,
@@ -11,7 +11,8 @@ import manifest from '../../../package.json' with { type: 'json' };
 import { webStream } from '../../platform/http/web-stream.ts';
 import { messageOf, UsageError } from '../../protocol/errors.ts';
 import { MODES } from '../../protocol/modes.ts';
-import type { CairnOptions } from '../../runtime/api/cairn.ts';
+import type { CairnOptions } from '../../runtime/api/index.ts';
+import type { EditorLink } from './link.ts';
 import type { Thread } from './thread.ts';
 import { Threads } from './threads.ts';
 
@@ -50,8 +51,8 @@ function handlers(threads: Threads): AgentApp {
       return { protocolVersion: PROTOCOL_VERSION, agentInfo, agentCapabilities: CAPABILITIES, authMethods: [] };
     })
     .onRequest('session/new', ({ params, client }) =>
-      explained(() => {
-        const thread = threads.start(params, { client, forms });
+      explained(async () => {
+        const thread = await threads.start(params, { client, forms });
         return { sessionId: thread.id, ...opened(thread) };
       }),
     )
@@ -72,13 +73,6 @@ function handlers(threads: Threads): AgentApp {
     .onNotification('session/cancel', ({ params }) => threads.cancel(params.sessionId));
 }
 
-export interface EditorLink {
-  input: Readable;
-  output: Writable;
-  stop: AbortSignal;
-}
-
-/** Speaks the Agent Client Protocol until the input ends or `stop` fires, then closes every session with its work kept. */
 export async function serveEditor({ input, output, stop }: EditorLink, options: CairnOptions): Promise<void> {
   const threads = new Threads({ ...options, defaults: { ...options.defaults, attended: true } });
   const connection = handlers(threads).connect(ndJsonStream(Writable.toWeb(output), webStream(input)));

@@ -3,7 +3,7 @@ import type { ContentBlock, EmbeddedResourceResource, ResourceLink } from '@agen
 import { fitImage } from '../../platform/image/image.ts';
 import { UsageError } from '../../protocol/errors.ts';
 import type { UserMessage } from '../../protocol/messages.ts';
-import type { LiveSession } from '../../runtime/session.ts';
+import type { Session } from '../../runtime/api/index.ts';
 
 export interface Prompt {
   /** What the user typed, with each mention in its place. */
@@ -20,19 +20,22 @@ function fileOf(uri: string): string | undefined {
 }
 
 /** A link to a file becomes an `@path`, which the conversation attaches as it would a typed one. */
-function linked({ name, uri }: ResourceLink, { workspace }: LiveSession): Prompt {
+function linked({ name, uri }: ResourceLink, { workspace }: Session): Prompt {
   const file = fileOf(uri);
   const path = file && (workspace.relative(file) || '.');
   if (!path) return { text: `[${name}](${uri})`, attachments: [] };
   return { text: /\s/.test(path) ? `@"${path}"` : `@${path}`, attachments: [] };
 }
 
+type Warn = (text: string) => void;
+
 /** The editor's own text of a file or a selection, which may not be saved yet. */
-async function embedded(resource: EmbeddedResourceResource, { workspace, gate, agent }: LiveSession): Promise<Prompt> {
+async function embedded(resource: EmbeddedResourceResource, session: Session, warn: Warn): Promise<Prompt> {
+  const { workspace } = session;
   const file = fileOf(resource.uri);
   const name = file ? workspace.relative(file) + new URL(resource.uri).hash : resource.uri;
-  if (file && !gate.canRead(file)) {
-    agent.emit({ type: 'notice', level: 'warning', text: `${name} was not attached: a deny rule hides it.` });
+  if (file && !session.canRead(file)) {
+    warn(`${name} was not attached: a deny rule hides it.`);
     return { text: name, attachments: [] };
   }
   if ('blob' in resource)
@@ -41,7 +44,7 @@ async function embedded(resource: EmbeddedResourceResource, { workspace, gate, a
   return { text: name, attachments: [{ type: 'text', text }] };
 }
 
-async function readBlock(block: ContentBlock, session: LiveSession): Promise<Prompt> {
+async function readBlock(block: ContentBlock, session: Session, warn: Warn): Promise<Prompt> {
   switch (block.type) {
     case 'text':
       return { text: block.text, attachments: [] };
@@ -50,14 +53,14 @@ async function readBlock(block: ContentBlock, session: LiveSession): Promise<Pro
     case 'resource_link':
       return linked(block, session);
     case 'resource':
-      return embedded(block.resource, session);
+      return embedded(block.resource, session, warn);
     case 'audio':
       throw new UsageError('Cairn takes no audio. Send text or an image.');
   }
 }
 
-export async function readPrompt(blocks: ContentBlock[], session: LiveSession): Promise<Prompt> {
-  const parts = await Promise.all(blocks.map((block) => readBlock(block, session)));
+export async function readPrompt(blocks: ContentBlock[], session: Session, warn: Warn): Promise<Prompt> {
+  const parts = await Promise.all(blocks.map((block) => readBlock(block, session, warn)));
   const spaced = (whole: string, { text }: Prompt): string =>
     whole + (/\S\S/.test(whole.slice(-1) + text.slice(0, 1)) ? ' ' : '') + text;
   const prompt = { text: parts.reduce(spaced, '').trim(), attachments: parts.flatMap((part) => part.attachments) };

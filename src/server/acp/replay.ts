@@ -1,5 +1,5 @@
 import type { ContentBlock } from '@agentclientprotocol/sdk';
-import { decodeArguments } from '../../agent/calls/arguments.ts';
+import { parseJson } from '../../protocol/json.ts';
 import { type AssistantMessage, callsOf, type Entry, textOf, type UserMessage } from '../../protocol/messages.ts';
 import type { Feed } from './feed.ts';
 
@@ -18,7 +18,7 @@ function replayReply(message: AssistantMessage, subjects: Map<string, string>, f
     if (part.type === 'text') feed.say(part.text);
   }
   for (const { id, name, arguments: json } of callsOf(message)) {
-    feed.hear({ type: 'tool_call', id, name, args: decodeArguments(json), subject: subjects.get(id) ?? '' });
+    feed.hear({ type: 'tool_call', id, name, args: parseJson(json), subject: subjects.get(id) ?? '' });
     if (!subjects.has(id)) feed.settle({ type: 'tool_result', id, name, ok: false, text: 'It never had a result.' });
   }
 }

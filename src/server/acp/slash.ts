@@ -1,15 +1,14 @@
 import type { AvailableCommand } from '@agentclientprotocol/sdk';
 import type { CommandResult } from '../../protocol/command.ts';
-import { listCommands } from '../../runtime/commands/registry.ts';
-import type { LiveSession } from '../../runtime/session.ts';
+import type { Session } from '../../runtime/api/index.ts';
 import type { Feed } from './feed.ts';
 import { choicesMarkdown, displayMarkdown, fenced } from './markdown.ts';
 
 /** These are about Cairn's own screen. */
 const TERMINAL_ONLY = ['auth', 'copy', 'quit', 'theme'];
 
-export async function availableCommands(session: LiveSession): Promise<AvailableCommand[]> {
-  return (await listCommands(session))
+export async function availableCommands(session: Session): Promise<AvailableCommand[]> {
+  return (await session.commands())
     .filter(({ name }) => !TERMINAL_ONLY.includes(name))
     .map(({ name, description, args }) => ({ name, description, ...(args && { input: { hint: args } }) }));
 }

@@ -1,14 +1,11 @@
 import type { ContentBlock, SessionModeState, SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
-import { maskDeep } from '../../config/secrets.ts';
 import { parseCommandLine } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { Input } from '../../protocol/inputs.ts';
 import { MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
-import type { CommandOutcome } from '../../runtime/api/session.ts';
-import type { LiveCairn } from '../../runtime/cairn.ts';
-import { LiveSession } from '../../runtime/session.ts';
+import type { Cairn, CommandOutcome, Session } from '../../runtime/api/index.ts';
 import { CallView } from './call-view.ts';
 import { Feed } from './feed.ts';
 import { type Prompt, readPrompt } from './prompt.ts';
@@ -18,17 +15,17 @@ import { availableCommands, showResult } from './slash.ts';
 
 export interface ThreadParts {
   id: string;
-  cairn: LiveCairn;
+  cairn: Cairn;
   editor: Editor;
   /** Told of each conversation that the thread takes up, the first too. */
-  onAdopt(session: LiveSession): void;
+  onAdopt(session: Session): void;
 }
 
-/** What an editor calls a session. It keeps its id when a command such as `/fork` changes its conversation. */
+/** What an editor calls a session. It keeps its id when a command such as `/fork` changes its session. */
 export class Thread {
   readonly feed: Feed;
   private readonly parts: ThreadParts;
-  private session: LiveSession;
+  private session: Session;
   /** Shared by the running prompt and those that wait behind it. */
   private work = new AbortController();
   private queue: Promise<unknown> = Promise.resolve();
@@ -36,11 +33,11 @@ export class Thread {
   private welcomed = false;
   private readonly openedUntrusted: boolean;
 
-  constructor(parts: ThreadParts, session: LiveSession) {
+  constructor(parts: ThreadParts, session: Session) {
     this.parts = parts;
     this.session = session;
     this.openedUntrusted = parts.cairn.project.untrusted.length > 0;
-    const view = new CallView(session.workspace, () => parts.cairn.project.providers.secrets());
+    const view = new CallView(() => this.session);
     this.feed = new Feed(view, (update) => this.send(update));
     this.adopt(session);
   }
@@ -99,16 +96,14 @@ export class Thread {
   private send(update: SessionUpdate): void {
     const { id: sessionId, editor, cairn } = this.parts;
     // A write fails only once the editor has gone, and that closes every thread.
-    editor.client
-      .notify('session/update', { sessionId, update: maskDeep(update, cairn.project.providers.secrets()) })
-      .catch(() => {});
+    editor.client.notify('session/update', { sessionId, update: cairn.project.mask(update) }).catch(() => {});
   }
 
   private ask(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
     return askEditor(question, { ...this.parts.editor, sessionId: this.parts.id, feed: this.feed, signal });
   }
 
-  private adopt(session: LiveSession): void {
+  private adopt(session: Session): void {
     this.session = session;
     session.subscribe((event) => {
       this.feed.hear(event);
@@ -126,7 +121,7 @@ export class Thread {
     else if (!signal.aborted) this.cancel();
   }
 
-  private async switchTo(next: LiveSession): Promise<void> {
+  private async switchTo(next: Session): Promise<void> {
     await this.session.close();
     this.adopt(next);
     this.feed.hear({ type: 'mode', mode: next.mode });
@@ -153,13 +148,13 @@ export class Thread {
     if (answer?.choice === 'yes') cairn.project.trust();
   }
 
-  /** The conversation was made from the settings as they were without the project's. */
+  /** The session was made from the settings as they were without the project's. */
   private async reopen(): Promise<void> {
     const { cairn } = this.parts;
     const { stored, options, mode } = this.session;
     await this.session.close();
     await this.switchTo(
-      stored.saved ? cairn.resume(stored.id, { ...options, mode }) : cairn.start({ ...options, mode }),
+      stored.saved ? cairn.resume(this.session.id, { ...options, mode }) : cairn.start({ ...options, mode }),
     );
   }
 
@@ -167,7 +162,9 @@ export class Thread {
     signal.throwIfAborted();
     this.feed.beginMessage();
     if (!this.welcomed) await this.welcome(signal);
-    const prompt = await readPrompt(blocks, this.session);
+    const prompt = await readPrompt(blocks, this.session, (text) =>
+      this.feed.hear({ type: 'notice', level: 'warning', text }),
+    );
     signal.throwIfAborted();
     const input: Input | undefined = parseCommandLine(prompt.text)
       ? await this.command(prompt, signal)
@@ -185,7 +182,7 @@ export class Thread {
       if (error instanceof CairnError) return { notice: error.message };
       throw error;
     });
-    if (result.session instanceof LiveSession) await this.switchTo(result.session);
+    if (result.session) await this.switchTo(result.session);
     showResult(result, this.feed);
     const { input } = result;
     if (input?.type !== 'prompt') return input;
@@ -206,10 +203,10 @@ export class Thread {
 
   /** What a turn or a command may have changed: the title, the context used and the commands. */
   private async showStanding(): Promise<void> {
-    const { stored, choice } = this.session;
+    const { stored } = this.session;
     const { totals } = this.session.status;
     if (stored.info.title) this.send({ sessionUpdate: 'session_info_update', title: stored.info.title });
-    const size = totals.context > 0 && (await choice.modelIfAny?.contextWindow());
+    const size = totals.context > 0 && (await this.session.contextWindow());
     const cost = totals.cost === undefined ? undefined : { amount: totals.cost, currency: 'USD' };
     if (size) this.send({ sessionUpdate: 'usage_update', used: totals.context, size, cost });
     void this.announceCommands();

@@ -8,22 +8,14 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { UsageError } from '../../protocol/errors.ts';
-import type { CairnOptions } from '../../runtime/api/cairn.ts';
-import { LiveCairn } from '../../runtime/cairn.ts';
-import type { LiveSession } from '../../runtime/session.ts';
+import type { Cairn, CairnOptions, Session } from '../../runtime/api/index.ts';
+import { createCairn } from '../../runtime/api/index.ts';
 import type { Editor } from './questions.ts';
 import { Thread } from './thread.ts';
 
 const PAGE = 100;
 
-/** Where a thread that has moved on to another session keeps that session's id. */
-const movedKey = (threadId: string): string => `editor-thread:${threadId}`;
-
-function sessionOf({ project: { keyValues } }: LiveCairn, threadId: string): string {
-  return keyValues.get(movedKey(threadId)) ?? threadId;
-}
-
-function isSaved({ sessions }: LiveCairn, id: string): boolean {
+function isSaved({ sessions }: Cairn, id: string): boolean {
   return sessions.tail(id, 1).length > 0;
 }
 
@@ -40,10 +32,10 @@ function asSetting(server: McpServer): object {
   return { command: server.command, args: server.args, env: byName(server.env) };
 }
 
-/** One editor's open threads, and an app for each of their folders. */
+/** One editor's open threads, and a Cairn for each of their folders. */
 export class Threads {
   private readonly options: CairnOptions;
-  private readonly apps = new Map<string, LiveCairn>();
+  private readonly cairns = new Map<string, Promise<Cairn>>();
   private readonly open = new Map<string, Thread>();
 
   constructor(options: CairnOptions) {
@@ -56,40 +48,40 @@ export class Threads {
     return thread;
   }
 
-  start(request: NewSessionRequest, editor: Editor): Thread {
-    const cairn = this.appFor(request.cwd);
+  async start(request: NewSessionRequest, editor: Editor): Promise<Thread> {
+    const cairn = await this.cairnFor(request.cwd);
     const session = cairn.start();
-    return this.keep({ ...request, sessionId: session.stored.id }, editor, session);
+    return this.keep(cairn, { ...request, sessionId: session.id }, editor, session);
   }
 
   async load(request: LoadSessionRequest, editor: Editor): Promise<Thread> {
     await this.close(request.sessionId);
-    const cairn = this.appFor(request.cwd);
-    const current = sessionOf(cairn, request.sessionId);
+    const cairn = await this.cairnFor(request.cwd);
+    const current = cairn.sessions.successorOf(request.sessionId);
     // After `/new` or `/clear` a thread stands for a draft, which is not saved until its first message.
     if (current !== request.sessionId && !isSaved(cairn, current)) {
       const draft = cairn.start();
-      cairn.project.keyValues.set(movedKey(request.sessionId), draft.stored.id);
-      return this.keep(request, editor, draft);
+      cairn.sessions.setSuccessor(request.sessionId, draft.id);
+      return this.keep(cairn, request, editor, draft);
     }
     const { id, project, cwd } = cairn.sessions.find(current);
     if (project !== cairn.project.id)
       throw new UsageError(`Session ${id} belongs to ${cwd}. Open that folder to load it.`);
     const inUse = cairn.sessions.inUse(id);
     const session = inUse ? cairn.fork(id) : cairn.resume(id);
-    const thread = this.keep(request, editor, session);
+    const thread = this.keep(cairn, request, editor, session);
     thread.replay();
-    if (inUse) thread.feed.notice(`This session is open elsewhere, so you are in a fork of it, ${session.stored.id}.`);
+    if (inUse) thread.feed.notice(`This session is open elsewhere, so you are in a fork of it, ${session.id}.`);
     return thread;
   }
 
-  list({ cwd, cursor }: ListSessionsRequest): ListSessionsResponse {
-    const cairn = this.appFor(cwd ?? this.options.cwd ?? '.');
+  async list({ cwd, cursor }: ListSessionsRequest): Promise<ListSessionsResponse> {
+    const cairn = await this.cairnFor(cwd ?? this.options.cwd ?? '.');
     const offset = Number(cursor ?? 0);
     if (!Number.isSafeInteger(offset)) throw new UsageError(`"${cursor}" is not a cursor that Cairn gave out.`);
     const page = cairn.sessions.list({ project: cwd ? cairn.project.id : undefined, limit: PAGE, offset });
     const sessions = page
-      .filter(({ id }) => sessionOf(cairn, id) === id)
+      .filter(({ id }) => cairn.sessions.successorOf(id) === id)
       .map((info) => ({
         sessionId: info.id,
         cwd: info.cwd,
@@ -111,21 +103,27 @@ export class Threads {
 
   async closeAll(): Promise<void> {
     await Promise.all([...this.open.keys()].map((id) => this.close(id)));
-    await Promise.all([...this.apps.values()].map((cairn) => cairn.close()));
+    await Promise.allSettled([...this.cairns.values()].map(async (cairn) => (await cairn).close()));
   }
 
-  private appFor(folder: string): LiveCairn {
+  private cairnFor(folder: string): Promise<Cairn> {
     const cwd = absolute(folder);
-    const cairn = this.apps.get(cwd) ?? new LiveCairn({ ...this.options, cwd });
-    this.apps.set(cwd, cairn);
+    const cairn = this.cairns.get(cwd) ?? createCairn({ ...this.options, cwd });
+    this.cairns.set(cwd, cairn);
+    // A folder that could not be opened is tried again.
+    cairn.catch(() => this.cairns.delete(cwd));
     return cairn;
   }
 
-  private keep({ sessionId: id, cwd, mcpServers }: LoadSessionRequest, editor: Editor, first: LiveSession): Thread {
-    const cairn = this.appFor(cwd);
-    const onAdopt = (session: LiveSession): void => {
-      session.features.mcp.add(Object.fromEntries(mcpServers.map((server) => [server.name, asSetting(server)])));
-      if (session !== first) cairn.project.keyValues.set(movedKey(id), session.stored.id);
+  private keep(
+    cairn: Cairn,
+    { sessionId: id, mcpServers }: LoadSessionRequest,
+    editor: Editor,
+    first: Session,
+  ): Thread {
+    const onAdopt = (session: Session): void => {
+      session.addMcpServers(Object.fromEntries(mcpServers.map((server) => [server.name, asSetting(server)])));
+      if (session !== first) cairn.sessions.setSuccessor(id, session.id);
     };
     const thread = new Thread({ id, cairn, editor, onAdopt }, first);
     this.open.set(id, thread);

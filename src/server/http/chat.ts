@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { CompletionUsage } from 'openai/resources/completions';
 import * as z from 'zod';
-import type { Usage } from '../../protocol/messages.ts';
+import type { Usage } from '../../protocol/events.ts';
 import { ApiError } from './api-error.ts';
 import { parseRequest, readJson } from './body.ts';
 import { dialogue } from './dialogue.ts';

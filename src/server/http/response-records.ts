@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as z from 'zod';
 import { CairnError } from '../../protocol/errors.ts';
-import type { LiveCairn } from '../../runtime/cairn.ts';
-import { StoredSession } from '../../store/stored-session.ts';
+import type { Cairn, Session } from '../../runtime/api/index.ts';
 import { headingSchema } from './response-object.ts';
 
 const recordSchema = z.object({
@@ -30,20 +29,19 @@ export type ResponseRecord = z.infer<typeof recordSchema>;
 const RESPONSE_ID = /^resp_([0-9a-f]{12})[0-9a-f]{20}$/;
 
 /** It starts with the session's id, so it needs no index and goes when the session is deleted. */
-export function newResponseId(session: StoredSession): string {
+export function newResponseId(session: Session): string {
   return `resp_${session.id}${randomBytes(10).toString('hex')}`;
 }
 
-export function saveRecord(session: StoredSession, record: ResponseRecord): void {
-  session.set(record.heading.id, record);
+export function saveRecord(session: Session, record: ResponseRecord): void {
+  session.stored.set(record.heading.id, record);
 }
 
 /** Only this project's responses are found. The session is read without being taken from its owner. */
-export function findRecord({ sessions, project }: LiveCairn, id: string): ResponseRecord | undefined {
-  const { db } = project;
+export function findRecord({ sessions, project }: Cairn, id: string): ResponseRecord | undefined {
   try {
     const info = sessions.find(RESPONSE_ID.exec(id)?.[1] ?? '');
-    return info.project === project.id ? new StoredSession(db, info, true).get(id, recordSchema) : undefined;
+    return info.project === project.id ? sessions.value(info.id, id, recordSchema) : undefined;
   } catch (error) {
     if (error instanceof CairnError) return undefined;
     throw error;

@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import { maskDeep } from '../../config/secrets.ts';
-import type { LiveCairn } from '../../runtime/cairn.ts';
-import type { LiveSession } from '../../runtime/session.ts';
+import type { Cairn, Session } from '../../runtime/api/index.ts';
 import { ApiError } from './api-error.ts';
 import { parseRequest, readJson } from './body.ts';
 import { dialogue } from './dialogue.ts';
@@ -49,11 +47,11 @@ function endingOf({ result }: ResponseRecord): Ending {
 
 /** The routes under `/v1/responses`. A stored response is one turn of an ordinary session. */
 export class Responses {
-  private readonly cairn: LiveCairn;
+  private readonly cairn: Cairn;
   private readonly runs: Runs;
   private readonly running = new Map<string, { record: ResponseRecord; run: Run }>();
 
-  constructor(cairn: LiveCairn, runs: Runs) {
+  constructor(cairn: Cairn, runs: Runs) {
     this.cairn = cairn;
     this.runs = runs;
   }
@@ -70,8 +68,8 @@ export class Responses {
       system: instructions ? [instructions, ...system] : system,
       from: previous && { sessionId: previous.sessionId, end: previous.result?.end },
     });
-    const heading = headingOf(newResponseId(session.stored), request, save);
-    const run = this.start(session, request, { heading, sessionId: session.stored.id, system });
+    const heading = headingOf(newResponseId(session), request, save);
+    const run = this.start(session, request, { heading, sessionId: session.id, system });
     if (!request.background) onDisconnect(exchange, () => run.cancel());
     if (request.stream) return sendEvents(exchange, responseEvents(heading, run));
     if (request.background) return exchange.json(responseObject(heading));
@@ -115,15 +113,13 @@ export class Responses {
     return store ?? canStore;
   }
 
-  private start(session: LiveSession, request: CreateRequest, record: ResponseRecord): Run {
-    const { stored } = session;
-    const masked = maskDeep(record, this.cairn.project.providers.secrets());
-    saveRecord(stored, masked);
+  private start(session: Session, request: CreateRequest, record: ResponseRecord): Run {
+    saveRecord(session, record);
     const run = this.runs.start(session, request.input, {
       stream: request.stream,
       maxTokens: request.max_output_tokens,
       onEnd: ({ status, error, usage }, pieces) =>
-        saveRecord(stored, { ...masked, result: { status, error, usage, pieces, end: stored.end } }),
+        saveRecord(session, { ...record, result: { status, error, usage, pieces, end: session.stored.end } }),
     });
     const { id, store } = record.heading;
     if (store) this.running.set(id, { record, run });

@@ -1,10 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
-import type { Profile } from '../../agent/profiles/profiles.ts';
-import { maskKeys } from '../../config/secrets.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { LiveCairn } from '../../runtime/cairn.ts';
+import type { Cairn, Profile } from '../../runtime/api/index.ts';
 import { ApiError } from './api-error.ts';
 import { completeChat } from './chat.ts';
 import { type Exchange, unixTime } from './exchange.ts';
@@ -31,7 +29,7 @@ function refuse(exchange: Exchange, { status, body }: ApiError): Response {
   return exchange.json(body, status);
 }
 
-export function routes(cairn: LiveCairn, runs: Runs, token: string): Hono<{ Bindings: HttpBindings }> {
+export function routes(cairn: Cairn, runs: Runs, token: string): Hono<{ Bindings: HttpBindings }> {
   const responses = new Responses(cairn, runs);
   const created = unixTime();
   const model = ({ name, description }: Profile): object => ({
@@ -58,9 +56,6 @@ export function routes(cairn: LiveCairn, runs: Runs, token: string): Hono<{ Bind
     })
     .onError((error, exchange) => {
       if (error instanceof ApiError) return refuse(exchange, error);
-      return refuse(
-        exchange,
-        new ApiError(500, 'internal_error', maskKeys(messageOf(error), cairn.project.providers.secrets())),
-      );
+      return refuse(exchange, new ApiError(500, 'internal_error', cairn.project.mask(messageOf(error))));
     });
 }

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events';
-import type { AgentEvent, DoneEvent } from '../../protocol/events.ts';
-import type { Usage, UserMessage } from '../../protocol/messages.ts';
-import type { LiveSession } from '../../runtime/session.ts';
+import type { AgentEvent, DoneEvent, Usage } from '../../protocol/events.ts';
+import type { UserMessage } from '../../protocol/messages.ts';
+import type { Session } from '../../runtime/api/index.ts';
 import { AnswerText } from '../answer-text.ts';
 
 /** Tokens cannot be counted while text streams, so a client's limit is held to by length. */
@@ -27,7 +27,7 @@ export interface RunSettings {
 export class Run {
   /** Resolves once the conversation is closed. Never rejects. */
   readonly ended: Promise<Ending>;
-  private readonly session: LiveSession;
+  private readonly session: Session;
   private readonly settings: RunSettings;
   private readonly pieces: string[] = [];
   private readonly answer = new AnswerText();
@@ -37,7 +37,7 @@ export class Run {
   private room: number;
   private over = false;
 
-  constructor(session: LiveSession, prompt: UserMessage, settings: RunSettings) {
+  constructor(session: Session, prompt: UserMessage, settings: RunSettings) {
     this.session = session;
     this.settings = settings;
     this.room = (settings.maxTokens ?? Number.POSITIVE_INFINITY) * CHARACTERS_PER_TOKEN;

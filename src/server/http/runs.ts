@@ -1,22 +1,10 @@
-import { findProfile, loadProfiles, type Profile } from '../../agent/profiles/profiles.ts';
-import { trustedFolders } from '../../config/catalogue/sources.ts';
-import { maskDeep } from '../../config/secrets.ts';
 import { messageOf } from '../../protocol/errors.ts';
-import type { AgentEvent } from '../../protocol/events.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
-import type { LiveCairn } from '../../runtime/cairn.ts';
-import type { LiveSession } from '../../runtime/session.ts';
+import type { Cairn, Profile, Session } from '../../runtime/api/index.ts';
 import { ApiError } from './api-error.ts';
 import type { Dialogue } from './dialogue.ts';
+import type { RunsOptions } from './options.ts';
 import { Run, type RunSettings } from './run.ts';
-
-export interface RunsOptions {
-  maxSessions: number;
-  /** How the server was started. A request can choose a profile and its sampling, and never the permissions. */
-  defaults: SessionOptions;
-  /** Hears every event of every turn. */
-  onEvent(event: AgentEvent): void;
-}
 
 /** A place in a stored session: just before the entry `end`, or at its present end. */
 export interface Branch {
@@ -35,12 +23,12 @@ export interface Opening extends Pick<SessionOptions, 'effort' | 'temperature'> 
 
 /** The turns that the server has in hand. */
 export class Runs {
-  private readonly cairn: LiveCairn;
+  private readonly cairn: Cairn;
   private readonly options: RunsOptions;
   private readonly active = new Set<Run>();
   private closing = false;
 
-  constructor(cairn: LiveCairn, options: RunsOptions) {
+  constructor(cairn: Cairn, options: RunsOptions) {
     this.cairn = cairn;
     this.options = options;
   }
@@ -51,12 +39,12 @@ export class Runs {
   }
 
   profiles(): Profile[] {
-    return loadProfiles(trustedFolders('agents', this.cairn.project)).items;
+    return this.cairn.project.profiles().items;
   }
 
   profile(name: string): Profile {
     try {
-      return findProfile(loadProfiles(trustedFolders('agents', this.cairn.project)), name);
+      return this.cairn.project.profile(name);
     } catch (error) {
       throw new ApiError(404, 'model_not_found', `'model' names an agent profile. ${messageOf(error)}`, 'model');
     }
@@ -71,7 +59,7 @@ export class Runs {
   }
 
   /** Call `start` before anything is awaited, so that no other request can take the room or the session. */
-  open({ model, system, save, from, effort, temperature }: Opening): LiveSession {
+  open({ model, system, save, from, effort, temperature }: Opening): Session {
     this.checkRoom();
     const { defaults } = this.options;
     const { prompt } = this.profile(model);
@@ -84,17 +72,15 @@ export class Runs {
       effort: effort ?? defaults.effort,
       temperature: temperature ?? defaults.temperature,
     };
-    if (!save) return this.openUnsaved(options, from);
     if (!from) return this.cairn.start(options);
-    return this.isFreeEnd(from)
+    return save && this.isFreeEnd(from)
       ? this.cairn.resume(from.sessionId, options)
       : this.cairn.fork(from.sessionId, from.end, options);
   }
 
-  start(session: LiveSession, { earlier, prompt }: Dialogue, settings: RunSettings): Run {
+  start(session: Session, { earlier, prompt }: Dialogue, settings: RunSettings): Run {
     session.subscribe(this.options.onEvent);
-    for (const message of maskDeep(earlier, this.cairn.project.providers.secrets()))
-      session.agent.history.append(message);
+    session.addMessages(earlier);
     const run = new Run(session, prompt, settings);
     this.active.add(run);
     void run.ended.then(() => this.active.delete(run));
@@ -112,12 +98,5 @@ export class Runs {
     const { sessions } = this.cairn;
     if (sessions.inUse(sessionId)) return false;
     return end === undefined || sessions.entries(sessionId).every(({ seq }) => seq < end);
-  }
-
-  private openUnsaved(options: SessionOptions, from?: Branch): LiveSession {
-    const session = this.cairn.start({ ...options, save: false });
-    const entries = from ? this.cairn.sessions.entries(from.sessionId) : [];
-    for (const { entry } of entries.slice(0, from?.end)) session.stored.append(entry);
-    return session;
   }
 }

@@ -3,27 +3,13 @@ import http from 'node:http';
 import { isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
-import type { LiveCairn } from '../../runtime/cairn.ts';
+import type { Cairn } from '../../runtime/api/index.ts';
+import type { Server, ServerOptions } from './options.ts';
 import { routes } from './routes.ts';
-import { Runs, type RunsOptions } from './runs.ts';
+import { Runs } from './runs.ts';
 
 /** How long clients get to read the end of their streams when the server stops. */
 const FAREWELL_MS = 2000;
-
-export interface ServerOptions extends RunsOptions {
-  host: string;
-  /** 0 picks a free one. */
-  port: number;
-  token: string;
-}
-
-export interface Server {
-  /** The base URL for a client, ending in `/v1`. */
-  url: string;
-  /** Whether only this machine can reach it. */
-  loopback: boolean;
-  close(): Promise<void>;
-}
 
 function listenFailure(error: unknown, { host, port }: ServerOptions): CairnError {
   const code = codeOf(error);
@@ -37,7 +23,7 @@ function listenFailure(error: unknown, { host, port }: ServerOptions): CairnErro
 }
 
 /** Serves the app's agent over OpenAI's API. Resolves once it is listening. */
-export async function startServer(cairn: LiveCairn, options: ServerOptions): Promise<Server> {
+export async function startServer(cairn: Cairn, options: ServerOptions): Promise<Server> {
   const runs = new Runs(cairn, options);
   // The providers' SDKs share this process, so the global Request and Response must stay Node's own.
   const listener = getRequestListener(routes(cairn, runs, options.token).fetch, { overrideGlobalObjects: false });

@@ -53,7 +53,7 @@ test('a header signs in, and a session that the server forgot is opened again', 
   const { server, talk } = await open({ headers: { Authorization: 'Bearer a-fixed-token' } });
   server.token = 'a-fixed-token';
   await talk([]);
-  server.stored = 'second';
+  server.session = 'second';
   expect((await talk([whoami])).results[0].ok).toBe(true);
   server.token = 'another';
   expect((await talk([whoami])).results[0].text).toContain('refused the credentials');

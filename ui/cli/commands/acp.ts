@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { serveEditor } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { cairnOptions } from '../open.ts';
 import { warn } from '../output.ts';
@@ -9,7 +10,6 @@ export function define(command: Command): void {
     const options = cairnOptions(command.optsWithGlobals<Flags>());
     const stop = stopOnSignal();
     if (process.stdin.isTTY) warn('cairn acp is for an editor to start. It is waiting for one; Ctrl+C ends it.');
-    const { serveEditor } = await import('../../../src/server/acp/connection.ts');
     await serveEditor({ input: process.stdin, output: process.stdout, stop }, options);
   });
 }

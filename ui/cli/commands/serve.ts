@@ -1,10 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError } from 'commander';
-import { UsageError } from '../../../src/protocol/errors.ts';
-import type { AgentEvent } from '../../../src/protocol/events.ts';
-import type { Mode } from '../../../src/protocol/modes.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import { type AgentEvent, type Cairn, type Mode, startServer, UsageError } from '../../../src/index.ts';
 import { type Flags, wholeNumber } from '../flags.ts';
 import { closingLines } from '../headless/progress.ts';
 import { cairnOptions, withCairn } from '../open.ts';
@@ -44,17 +41,16 @@ function report(event: AgentEvent): void {
 }
 
 /** Finds a missing model or sandbox now, rather than at each request. */
-async function checkedMode(cairn: LiveCairn): Promise<Mode> {
+async function checkedMode(cairn: Cairn): Promise<Mode> {
   const session = cairn.start();
   await session.checkReady();
   await session.close();
   return session.mode;
 }
 
-async function serve(cairn: LiveCairn, flags: ServeFlags, given: string | undefined): Promise<void> {
+async function serve(cairn: Cairn, flags: ServeFlags, given: string | undefined): Promise<void> {
   const stop = stopOnSignal();
   const mode = await checkedMode(cairn);
-  const { startServer } = await import('../../../src/server/http/server.ts');
   const { host, port, maxSessions } = flags;
   const { defaults = {} } = cairnOptions(flags);
   const token = given ?? `cairn-${randomBytes(24).toString('base64url')}`;
