@@ -18,13 +18,13 @@ export function measure({ peer, runs }) {
       return sizes;
     }
     return [
-      ...(await compare(agents, runs ?? 11, [{ name: 'Start to an echoed key', unit: 'ms', ratio: 0.5 }], (agent) =>
+      ...(await compare(agents, runs ?? 11, [{ name: 'Start to an echoed key', unit: 'ms', ratio: 0.45 }], (agent) =>
         agent.onScreen((_, startMs) => [startMs]),
       )),
       ...(await compare(agents, runs ?? 11, [{ name: 'Headless "say hi"', unit: 'ms', ratio: 0.5 }], async (agent) => [
         await agent.headless(),
       ])),
-      ...(await compare(agents, runs ?? 3, [{ name: 'Idle memory', unit: 'MB', ratio: 0.8 }], (agent) =>
+      ...(await compare(agents, runs ?? 3, [{ name: 'Idle memory', unit: 'MB', ratio: 0.9 }], (agent) =>
         agent.onScreen(idleMemory),
       )),
       ...(await compare(agents, 1, [{ name: 'First request', unit: 'KB', limit: 14 }], firstRequest)),

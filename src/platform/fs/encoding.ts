@@ -162,6 +162,28 @@ export async function* streamText(file: string, encoding: Encoding, signal?: Abo
   }
 }
 
+/** Cuts files into lines and puts them together again without decoding them, so that no byte can be lost. */
+export interface RawLines {
+  newline: string;
+  split(file: Buffer): string[];
+  join(lines: string[]): Buffer;
+}
+
+/** One way that suits all these versions of a file. Undefined when one of them is not text. */
+export function rawLinesFor(files: Buffer[]): RawLines | undefined {
+  const marked = (mark: number): boolean =>
+    files.every((file) => file.length >= 2 && file.length % 2 === 0 && file.readUInt16BE() === mark);
+  const wide = marked(0xfffe) || marked(0xfeff);
+  if (!wide && files.some((file) => file.includes(0))) return undefined;
+  const [units, newline] = [wide ? 'utf16le' : 'latin1', marked(0xfeff) ? '\u0a00' : '\n'] as const;
+  const line = new RegExp(`[^${newline}]*${newline}|[^${newline}]+`, 'g');
+  return {
+    newline,
+    split: (file) => file.toString(units).match(line) ?? [],
+    join: (lines) => Buffer.from(lines.join(''), units),
+  };
+}
+
 export function formatSize(bytes: number): string {
   const power = Math.min(3, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
   return `${Number((bytes / 1024 ** power).toFixed(1))} ${['bytes', 'KB', 'MB', 'GB'][power]}`;

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff';
+import { rawLinesFor } from '../../../platform/fs/encoding.ts';
 
 /** Past either, two versions are too far apart to merge. */
 const LIMITS = { maxEditLength: 10_000, timeout: 5000 };
@@ -8,24 +9,6 @@ interface Edit {
   start: number;
   end: number;
   lines: string[];
-}
-
-/** A way to cut bytes into lines that loses none of them. */
-interface Reading {
-  encoding: 'latin1' | 'utf16le';
-  newline: string;
-}
-
-function readingOf(files: Buffer[]): Reading | undefined {
-  const marked = (mark: number): boolean =>
-    files.every((file) => file.length >= 2 && file.length % 2 === 0 && file.readUInt16BE() === mark);
-  if (marked(0xfffe)) return { encoding: 'utf16le', newline: '\n' };
-  if (marked(0xfeff)) return { encoding: 'utf16le', newline: '\u0a00' };
-  return files.some((file) => file.includes(0)) ? undefined : { encoding: 'latin1', newline: '\n' };
-}
-
-function linesOf(file: Buffer, { encoding, newline }: Reading): string[] {
-  return file.toString(encoding).match(new RegExp(`[^${newline}]*${newline}|[^${newline}]+`, 'g')) ?? [];
 }
 
 function editsOf(base: string[], changed: string[]): Edit[] | undefined {
@@ -48,10 +31,10 @@ function editsOf(base: string[], changed: string[]): Edit[] | undefined {
 
 /** Both sides' changes to `base`, byte for byte. Undefined when they change the same lines, or it is not text. */
 export function merge(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | undefined {
-  const reading = readingOf([base, ours, theirs]);
-  if (!reading) return undefined;
-  const lines = linesOf(base, reading);
-  const [left, right] = [ours, theirs].map((side) => editsOf(lines, linesOf(side, reading)));
+  const raw = rawLinesFor([base, ours, theirs]);
+  if (!raw) return undefined;
+  const lines = raw.split(base);
+  const [left, right] = [ours, theirs].map((side) => editsOf(lines, raw.split(side)));
   if (!left || !right) return undefined;
 
   const pieces: string[][] = [];
@@ -67,6 +50,6 @@ export function merge(base: Buffer, ours: Buffer, theirs: Buffer): Buffer | unde
   }
   const merged = [...pieces, lines.slice(last?.end ?? 0)].flat();
   // One side took the final newline away and the other added a line, which would run the two together.
-  if (merged.slice(0, -1).some((line) => !line.endsWith(reading.newline))) return undefined;
-  return Buffer.from(merged.join(''), reading.encoding);
+  if (merged.slice(0, -1).some((line) => !line.endsWith(raw.newline))) return undefined;
+  return raw.join(merged);
 }
