@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
+import { fileURLToPath } from 'node:url';
 import type { Script } from 'node:vm';
-import { packageRoot } from '../src/config/package-root.ts';
-import { userPaths } from '../src/config/paths.ts';
-import type { Environment } from '../src/protocol/environment.ts';
+import type { Environment } from '../src/index.ts';
 
 const DIGEST_BYTES = 32;
 /** By now a run has started up. Much later, V8 would have dropped the code that did it. */
@@ -12,15 +12,24 @@ const STARTED_MS = 3000;
 /** A run that failed this way may have ended before it did its usual work. */
 const FAILURES = [1, 2];
 
+/** The same as `cairn.paths.cache`, which cannot be asked for before the bundle has loaded. */
+function userCache({ CAIRN_HOME, XDG_CACHE_HOME = '', HOME }: Environment): string {
+  if (CAIRN_HOME) return path.resolve(CAIRN_HOME, 'cache');
+  return path.join(
+    path.isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : path.join(HOME || os.homedir(), '.cache'),
+    'cairn',
+  );
+}
+
 /** Beside the code when the user owns the installation, so that the two come and go together. */
-export function cacheFolder(env: Environment, root: string = packageRoot()): string {
+export function cacheFolder(env: Environment, root: string = fileURLToPath(new URL('..', import.meta.url))): string {
   try {
     fs.accessSync(root, fs.constants.W_OK);
     if (fs.statSync(root).uid === process.geteuid?.()) return path.join(root, 'node_modules/.cache/cairn');
   } catch {
     // It is read-only.
   }
-  return userPaths(env).cache;
+  return userCache(env);
 }
 
 /**

@@ -1,5 +1,4 @@
-import { codeOf } from '../src/protocol/errors.ts';
-import { reportFailure } from './cli/failure.ts';
+import { codeOf, reportFailure } from './cli/failure.ts';
 import { runProgram } from './cli/program.ts';
 
 /** Handed to the bundle by launch.ts. */

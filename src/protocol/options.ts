@@ -1,5 +1,17 @@
 import type { Effort, Mode } from './modes.ts';
 
+/** The only tools that a quick question gets, whatever its profile says. They look things up, and change nothing. */
+export const QUICK_TOOLS: readonly string[] = [
+  'read',
+  'list',
+  'search',
+  'git',
+  'time',
+  'recall',
+  'shell_history',
+  'command_docs',
+];
+
 /** How one session runs. Whatever is absent comes from what it has stored, then from the settings. */
 export interface SessionOptions {
   /** Its folder, whose settings, rules and trust it takes. The default is the one that Cairn was created with. */
@@ -18,6 +30,8 @@ export interface SessionOptions {
   system?: string;
   /** The only tools to offer. */
   tools?: string[];
+  /** A quick question gets no tool but `QUICK_TOOLS`, and is filed apart, so that it is never the latest session. */
+  quick?: boolean;
   maxSteps?: number;
   /** A copy to work in. The session keeps the settings, rules and trust of `cwd`, and is filed under it. */
   root?: string;

@@ -5,19 +5,21 @@ import { checkExtension } from '../features/extensions/index.ts';
 import { forgetDeletedSessions } from '../features/undo/index.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
-import type { SessionOptions } from '../protocol/options.ts';
+import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
+import { quickQuestionsOf } from '../store/quick-questions.ts';
 import type { Sessions } from '../store/sessions.ts';
 import { StoredSession } from '../store/stored-session.ts';
 import type { Cairn, CairnOptions } from './api/cairn.ts';
 import { listCommands, runCommand } from './commands/registry.ts';
 import { LiveProject, type SharedParts } from './project.ts';
 import { findProject } from './project-location.ts';
+import { ProjectServices } from './services/project-services.ts';
 import { LiveSession, type SessionOwner } from './session.ts';
 import { saveSetting } from './settings-file.ts';
 import { openUserStore } from './store.ts';
 
 /** The user's store, the projects in use, and their live sessions. `Cairn` is the part of it that front ends get. */
-export class LiveCairn implements Cairn {
+export class LiveCairn extends ProjectServices implements Cairn {
   readonly env: Environment;
   readonly paths: UserPaths;
   readonly sessions: Sessions;
@@ -32,6 +34,7 @@ export class LiveCairn implements Cairn {
   private closing?: Promise<void>;
 
   constructor({ cwd = '.', env = process.env, extensions = [], trust = false, defaults = {}, standIn }: CairnOptions) {
+    super();
     this.env = env;
     this.defaults = defaults;
     this.paths = userPaths(env);
@@ -67,8 +70,8 @@ export class LiveCairn implements Cairn {
   }
 
   start(given: SessionOptions = {}): LiveSession {
-    return this.open(given, (project, { root, save }) => {
-      const draft = this.sessions.draft(project.id, root ?? project.cwd);
+    return this.open(given, (project, { root, save, quick }) => {
+      const draft = this.sessions.draft(quick ? quickQuestionsOf(project.id) : project.id, root ?? project.cwd);
       return save === false ? new StoredSession(project.db, draft.info, 'ephemeral') : draft;
     });
   }
@@ -128,6 +131,7 @@ export class LiveCairn implements Cairn {
   ): LiveSession {
     if (this.closing) throw new CairnError('This Cairn is closed. Make another with createCairn.');
     const options = { ...this.defaults, ...given };
+    if (options.quick) options.tools &&= options.tools.filter((name) => QUICK_TOOLS.includes(name));
     const project = this.projectAt(options.cwd);
     const stored = store(project, options);
     try {

@@ -1,19 +1,14 @@
 import fs from 'node:fs';
+import { loadExtension } from '../features/extensions/index.ts';
 import { runGit } from '../platform/git/git.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { SessionOptions } from '../protocol/options.ts';
 import { diagnose } from '../providers/diagnose.ts';
+import type { Finding } from './api/services.ts';
 import type { LiveProject } from './project.ts';
 import type { LiveSession } from './session.ts';
 
 type Start = (options: SessionOptions) => LiveSession;
-
-export interface Finding {
-  name: string;
-  /** A `note` is worth knowing, and is no fault. */
-  status: 'ok' | 'note' | 'failed';
-  detail: string;
-}
 
 export const FINDING_MARKS: Record<Finding['status'], string> = { ok: '✓', note: '·', failed: '✗' };
 
@@ -54,6 +49,15 @@ async function sandbox(project: LiveProject, start: Start): Promise<Finding> {
   }
 }
 
+async function extension(file: string): Promise<Finding> {
+  try {
+    await (await loadExtension(file)).close?.();
+    return { name: 'extension', status: 'ok', detail: file };
+  } catch (error) {
+    return { name: 'extension', status: 'failed', detail: messageOf(error) };
+  }
+}
+
 /** Checks the set-up from the ground up, ending with a real request to the model. */
 export async function* examine(
   project: LiveProject,
@@ -72,6 +76,7 @@ export async function* examine(
   yield database(project);
   yield await git(project);
   yield await sandbox(project, start);
+  for (const file of project.extensionFiles) yield await extension(file);
   if (project.untrusted.length)
     yield {
       name: 'trust',

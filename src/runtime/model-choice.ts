@@ -3,7 +3,7 @@ import { DEFAULT_PROFILE, findProfile, type Profile } from '../agent/profiles/pr
 import { UsageError } from '../protocol/errors.ts';
 import type { Model } from '../protocol/model.ts';
 import { EFFORTS, type Effort } from '../protocol/modes.ts';
-import type { SessionOptions } from '../protocol/options.ts';
+import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
 import type { StoredSession } from '../store/stored-session.ts';
 import type { LiveProject } from './project.ts';
 
@@ -18,13 +18,15 @@ export class ModelChoice {
   private readonly project: Source;
   private readonly session: StoredSession;
   private readonly fallbackRef?: string;
+  private readonly quick?: boolean;
   private cached?: { providers: LiveProject['providers']; model: Model };
 
-  constructor(project: Source, session: StoredSession, { agent, model, fallbackModel, effort }: SessionOptions) {
+  constructor(project: Source, session: StoredSession, { agent, model, fallbackModel, effort, quick }: SessionOptions) {
     this.project = project;
     this.session = session;
     this.fallbackRef = fallbackModel;
-    this.profile = this.startingProfile();
+    this.quick = quick;
+    this.profile = this.limited(this.startingProfile());
     if (agent) this.chooseProfile(agent, model);
     else if (model) this.choose(model);
     if (effort) this.chooseEffort(effort);
@@ -74,7 +76,7 @@ export class ModelChoice {
       this.choose(profile.model);
       this.session.set('choice:model', undefined);
     } else this.cached = undefined;
-    this.profile = profile;
+    this.profile = this.limited(profile);
     this.session.set('choice:agent', name);
     return profile;
   }
@@ -89,6 +91,11 @@ export class ModelChoice {
     const profiles = this.project.profiles();
     const chosen = this.session.get('choice:agent', text) ?? this.project.settings.agent;
     return profiles.items.find(({ name }) => name === chosen) ?? findProfile(profiles, DEFAULT_PROFILE);
+  }
+
+  private limited(profile: Profile): Profile {
+    if (!this.quick) return profile;
+    return { ...profile, tools: (profile.tools ?? QUICK_TOOLS).filter((name) => QUICK_TOOLS.includes(name)) };
   }
 
   private resolve(): Model {

@@ -96,12 +96,21 @@ export class LiveProject implements Project, ProjectContext<Settings> {
     this.reload();
   }
 
+<<<<<<< HEAD
   profiles(): Catalogue<Profile> {
     return loadProfiles(trustedFolders('agents', this));
   }
 
   profile(name: string): Profile {
     return findProfile(this.profiles(), name);
+=======
+  /** The user's own edit of the project's files leaves it trusted if it was. Trust for one run is never saved. */
+  keepingTrust(edit: () => void): void {
+    const wasTrusted = loadConfiguration({ ...this.sources, trustAll: false }).untrusted.length === 0;
+    edit();
+    this.reload();
+    if (wasTrusted) this.trust();
+>>>>>>> fac654c (Stand the command line on the public API)
   }
 
   mask<Data>(data: Data): Data {

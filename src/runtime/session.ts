@@ -5,6 +5,8 @@ import type { AgentParts, Brief } from '../agent/parts.ts';
 import { DEFAULT_PROFILE } from '../agent/profiles/profiles.ts';
 import { assembleBrief } from '../agent/prompt/brief.ts';
 import type { FeatureContext } from '../features/context.ts';
+import { loadRulesImport } from '../features/instructions/index.ts';
+import { loadTakeUp } from '../features/lessons/index.ts';
 import type { CommandInfo } from '../protocol/command.ts';
 import { CairnError, messageOf } from '../protocol/errors.ts';
 import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol/events.ts';
@@ -17,6 +19,14 @@ import type { SessionOptions } from '../protocol/options.ts';
 import type { ToolInfo } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
 import type { StoredSession } from '../store/stored-session.ts';
+import type {
+  Catalogue,
+  LessonStartOptions,
+  OfferedTool,
+  RequestPreview,
+  RulesImport,
+  SkillInfo,
+} from './api/services.ts';
 import type { CommandOptions, CommandOutcome, Session, TurnResult } from './api/session.ts';
 import { type Confinement, openConfinement } from './confinement.ts';
 import { type Features, openFeatures } from './features.ts';
@@ -176,6 +186,33 @@ export class LiveSession implements Session {
 
   toolInfo(name: string): ToolInfo {
     return this.extensions.toolInfo(name);
+  }
+
+  async preview(message?: UserMessage): Promise<RequestPreview> {
+    const { previewRequest } = await import('./services/preview.ts');
+    return this.project.mask(await previewRequest(await this.brief(), this.agent, message));
+  }
+
+  async tools(): Promise<OfferedTool[]> {
+    return (await import('./services/preview.ts')).offeredTools(await this.brief());
+  }
+
+  skills(): Catalogue<SkillInfo> {
+    return this.features.skills.list();
+  }
+
+  async importRules(): Promise<RulesImport> {
+    return (await loadRulesImport()).importNearestRules(this);
+  }
+
+  async startLesson(id: string, options: LessonStartOptions = {}): Promise<string | undefined> {
+    const { notice, task } = await (await loadTakeUp()).takeUpLesson(this.features.lessons.parts, id, options);
+    if (!notice) return task;
+    // A screen that is not listening yet finds it in the history.
+    const event = { type: 'notice', text: notice } as const;
+    this.agent.history.append({ role: 'event', event });
+    this.agent.emit(event);
+    return task;
   }
 
   /** The prompt and tools that a turn would start with now. */

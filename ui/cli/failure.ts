@@ -1,7 +1,12 @@
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
-import { CairnError, messageOf } from '../../src/protocol/errors.ts';
+import { CairnError, messageOf } from '../../src/index.ts';
 import { sanitize } from '../text/sanitize.ts';
+
+/** The `code` of a system error, such as `EPIPE`. */
+export function codeOf(error: unknown): unknown {
+  return error instanceof Error && 'code' in error ? error.code : undefined;
+}
 
 /** Prints why the command failed, and returns the exit status. */
 export function reportFailure(error: unknown, args: string[]): number {

@@ -1,6 +1,6 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { EFFORTS, type Effort, MODES, type Mode } from '../../src/protocol/modes.ts';
+import { EFFORTS, type Effort, MODES, type Mode } from '../../src/index.ts';
 
 /** The flags that every subcommand shares. */
 export interface Flags {

@@ -1,6 +1,7 @@
 // `npm start` moves to Cairn's own checkout and adds to the environment. This takes both back.
+
 import path from 'node:path';
-import type { Environment } from '../../src/protocol/environment.ts';
+import type { Environment } from '../../src/index.ts';
 
 const ADDED_BY_NPM =
   /^(INIT_CWD|NODE|COLOR|npm_(package_.*|lifecycle_.*|command|(node_)?execpath|config_(\w*prefix|(global|user)config|cache|init_module|node_gyp|noproxy|npm_version|user_agent)))$/;

@@ -1,11 +1,14 @@
 import path from 'node:path';
-import type { Environment } from '../../src/protocol/environment.ts';
-import { CairnError, UsageError } from '../../src/protocol/errors.ts';
-import type { SessionOptions } from '../../src/protocol/options.ts';
-import type { CairnOptions } from '../../src/runtime/api/cairn.ts';
-import { LiveCairn } from '../../src/runtime/cairn.ts';
-import { takeUpDraft } from '../../src/runtime/left-draft.ts';
-import type { LiveSession } from '../../src/runtime/session.ts';
+import {
+  type Cairn,
+  CairnError,
+  type CairnOptions,
+  createCairn,
+  type Environment,
+  type Session,
+  type SessionOptions,
+  UsageError,
+} from '../../src/index.ts';
 import type { Flags } from './flags.ts';
 import { ownEnvironment, startFolder } from './npm-start.ts';
 import { warn } from './output.ts';
@@ -39,10 +42,10 @@ export function cairnOptions(
 /** Opens the app for as long as `use` runs, having printed what the user should know about it. */
 export async function withCairn<Result>(
   flags: Flags,
-  use: (cairn: LiveCairn) => Result | Promise<Result>,
+  use: (cairn: Cairn) => Result | Promise<Result>,
   more?: SessionOptions,
 ): Promise<Result> {
-  const cairn = new LiveCairn(cairnOptions(flags, more));
+  const cairn = await createCairn(cairnOptions(flags, more));
   try {
     if (!flags.json) for (const warning of startWarnings(cairn)) warn(warning);
     return await use(cairn);
@@ -54,9 +57,9 @@ export async function withCairn<Result>(
 /** The same, for a command that is about what is stored, and so cannot work from memory. */
 export async function withStore<Result>(
   flags: Flags,
-  use: (cairn: LiveCairn) => Result | Promise<Result>,
+  use: (cairn: Cairn) => Result | Promise<Result>,
 ): Promise<Result> {
-  const cairn = new LiveCairn(cairnOptions(flags));
+  const cairn = await createCairn(cairnOptions(flags));
   try {
     if (cairn.storeError) throw cairn.storeError;
     return await use(cairn);
@@ -65,7 +68,7 @@ export async function withStore<Result>(
   }
 }
 
-export function startWarnings({ project: { warnings, untrusted } }: LiveCairn): string[] {
+export function startWarnings({ project: { warnings, untrusted } }: Cairn): readonly string[] {
   if (untrusted.length === 0) return warnings;
   return [
     ...warnings,
@@ -74,7 +77,7 @@ export function startWarnings({ project: { warnings, untrusted } }: LiveCairn): 
 }
 
 /** The id of the session that `-c` or `-r <id>` names. */
-export function namedSession(cairn: LiveCairn, flags: Flags): string | undefined {
+export function namedSession(cairn: Cairn, flags: Flags): string | undefined {
   if (flags.continue && flags.resume)
     throw new UsageError('--continue and --resume both name a session. Give one of them.');
   if ((flags.continue || flags.resume) && cairn.storeError) throw cairn.storeError;
@@ -86,11 +89,11 @@ export function namedSession(cairn: LiveCairn, flags: Flags): string | undefined
 }
 
 /** What `-c` continues after a headless `/new` or `/clear`. */
-export function leftDraft(cairn: LiveCairn, flags: Flags): LiveSession | undefined {
-  return flags.continue && !flags.resume ? takeUpDraft(cairn) : undefined;
+export function leftDraft(cairn: Cairn, flags: Flags): Session | undefined {
+  return flags.continue && !flags.resume ? cairn.takeUpDraft() : undefined;
 }
 
-export function openSession(cairn: LiveCairn, flags: Flags): LiveSession {
+export function openSession(cairn: Cairn, flags: Flags): Session {
   const draft = leftDraft(cairn, flags);
   if (draft) return draft;
   const id = namedSession(cairn, flags);

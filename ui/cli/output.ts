@@ -1,4 +1,5 @@
-import type { Display } from '../../src/protocol/display.ts';
+import { format } from 'node:util';
+import type { Display } from '../../src/index.ts';
 import { sanitize } from '../text/sanitize.ts';
 
 /** A terminal gets text that cannot control it; a pipe gets it as it is. */
@@ -14,6 +15,16 @@ export function printJson(value: unknown): void {
 /** For progress and warnings. */
 export function warn(text: string): void {
   process.stderr.write(`${sanitize(text)}\n`);
+}
+
+/** An SDK warns of a deprecated model through the console, at every request. Once is enough. */
+export function sayConsoleWarningsOnce(): void {
+  const said = new Set<string>();
+  console.warn = (...parts: unknown[]): void => {
+    const text = format(...parts);
+    if (!said.has(text)) warn(text);
+    said.add(text);
+  };
 }
 
 export async function printDisplay(display: Display): Promise<void> {

@@ -42,6 +42,7 @@ export async function runProgram(
   const name = subcommandIn(args);
   if (name) {
     onUse('subcommand');
+    (await import('./output.ts')).sayConsoleWarningsOnce();
     const program = await buildProgram([name]);
     for (const command of program.commands) suggestQuotes(command, args);
     await program.parseAsync(args, { from: 'user' });

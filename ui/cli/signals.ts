@@ -1,4 +1,4 @@
-import { CairnError } from '../../src/protocol/errors.ts';
+import { CairnError } from '../../src/index.ts';
 import { EXIT_STATUS } from './headless/turn.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];

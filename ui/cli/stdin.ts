@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { isatty } from 'node:tty';
-import { decodeText } from '../../src/platform/fs/encoding.ts';
-import { UsageError } from '../../src/protocol/errors.ts';
+import { decodeText, UsageError } from '../../src/index.ts';
 import { warn } from './output.ts';
 
 const MAX_BYTES = 10 * 1024 * 1024;

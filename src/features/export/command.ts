@@ -12,7 +12,7 @@ type Context = CommandContext & { feature: FeatureContext };
 /** Each word is a format, an outcome, `all`, a lesson, a file or a session's id, in any order. */
 async function readFilter(args: string, { feature }: Context): Promise<[ExportRequest, file?: string]> {
   const { FORMATS, lessonNames } = await import('./request.ts');
-  const lessons = lessonNames(feature.project);
+  const lessons = await lessonNames(feature.project);
   const request: ExportRequest = { format: 'default' };
   let file: string | undefined;
   let filtered = false;
@@ -67,7 +67,7 @@ export const exportCommand: SlashCommand<Context> = {
     const file = chosen
       ? await destination(chosen, context)
       : path.join(project.paths.data, 'exports', `${request.format}-${stamp}.jsonl`);
-    const job = new Export(project, request);
+    const job = await Export.open(project, request);
     await saveLines(file, job.lines(), signal);
     return { notice: job.tally(context.feature.workspace.relative(file)) };
   },

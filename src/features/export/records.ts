@@ -27,12 +27,17 @@ export class Export {
   private readonly leftOut = new Map<string, number>();
 
   /** Throws for an unknown session or lesson, before anything is written. */
-  constructor(project: ProjectContext, request: ExportRequest) {
+  static async open(project: ProjectContext, request: ExportRequest): Promise<Export> {
+    const job = new Export(project, request);
+    if (request.lesson !== undefined) await checkLesson(project, request.lesson);
+    return job;
+  }
+
+  private constructor(project: ProjectContext, request: ExportRequest) {
     this.project = project;
     this.request = request;
     this.named = request.id === undefined ? undefined : project.sessions.find(request.id);
     this.keys = project.providers.secrets();
-    if (request.lesson !== undefined) checkLesson(project, request.lesson);
   }
 
   *lines(): Generator<string> {

@@ -1,7 +1,7 @@
 import { UsageError } from '../../protocol/errors.ts';
 import type { Outcome } from '../../store/session-info.ts';
 import type { ProjectContext } from '../context.ts';
-import { loadLessons } from '../lessons/lesson.ts';
+import { lessonIds } from '../lessons/index.ts';
 import { boundLessons } from './session-walk.ts';
 
 export const FORMATS = ['default', 'sft', 'dpo', 'atif'] as const;
@@ -19,12 +19,12 @@ export interface ExportRequest {
 }
 
 /** What an export can be narrowed to: the lessons that exist, and those that sessions still name. */
-export function lessonNames(project: ProjectContext): string[] {
-  return [...new Set([...loadLessons(project).items.map(({ name }) => name), ...boundLessons(project.db)])].sort();
+export async function lessonNames(project: ProjectContext): Promise<string[]> {
+  return [...new Set([...(await lessonIds(project)), ...boundLessons(project.db)])].sort();
 }
 
-export function checkLesson(project: ProjectContext, lesson: string): void {
-  const names = lessonNames(project);
+export async function checkLesson(project: ProjectContext, lesson: string): Promise<void> {
+  const names = await lessonNames(project);
   if (!names.includes(lesson))
     throw new UsageError(`There is no lesson "${lesson}". The lessons are: ${names.join(', ')}.`);
 }

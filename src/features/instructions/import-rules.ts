@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Bounds } from '../../config/catalogue/bounds.ts';
+import { Bounds } from '../../config/catalogue/bounds.ts';
 import { namesIn } from '../../config/catalogue/catalogue.ts';
 import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
 import { appendText } from '../../platform/fs/encoding.ts';
@@ -13,6 +13,12 @@ export interface ImportedFile {
   path: string;
   status: 'added' | 'updated' | 'already there' | 'empty' | 'failed';
   reason?: string;
+}
+
+export interface RulesImport {
+  /** The `AGENTS.md` that they go to, as an absolute path. */
+  target: string;
+  files: ImportedFile[];
 }
 
 const SOURCES = ['CLAUDE.md', '.claude/CLAUDE.md', '.cursorrules', '.cursor/rules'];
@@ -94,4 +100,11 @@ export function importRules(folder: string, bounds: Bounds): ImportedFile[] {
   });
   if (additions.length) append(followLinks(target), additions.join('\n\n'));
   return results;
+}
+
+/** Imports in the nearest folder that has any rules. */
+export function importNearestRules(session: ConstructorParameters<typeof Bounds>[0]): RulesImport {
+  const bounds = new Bounds(session);
+  const folder = folderToImport(bounds) ?? session.workspace.root;
+  return { target: path.join(folder, 'AGENTS.md'), files: importRules(folder, bounds) };
 }

@@ -9,6 +9,10 @@ import { initCommand } from './command.ts';
 import { DeeperInstructions } from './deeper-instructions.ts';
 import { InstructionReader, instructionsText } from './instructions.ts';
 
+export type { ImportedFile, RulesImport } from './import-rules.ts';
+
+export const loadRulesImport = (): Promise<typeof import('./import-rules.ts')> => import('./import-rules.ts');
+
 const NOTE = 'instructions';
 
 /** The files and folders that a call works in. */

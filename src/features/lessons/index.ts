@@ -6,9 +6,25 @@ import type { ToolResult } from '../../protocol/tool.ts';
 import type { ActiveCall } from '../../protocol/turn.ts';
 import { type Outcome, type OutcomeSource, SOURCE_WORDS } from '../../store/session-info.ts';
 import { isTestRun } from '../checks/index.ts';
-import type { FeatureContext } from '../context.ts';
+import type { FeatureContext, ProjectContext } from '../context.ts';
 import { type Binding, bindingSchema, type LessonParts, NOT_STARTED } from './binding.ts';
 import { lessonCommands } from './commands.ts';
+
+export type { LessonRunOptions, Lessons } from './api.ts';
+export type { Attempt as LessonAttempt, Result as LessonResult, Shard } from './batch/plan.ts';
+export type { BatchWatcher } from './batch/run-batch.ts';
+export type { Score as LessonScore } from './batch/scores.ts';
+export type { Finding as CommitFinding } from './commits/from-commit.ts';
+export type { CommitLessons, CommitOptions } from './commits/make-lessons.ts';
+export type { Lesson } from './lesson.ts';
+export type { LessonStartOptions } from './take-up.ts';
+
+export const loadLessonsApi = (): Promise<typeof import('./api.ts')> => import('./api.ts');
+export const loadTakeUp = (): Promise<typeof import('./take-up.ts')> => import('./take-up.ts');
+
+export async function lessonIds(project: ProjectContext): Promise<string[]> {
+  return (await import('./lesson.ts')).loadLessons(project).items.map(({ name }) => name);
+}
 
 const BINDING = 'choice:lesson';
 

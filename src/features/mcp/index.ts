@@ -12,8 +12,13 @@ import type { Server } from './server.ts';
 import type { McpSettings } from './settings.ts';
 import type { Toolset } from './tools/toolset.ts';
 
+export type { McpAddition, McpPreset, McpScope, McpServerInfo, McpServers } from './api.ts';
 export { ProjectServers } from './project-servers.ts';
 export { mcpSettings } from './settings.ts';
+export type { TransportName as McpTransport } from './spec.ts';
+
+export const loadMcpApi = (): Promise<typeof import('./api.ts')> => import('./api.ts');
+export const loadMcpSecrets = (): Promise<typeof import('./secrets.ts')> => import('./secrets.ts');
 
 /** Long enough for the first frame to be drawn before the SDK loads. */
 const START_DELAY_MS = 200;

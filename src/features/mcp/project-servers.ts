@@ -45,6 +45,7 @@ export class ProjectServers {
 
   /** Those that another of the same name hides too. */
   get entries(): ServerEntry[] {
+    if (this.read.settings !== this.project.settings) this.read = this.readFiles();
     return this.read.entries;
   }
 
@@ -55,8 +56,7 @@ export class ProjectServers {
 
   /** Every entry that counts, and the project's that would if it were trusted. Starts nothing. */
   list(): Listed[] {
-    if (this.read.settings !== this.project.settings) this.read = this.readFiles();
-    const all = this.read.entries.map((entry): Listed => ({ ...entry, held: this.distrust(entry) }));
+    const all = this.entries.map((entry): Listed => ({ ...entry, held: this.distrust(entry) }));
     const trusted = winners(all.filter(({ held }) => !held));
     return [
       ...trusted.map((entry): Listed => (isDisabled(entry) ? { ...entry, held: 'disabled' } : entry)),

@@ -8,6 +8,10 @@ import { memoryOf } from './open.ts';
 import { changesNote, indexText } from './prompt-index.ts';
 import { memoryTool } from './tool.ts';
 
+export { type SavedMemory, savedMemory } from './api.ts';
+export type { MemoryImport } from './files.ts';
+export type { Fact, MemoryScope } from './store.ts';
+
 const NAME = 'memory';
 
 export function openMemory({ project, session, options }: FeatureContext): Extension {

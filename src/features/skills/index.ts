@@ -9,8 +9,12 @@ import { type CustomCommand, loadCustomCommands } from './custom-commands.ts';
 import { catalogueText, loadSkills, type Skill } from './skills.ts';
 import { skillTool } from './tool.ts';
 
+export type SkillInfo = Pick<Skill, 'name' | 'description' | 'source' | 'folder'>;
+
 export interface SkillsFeature extends Extension {
   catalogues: Catalogues;
+  /** Its problems include the command files that cannot be loaded. */
+  list(): Catalogue<SkillInfo>;
 }
 
 export function openSkills(context: FeatureContext): SkillsFeature {
@@ -28,6 +32,13 @@ export function openSkills(context: FeatureContext): SkillsFeature {
   const wanted = context.options.context !== false;
   const forUser: SkillsFeature = {
     catalogues,
+    list() {
+      const { items, problems } = skills();
+      return {
+        items: items.map(({ name, description, source, folder }) => ({ name, description, source, folder })),
+        problems: [...problems, ...commands().problems],
+      };
+    },
     commands: bindCommands(skillCommands, { catalogues }),
     discoverCommands: async () => commandsInFiles(catalogues, wanted),
   };

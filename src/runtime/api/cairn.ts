@@ -5,6 +5,7 @@ import type { Extension } from '../../protocol/extension.ts';
 import type { Model } from '../../protocol/model.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { Project } from './project.ts';
+import type { CairnServices } from './services.ts';
 import type { Session } from './session.ts';
 import type { SavedSessions } from './stored.ts';
 
@@ -24,7 +25,7 @@ export interface CairnOptions {
 }
 
 /** The user's settings and store, and the sessions that are live in this process. */
-export interface Cairn {
+export interface Cairn extends CairnServices {
   readonly env: Environment;
   readonly paths: UserPaths;
   /** That of the folder that it was created with. */
@@ -38,6 +39,10 @@ export interface Cairn {
   resume(idOrPrefix: string, options?: SessionOptions): Session;
   /** Opens a copy of a session, up to but not including the entry `endSeq`. */
   fork(idOrPrefix: string, endSeq?: number, options?: SessionOptions): Session;
+  /** Notes a session that has no message yet, and so is not saved, as the one for a later process to continue. */
+  leaveDraft(session: Session): void;
+  /** A new session with that one's title, unless another of the project has been used since. */
+  takeUpDraft(): Session | undefined;
   /** Removes a session that is not open, and its checkpoints. */
   deleteSession(id: string): void;
   /** Saves one of the user's settings, such as `['theme']`. An undefined value removes it. */

@@ -1,7 +1,9 @@
-import { LiveCairn } from '../cairn.ts';
 import type { Cairn, CairnOptions } from './cairn.ts';
 
 export * as z from 'zod';
+export { maskSecrets } from '../../config/secret-patterns.ts';
+export { MASK } from '../../config/secrets.ts';
+export { decodeText } from '../../platform/fs/encoding.ts';
 export type {
   Choice,
   Choices,
@@ -20,19 +22,27 @@ export type { Input } from '../../protocol/inputs.ts';
 export type * from '../../protocol/messages.ts';
 export { attachmentNames, callsOf, isMessage, textOf, userMessage } from '../../protocol/messages.ts';
 export { EFFORTS, type Effort, MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
-export type { SessionOptions } from '../../protocol/options.ts';
+export { QUICK_TOOLS, type SessionOptions } from '../../protocol/options.ts';
 export type * from '../../protocol/questions.ts';
 export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
 export { defineTool } from '../../protocol/tool.ts';
 export type { ActiveCall, Turn } from '../../protocol/turn.ts';
+<<<<<<< HEAD
 export type { Workspace } from '../../protocol/workspace.ts';
+=======
+export { OUTCOMES, type Outcome } from '../../store/session-info.ts';
+>>>>>>> fac654c (Stand the command line on the public API)
 export type { Settings } from '../settings.ts';
 export type * from './cairn.ts';
 export type * from './project.ts';
+export type * from './services.ts';
 export type * from './session.ts';
+export * from './standalone.ts';
 export type * from './stored.ts';
 
 /** Opens the user's settings and store. It starts no session, server or request. */
 export async function createCairn(options: CairnOptions = {}): Promise<Cairn> {
+  // Loaded only now, so that importing the library costs next to nothing.
+  const { LiveCairn } = await import('../cairn.ts');
   return new LiveCairn(options);
 }

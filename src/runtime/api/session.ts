@@ -8,6 +8,7 @@ import type { Answer, Question } from '../../protocol/questions.ts';
 import type { ToolInfo } from '../../protocol/tool.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
 import type { Project } from './project.ts';
+import type { SessionServices } from './services.ts';
 import type { SessionHistory } from './stored.ts';
 
 /** How a turn ended. */
@@ -33,7 +34,7 @@ export interface CommandOutcome extends CommandResult {
 }
 
 /** A conversation with an agent. It owns its folder, rules and trust, and many can be live at once. */
-export interface Session {
+export interface Session extends SessionServices {
   /** The id under which it is stored, from its first message on. */
   readonly id: string;
   readonly project: Project;

@@ -13,6 +13,10 @@ function say(heading: string): string {
   return section.slice(heading.length).trim();
 }
 
+export const PROMPTS = ['The cart total ignores quantity. Fix it.', 'Make the mess.', 'Roll it back.'] as const;
+/** The pace at which someone watches. */
+export const WORD_MS = 18;
+
 const TASKS = ['Reproduce the failure', 'Fix the total', 'See the test pass'];
 const TEST: [string, object] = ['bash', { command: 'npm test' }];
 const MEND: [string, object] = ['edit', { path: 'cart.js', edits: [{ old_string: BUG, new_string: FIX }] }];

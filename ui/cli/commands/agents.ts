@@ -1,6 +1,4 @@
 import type { Command } from 'commander';
-import { loadProfiles } from '../../../src/agent/profiles/profiles.ts';
-import { trustedFolders } from '../../../src/config/catalogue/sources.ts';
 import type { Flags } from '../flags.ts';
 import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
@@ -9,7 +7,7 @@ export function define(command: Command): void {
   command.action(() => {
     const flags = command.optsWithGlobals<Flags>();
     return withCairn(flags, async (cairn) => {
-      const { items: profiles, problems } = loadProfiles(trustedFolders('agents', cairn.project));
+      const { items: profiles, problems } = cairn.project.profiles();
       const items = profiles.map(({ prompt: _prompt, ...listed }) => listed);
       await printListing(
         { items, row: ({ name, source, description }) => [name, source, description], empty: '' },

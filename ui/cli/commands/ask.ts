@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { UsageError } from '../../../src/protocol/errors.ts';
+import { UsageError } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { copyCommand, putQuestion } from '../quick/question.ts';
 import { readStdin } from '../stdin.ts';

@@ -1,9 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
 import type { Command } from 'commander';
-import { UsageError } from '../../../src/protocol/errors.ts';
-import type { ProviderInfo } from '../../../src/providers/registry.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import { type Cairn, type ProviderInfo, UsageError } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { withCairn } from '../open.ts';
 import { print, printListing } from '../output.ts';
@@ -30,8 +28,8 @@ async function readKey(provider: string): Promise<string> {
   return key.trim();
 }
 
-async function changeKey(cairn: LiveCairn, name: string, { remove }: AuthFlags): Promise<void> {
-  const known = cairn.project.providers.list();
+async function changeKey(cairn: Cairn, name: string, { remove }: AuthFlags): Promise<void> {
+  const known = cairn.providers();
   const provider = known.find((candidate) => candidate.name === name);
   // The word is not repeated back: it may be a key, typed in the wrong place.
   if (!provider)
@@ -66,8 +64,6 @@ export function define(command: Command): void {
       }
       const row = (info: ProviderInfo): string[] => [info.name, keyState(info), info.baseUrl];
       const header = ['provider', 'key', 'address'];
-      await withCairn(flags, (cairn) =>
-        printListing({ items: cairn.project.providers.list(), header, row, empty: '' }, flags.json),
-      );
+      await withCairn(flags, (cairn) => printListing({ items: cairn.providers(), header, row, empty: '' }, flags.json));
     });
 }

@@ -1,25 +1,18 @@
 import type { Command } from 'commander';
-import { userMessage } from '../../../src/protocol/messages.ts';
-import { LiveCairn } from '../../../src/runtime/cairn.ts';
-import { scriptedModel } from '../../../src/runtime/demo/model.ts';
-import { createDemoProject } from '../../../src/runtime/demo/project.ts';
-import type { LiveSession } from '../../../src/runtime/session.ts';
+import { createCairn, createDemo, type Session, userMessage } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { reportEvent, runTurn } from '../headless/turn.ts';
 import { cairnOptions } from '../open.ts';
 import { warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 
-const PROMPT = 'The cart total ignores quantity. Fix it.';
-const LATER_PROMPTS = ['Make the mess.', 'Roll it back.'];
 const BANNER = 'Demo: a scripted model, in a throw-away project';
-const WORD_MS = 18;
 
 /** With nobody to type, the later scenes are prompted here, as long as their calls can run. */
-async function playThrough(session: LiveSession, flags: Flags): Promise<number> {
+async function playThrough(session: Session, prompts: readonly string[], flags: Flags): Promise<number> {
   const signal = stopOnSignal();
   session.subscribe((event) => reportEvent(event, flags));
-  for (const prompt of flags.yes ? [PROMPT, ...LATER_PROMPTS] : [PROMPT]) {
+  for (const prompt of flags.yes ? prompts : prompts.slice(0, 1)) {
     warn(`\n› ${prompt}`);
     const status = await runTurn(session, { type: 'prompt', message: userMessage(prompt) }, flags, signal);
     if (status !== 0) return status;
@@ -31,22 +24,17 @@ async function playThrough(session: LiveSession, flags: Flags): Promise<number> 
 export async function runDemo(flags: Flags): Promise<number> {
   const attended = Boolean(process.stdin.isTTY && process.stdout.isTTY && !flags.json);
   const { env, defaults } = cairnOptions(flags);
-  const folders = createDemoProject();
-  process.once('exit', folders.remove);
-  const cairn = new LiveCairn({
-    cwd: folders.project,
-    env: { ...env, CAIRN_HOME: folders.home },
-    standIn: scriptedModel(attended ? WORD_MS : 0),
-    defaults: { mode: defaults?.mode, attended, save: false },
-  });
+  const { options, prompts, remove } = await createDemo({ env, mode: defaults?.mode, attended });
+  process.once('exit', remove);
+  const cairn = await createCairn(options);
   try {
     const session = cairn.start();
     if (attended) {
       const { runTui } = await import('../../tui/run.tsx');
-      return await runTui({ cairn, begin: async () => ({ session, prompt: PROMPT }), banner: BANNER });
+      return await runTui({ cairn, begin: async () => ({ session, prompt: prompts[0] }), banner: BANNER });
     }
     warn(flags.yes ? `${BANNER}.` : `${BANNER}. With no terminal there is nobody to ask; add --yes to see it through.`);
-    return await playThrough(session, flags);
+    return await playThrough(session, prompts, flags);
   } finally {
     await cairn.close();
   }

@@ -1,18 +1,15 @@
 import { once } from 'node:events';
-import path from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { Export } from '../../../src/features/export/records.ts';
-import { FORMATS, type Format } from '../../../src/features/export/request.ts';
-import { checkDestination, saveLines } from '../../../src/features/export/save-lines.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
-import { OUTCOMES, type Outcome } from '../../../src/store/session-info.ts';
+import { type Cairn, type ExportFormat, OUTCOMES, type Outcome } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { startFolder } from '../npm-start.ts';
 import { namedSession, withStore } from '../open.ts';
 import { warn } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 
-type ExportFlags = Flags & { all?: boolean; outcome?: Outcome[]; format: Format; out?: string };
+type ExportFlags = Flags & { all?: boolean; outcome?: Outcome[]; format: ExportFormat; out?: string };
+
+const FORMATS: ExportFormat[] = ['default', 'sft', 'dpo', 'atif'];
 
 function outcomes(value: string, earlier: Outcome[] = []): Outcome[] {
   const given = value.split(',').map((word) => OUTCOMES.find((outcome) => outcome === word.trim().toLowerCase()));
@@ -20,9 +17,9 @@ function outcomes(value: string, earlier: Outcome[] = []): Outcome[] {
   throw new InvalidArgumentError(`The outcomes are: ${OUTCOMES.join(', ')}.`);
 }
 
-async function run(cairn: LiveCairn, id: string | undefined, flags: ExportFlags): Promise<void> {
+async function run(cairn: Cairn, id: string | undefined, flags: ExportFlags): Promise<void> {
   const { all, outcome, format, lesson } = flags;
-  const job = new Export(cairn.project, {
+  const job = await cairn.export({
     id: id ?? namedSession(cairn, flags),
     all,
     outcomes: outcome,
@@ -33,9 +30,7 @@ async function run(cairn: LiveCairn, id: string | undefined, flags: ExportFlags)
   if (out === undefined) {
     for (const line of job.lines()) if (!process.stdout.write(line)) await once(process.stdout, 'drain');
   } else {
-    const file = path.resolve(startFolder(process.env), out);
-    checkDestination(out, file, cairn.paths);
-    await untilSignal((signal) => saveLines(file, job.lines(), signal));
+    await untilSignal((signal) => job.save(out, { cwd: startFolder(process.env), signal }));
   }
   warn(job.tally(out));
 }

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import type { Command } from 'commander';
-import { MASK } from '../../../src/config/secrets.ts';
-import system from '../../../src/features/shell-help/fix.md';
-import { CairnError, codeOf } from '../../../src/protocol/errors.ts';
+import { CairnError, MASK } from '../../../src/index.ts';
+import { codeOf } from '../failure.ts';
 import type { Flags } from '../flags.ts';
 import { warn } from '../output.ts';
 import { failureReport, hooksIn } from '../quick/failure-report.ts';
+import system from '../quick/fix.md';
 import { copyCommand, putQuestion } from '../quick/question.ts';
 import { installLines } from '../shell/shells.ts';
 import { readStdin } from '../stdin.ts';

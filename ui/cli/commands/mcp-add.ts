@@ -1,22 +1,25 @@
-import path from 'node:path';
 import { type Command, Option } from 'commander';
-import { editJsonFile, readJsonFile } from '../../../src/config/json-file.ts';
-import { wrapperOf } from '../../../src/features/mcp/entries.ts';
-import { PRESETS } from '../../../src/features/mcp/presets.ts';
-import { parseSpec, TRANSPORTS, type TransportName, transportOf } from '../../../src/features/mcp/spec.ts';
-import { CairnError, messageOf, UsageError } from '../../../src/protocol/errors.ts';
-import { isObject, parseJson } from '../../../src/protocol/json.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import {
+  type McpScope,
+  type McpServers,
+  type McpTransport,
+  mcpPresets,
+  type Project,
+  UsageError,
+} from '../../../src/index.ts';
 import { collect, type Flags } from '../flags.ts';
+import { isObject, jsonOrText } from '../json-argument.ts';
 import { withCairn } from '../open.ts';
 import { print, warn } from '../output.ts';
 
 export type McpFlags = Flags & {
-  scope?: 'user' | 'project';
-  transport?: TransportName;
+  scope?: McpScope;
+  transport?: McpTransport;
   env?: string[];
   header?: string[];
 };
+
+const TRANSPORTS: McpTransport[] = ['stdio', 'http', 'sse'];
 
 export function scopeOption(description: string): Option {
   return new Option('-s, --scope <scope>', description).choices(['user', 'project']);
@@ -62,45 +65,30 @@ function entryFrom([target = '', ...args]: string[], flags: McpFlags): Record<st
   return { type: flags.transport, url: target, ...extras(flags) };
 }
 
-/** `edit` says whether it changed a project's file. The user's own change leaves the project as trusted as it was. */
-export async function editServers(flags: McpFlags, edit: (cairn: LiveCairn) => boolean): Promise<void> {
-  const quiet = { ...flags, json: true, trust: false };
-  const keepTrust = await withCairn(quiet, (cairn) => edit(cairn) && cairn.project.untrusted.length === 0);
-  if (keepTrust) await withCairn(quiet, (cairn) => cairn.project.trust());
+/** Without the warnings of a start, which the edit may be about to fix. */
+export function editServers(flags: McpFlags, edit: (servers: McpServers, project: Project) => void): Promise<void> {
+  return withCairn({ ...flags, json: true, trust: false }, async (cairn) => edit(await cairn.mcp(), cairn.project));
 }
 
 function save(name: string, entry: unknown, flags: McpFlags): Promise<void> {
-  const { scope = 'user' } = flags;
-  if (!/^[\p{L}\d][\p{L}\d_.-]*$/u.test(name))
-    throw new UsageError("A server's name comes first, and holds only letters, digits, dots, - and _.");
-  return editServers(flags, (cairn) => {
-    let unset: string[];
-    try {
-      ({ unset } = parseSpec(entry, { env: cairn.env, folder: cairn.project.cwd }));
-    } catch (error) {
-      throw new UsageError(`${name} was not added. ${messageOf(error)}`);
-    }
-    if (cairn.project.servers.entries.some((other) => other.name === name && other.scope === scope))
-      throw new CairnError(`There is already a server named ${name}. Remove it first: cairn mcp remove ${name}`);
-    const file = scope === 'user' ? cairn.paths.settingsFile : path.join(cairn.project.root, '.mcp.json');
-    const wrapper = scope === 'user' ? ['mcpServers'] : wrapperOf(readJsonFile(file));
-    editJsonFile(file, { key: [...wrapper, name], value: entry, newFileMode: scope === 'user' ? 0o600 : 0o644 });
-    print(`Added ${name} (${transportOf(entry)}) to ${file}.`);
+  return editServers(flags, (servers, project) => {
+    const { file, transport, unset } = servers.add(name, entry, flags.scope);
+    print(`Added ${name} (${transport}) to ${file}.`);
     if (unset.length) warn(`Set ${unset.join(' and ')} in your environment before it starts.`);
-    if (scope === 'project' && cairn.project.untrusted.length)
+    if (flags.scope === 'project' && project.untrusted.length)
       warn('It starts once you trust this project: open cairn here.');
-    return scope === 'project';
   });
 }
 
-function presetEntry(name: string, flags: McpFlags): Record<string, unknown> {
-  const preset = PRESETS.find((candidate) => candidate.name === name);
+async function presetEntry(name: string, flags: McpFlags): Promise<Record<string, unknown>> {
+  const presets = await mcpPresets();
+  const preset = presets.find((candidate) => candidate.name === name);
   if (preset) return { ...preset.entry, ...extras(flags) };
-  throw new UsageError(`There is no preset "${name}". Choose from: ${PRESETS.map((one) => one.name).join(', ')}.`);
+  throw new UsageError(`There is no preset "${name}". Choose from: ${presets.map((one) => one.name).join(', ')}.`);
 }
 
 function jsonEntry(json: string): unknown {
-  const entry = parseJson(json);
+  const entry = jsonOrText(json);
   if (isObject(entry)) return entry;
   throw new UsageError(`That is not a JSON object. Write it like '{"command": "docs-server", "args": []}'.`);
 }
@@ -127,9 +115,9 @@ export function defineAdding(parent: Command): void {
     (name: string, json: string) => save(name, jsonEntry(json), addJson.optsWithGlobals<McpFlags>()),
   );
   const addPreset = withValues(adding('add-preset <preset> [name]', 'add a well-known server')).action(
-    (preset: string, name: string = preset) => {
+    async (preset: string, name: string = preset) => {
       const flags = addPreset.optsWithGlobals<McpFlags>();
-      return save(name, presetEntry(preset, flags), flags);
+      return save(name, await presetEntry(preset, flags), flags);
     },
   );
 }

@@ -1,10 +1,6 @@
-import path from 'node:path';
 import type { Command } from 'commander';
-import { exportMemory, importMemory, indexFileText } from '../../../src/features/memory/files.ts';
-import { memoryOf } from '../../../src/features/memory/open.ts';
-import { MEMORY_SCOPES, type MemoryScope } from '../../../src/features/memory/store.ts';
-import { plural } from '../../../src/protocol/wording.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import type { Cairn, MemoryScope } from '../../../src/index.ts';
+import { plural } from '../../text/format.ts';
 import type { Flags } from '../flags.ts';
 import { withStore } from '../open.ts';
 import { print, printJson, printListing, warn } from '../output.ts';
@@ -23,31 +19,34 @@ const MAX_PROBLEMS = 10;
 
 const scopeOf = (flags: MemoryFlags): MemoryScope => (flags.global ? 'global' : 'project');
 
-function list(cairn: LiveCairn, flags: MemoryFlags): Promise<void> {
-  const memory = memoryOf(cairn.project);
-  const items = (flags.global ? [scopeOf(flags)] : MEMORY_SCOPES).flatMap((scope): Row[] => [
-    ...memory.facts(scope).map(({ text, noted }) => ({ scope, fact: text, noted })),
-    ...memory.topics(scope).map((topic) => ({ scope, topic, notes: memory.notes(scope, topic) })),
-  ]);
-  const row = ({ scope, noted, fact, topic }: Row): string[] => [scope, noted ?? 'topic', fact ?? topic ?? ''];
-  return printListing({ items, row, empty: 'Nothing is remembered yet. Try /remember <fact>.' }, flags.json);
+async function rowsOf(cairn: Cairn, scope: MemoryScope): Promise<Row[]> {
+  const memory = await cairn.memory(scope);
+  return [
+    ...memory.facts().map(({ text, noted }) => ({ scope, fact: text, noted })),
+    ...memory.topics().map((topic) => ({ scope, ...topic })),
+  ];
 }
 
-function write(cairn: LiveCairn, flags: MemoryFlags, folder?: string): void {
-  const [memory, scope] = [memoryOf(cairn.project), scopeOf(flags)];
+async function list(cairn: Cairn, flags: MemoryFlags): Promise<void> {
+  const items = [...(flags.global ? [] : await rowsOf(cairn, 'project')), ...(await rowsOf(cairn, 'global'))];
+  const row = ({ scope, noted, fact, topic }: Row): string[] => [scope, noted ?? 'topic', fact ?? topic ?? ''];
+  await printListing({ items, row, empty: 'Nothing is remembered yet. Try /remember <fact>.' }, flags.json);
+}
+
+async function write(cairn: Cairn, flags: MemoryFlags, folder?: string): Promise<void> {
+  const memory = await cairn.memory(scopeOf(flags));
   if (!folder) {
-    print(indexFileText(memory, scope));
-    if (memory.topics(scope).length) warn('Topics were left out. Name a folder to export them too.');
+    print(memory.text());
+    if (memory.topics().length) warn('Topics were left out. Name a folder to export them too.');
     return;
   }
-  const files = exportMemory(memory, scope, path.resolve(cairn.project.cwd, folder), Boolean(flags.yes));
+  const files = memory.export(folder, { overwrite: flags.yes });
   if (flags.json) printJson(files);
-  else
-    print(`Wrote ${plural(memory.facts(scope).length, 'fact')} and ${plural(files.length - 1, 'topic')} to ${folder}.`);
+  else print(`Wrote ${plural(memory.facts().length, 'fact')} and ${plural(files.length - 1, 'topic')} to ${folder}.`);
 }
 
-function read(cairn: LiveCairn, flags: MemoryFlags, source: string): void {
-  const result = importMemory(memoryOf(cairn.project), scopeOf(flags), path.resolve(cairn.project.cwd, source));
+async function read(cairn: Cairn, flags: MemoryFlags, source: string): Promise<void> {
+  const result = (await cairn.memory(scopeOf(flags))).import(source);
   const { facts, topics, known, problems } = result;
   const skipped = known ? `; ${known} already there` : '';
   if (flags.json) printJson(result);
@@ -59,7 +58,7 @@ function read(cairn: LiveCairn, flags: MemoryFlags, source: string): void {
 }
 
 export function define(command: Command): void {
-  function run(sub: Command, action: (cairn: LiveCairn, flags: MemoryFlags) => void | Promise<void>): Promise<void> {
+  function run(sub: Command, action: (cairn: Cairn, flags: MemoryFlags) => Promise<void>): Promise<void> {
     const flags = sub.optsWithGlobals<MemoryFlags>();
     return withStore(flags, (cairn) => action(cairn, flags));
   }

@@ -1,13 +1,34 @@
 import type { Command } from 'commander';
-import { isMessage, type Message, textOf } from '../../../src/protocol/messages.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
-import type { SessionInfo } from '../../../src/store/session-info.ts';
-import { localTime, sessionTable } from '../../../src/store/session-tables.ts';
+import {
+  type Cairn,
+  type Display,
+  isMessage,
+  type Message,
+  type SessionInfo,
+  textOf,
+  toTrace,
+} from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { withStore } from '../open.ts';
 import { print, printDisplay, printJson, warn } from '../output.ts';
 
 type ListFlags = Flags & { all?: boolean };
+
+/** A time as the user's clock shows it, to the minute. */
+function localTime(ms: number): string {
+  return new Date(ms - new Date(ms).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace('T', ' ');
+}
+
+function sessionTable(sessions: SessionInfo[]): Display {
+  const rows = sessions.map(({ id, updatedAt, messageCount, outcome, title }) => [
+    id,
+    localTime(updatedAt),
+    String(messageCount),
+    outcome === 'unlabeled' ? '' : outcome,
+    title,
+  ]);
+  return { kind: 'table', header: ['id', 'updated', 'msgs', 'outcome', 'title'], rows };
+}
 
 function toJson(info: SessionInfo): object {
   return {
@@ -23,7 +44,7 @@ async function printSessions(sessions: SessionInfo[], flags: Flags, empty: strin
   else warn(empty);
 }
 
-function scope(cairn: LiveCairn, { all }: ListFlags): { project?: string } {
+function scope(cairn: Cairn, { all }: ListFlags): { project?: string } {
   return { project: all ? undefined : cairn.project.id };
 }
 
@@ -32,31 +53,21 @@ function asText(message: Message): string {
   return `${message.ok ? '●' : '✗'} ${message.name} ${message.subject ?? ''}\n${message.text.trimEnd().replace(/^/gm, '    ')}`;
 }
 
-async function show(cairn: LiveCairn, id: string, flags: Flags): Promise<void> {
+async function show(cairn: Cairn, id: string, flags: Flags): Promise<void> {
   const info = cairn.sessions.find(id);
   const messages = cairn.sessions
     .entries(info.id)
     .map(({ entry }) => entry)
     .filter(isMessage);
-  if (flags.json) {
-    const { toTrace } = await import('../../../src/providers/trace.ts');
-    return printJson({ ...toJson(info), messages: toTrace(messages) });
-  }
+  if (flags.json) return printJson({ ...toJson(info), messages: await toTrace(messages) });
   print(
     `${info.title}\n${info.id} · ${localTime(info.updatedAt)} · ${info.cwd}\n\n${messages.map(asText).filter(Boolean).join('\n\n')}`,
   );
 }
 
-async function search(cairn: LiveCairn, text: string, flags: ListFlags): Promise<void> {
-  const { searchSessions } = await import('../../../src/features/search/search.ts');
-  const { found, caveat } = await searchSessions(
-    cairn.project,
-    text,
-    scope(cairn, flags),
-    new AbortController().signal,
-  );
+async function search(cairn: Cairn, text: string, flags: ListFlags): Promise<void> {
+  const { sessions, caveat } = await cairn.search(text, { all: flags.all });
   if (caveat) warn(caveat);
-  const sessions = found.map(({ info }) => info);
   if (flags.json) return printJson(sessions.map(toJson));
   if (sessions.length === 0) return warn(`No session matches.${flags.all ? '' : ' --all looks in every project.'}`);
   const rows = sessions.map(({ id, updatedAt, title, snippet }) => [

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { shorten } from '../../../src/protocol/wording.ts';
+import { shorten } from '../../text/shorten.ts';
 import type { Flags } from '../flags.ts';
 import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
@@ -8,9 +8,7 @@ export function define(command: Command): void {
   command.action(() => {
     const flags = command.optsWithGlobals<Flags>();
     return withCairn(flags, async (cairn) => {
-      const { skills, commands } = cairn.start().features.skills.catalogues;
-      const { items: found, problems } = skills();
-      const items = found.map(({ name, description, source, folder }) => ({ name, description, source, folder }));
+      const { items, problems } = cairn.start().skills();
       await printListing(
         {
           items,
@@ -19,7 +17,7 @@ export function define(command: Command): void {
         },
         flags.json,
       );
-      for (const { path, reason } of [...problems, ...commands().problems]) warn(`Cannot load ${path}: ${reason}`);
+      for (const { path, reason } of problems) warn(`Cannot load ${path}: ${reason}`);
     });
   });
 }

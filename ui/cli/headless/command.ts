@@ -1,11 +1,15 @@
-import type { Answer, CommandOutcome, Question } from '../../../src/index.ts';
-import type { CommandResult } from '../../../src/protocol/command.ts';
-import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
-import type { Input } from '../../../src/protocol/inputs.ts';
-import type { UserMessage } from '../../../src/protocol/messages.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
-import { leaveDraft } from '../../../src/runtime/left-draft.ts';
-import { LiveSession } from '../../../src/runtime/session.ts';
+import {
+  type Answer,
+  type Cairn,
+  CairnError,
+  type CommandOutcome,
+  type CommandResult,
+  type Input,
+  type Question,
+  type Session,
+  UsageError,
+  type UserMessage,
+} from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { print, printDisplay, warn } from '../output.ts';
 import { EXIT_STATUS, reportEnd, reportEvent, runTurn } from './turn.ts';
@@ -44,8 +48,8 @@ function withPiped(input: Input | undefined, piped: string): Input | undefined {
 /** Runs a slash command, and the turn that it starts if it starts one. Resolves to the exit status. */
 export async function runHeadlessCommand(
   { typed, piped }: { typed: string; piped: string },
-  cairn: LiveCairn,
-  session: LiveSession,
+  cairn: Cairn,
+  session: Session,
   flags: Flags,
   signal: AbortSignal,
 ): Promise<number> {
@@ -60,7 +64,7 @@ export async function runHeadlessCommand(
     reportEnd('interrupted', flags);
     return EXIT_STATUS.interrupted;
   }
-  const next = result.session instanceof LiveSession ? result.session : undefined;
+  const next = result.session;
   const input = withPiped(result.input, piped);
   // Only the final answer belongs on stdout, so a command that starts a turn keeps its own words off it.
   if (input) {
@@ -68,7 +72,7 @@ export async function runHeadlessCommand(
     next?.subscribe((event) => reportEvent(event, flags));
     return runTurn(next ?? session, input, flags, signal);
   }
-  if (next && !next.stored.saved && flags.save) leaveDraft(cairn, next);
+  if (next && !next.stored.saved && flags.save) cairn.leaveDraft(next);
   await show(result, flags.json);
   const reason = result.failed ? 'failed' : 'finished';
   reportEnd(reason, flags, result.failed ? (result.notice ?? 'The command failed.') : undefined);

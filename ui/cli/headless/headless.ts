@@ -1,18 +1,18 @@
-import { maskDeep } from '../../../src/config/secrets.ts';
-import { parseCommandLine } from '../../../src/protocol/command.ts';
-import { messageOf, UsageError } from '../../../src/protocol/errors.ts';
-import type { Input } from '../../../src/protocol/inputs.ts';
-import { MAX_NESTING, nestsTooDeep } from '../../../src/protocol/json.ts';
-import type { Message } from '../../../src/protocol/messages.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import {
+  type Cairn,
+  type Input,
+  type Message,
+  messageOf,
+  parseCommandLine,
+  parseTrace,
+  UsageError,
+} from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { openSession, startWarnings, withCairn } from '../open.ts';
-import { warn } from '../output.ts';
+import { sayConsoleWarningsOnce, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 import { readStdin } from '../stdin.ts';
 import { reportEnd, reportEvent, runTurn } from './turn.ts';
-
-const MAX_TRACE_MESSAGES = 10_000;
 
 interface Job {
   /** From the command line. Only here does `@path` attach a file or `/name` run a command. */
@@ -21,22 +21,7 @@ interface Job {
   earlier: Message[];
 }
 
-async function readTrace(text: string): Promise<{ system?: string; messages: Message[] }> {
-  const { fromTrace } = await import('../../../src/providers/trace.ts');
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch {
-    throw new UsageError('--from-trace needs a JSON array of messages on stdin, such as --trace prints.');
-  }
-  if (nestsTooDeep(json) || (Array.isArray(json) && json.length > MAX_TRACE_MESSAGES))
-    throw new UsageError(
-      `A trace holds at most ${MAX_TRACE_MESSAGES} messages, nested ${MAX_NESTING} levels deep. Shorten it.`,
-    );
-  return fromTrace(json);
-}
-
-async function perform(cairn: LiveCairn, { typed, piped, earlier }: Job, flags: Flags): Promise<number> {
+async function perform(cairn: Cairn, { typed, piped, earlier }: Job, flags: Flags): Promise<number> {
   const session = openSession(cairn, flags);
   const signal = stopOnSignal();
   // Under --show-context, --json is one object and no stream of events.
@@ -48,9 +33,9 @@ async function perform(cairn: LiveCairn, { typed, piped, earlier }: Job, flags: 
   }
   const given = [typed, piped].filter(Boolean).join('\n\n');
   if (flags.showContext || flags.showPrefs) {
-    const task = flags.lesson && (await import('../lessons/flag.ts')).bindLessonOnly(cairn, session, flags.lesson);
-    for (const message of earlier) session.agent.history.append(message);
-    await (await import('./show-context.ts')).showContext(session, given || task || '', flags, typed);
+    const task = flags.lesson && (await session.startLesson(flags.lesson, { prepare: false }));
+    session.addMessages(earlier);
+    await (await import('./show-context.ts')).showContext(cairn, session, given || task || '', flags, typed);
     return 0;
   }
   const task =
@@ -63,7 +48,7 @@ async function perform(cairn: LiveCairn, { typed, piped, earlier }: Job, flags: 
     return runHeadlessCommand({ typed, piped }, cairn, session, flags, signal);
   }
   await session.checkReady();
-  for (const message of maskDeep(earlier, cairn.project.providers.secrets())) session.agent.history.append(message);
+  session.addMessages(cairn.project.mask(earlier));
   const [, ...attachments] = (await session.compose(typed)).content;
   const input: Input = whole
     ? { type: 'prompt', message: { role: 'user', content: [{ type: 'text', text: whole }, ...attachments] } }
@@ -79,13 +64,14 @@ async function run(prompt: string, flags: Flags): Promise<number> {
   const stdin = await readStdin({
     optional: Boolean(typed || flags.lesson || flags.showContext || flags.showPrefs) && !flags.fromTrace,
   });
-  const trace = flags.fromTrace ? await readTrace(stdin) : undefined;
+  const trace = flags.fromTrace ? await parseTrace(stdin) : undefined;
   const job: Job = { typed, piped: trace || !stdin.trim() ? '' : stdin.trimEnd(), earlier: trace?.messages ?? [] };
   return withCairn(flags, (cairn) => perform(cairn, job, flags), { system: flags.system ?? trace?.system });
 }
 
 /** `cairn -p`. Resolves to the exit status. */
 export async function runHeadless(prompt: string, flags: Flags): Promise<number> {
+  sayConsoleWarningsOnce();
   try {
     return await run(prompt, flags);
   } catch (error) {

@@ -1,6 +1,5 @@
-import type { AgentEvent, DoneEvent } from '../../../src/protocol/events.ts';
-import { plural } from '../../../src/protocol/wording.ts';
-import { formatDuration } from '../../text/format.ts';
+import type { AgentEvent, DoneEvent } from '../../../src/index.ts';
+import { formatDuration, plural } from '../../text/format.ts';
 
 const CHECK_MARKS = { passed: '✓', failed: '✗', missing: '–', refused: '–' } as const;
 

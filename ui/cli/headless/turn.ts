@@ -1,7 +1,4 @@
-import type { AgentEvent, DoneReason } from '../../../src/protocol/events.ts';
-import type { Input } from '../../../src/protocol/inputs.ts';
-import { isMessage, textOf } from '../../../src/protocol/messages.ts';
-import type { LiveSession } from '../../../src/runtime/session.ts';
+import { type AgentEvent, type DoneReason, type Input, isMessage, type Session, toTrace } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson, warn } from '../output.ts';
 import { closingLines, progressLine } from './progress.ts';
@@ -14,9 +11,13 @@ export const EXIT_STATUS: Record<DoneReason, number> = {
   interrupted: 130,
 };
 
+/** `done` is the last line of `--json`, so what a session emits while it closes is left out, as is a second `done`. */
+let ended = false;
+
 /** An event as `--json` wants it, or as progress on stderr. */
 export function reportEvent(event: AgentEvent, { json }: Pick<Flags, 'json'>): void {
-  if (json) process.stdout.write(`${JSON.stringify(event)}\n`);
+  if (json && !ended) process.stdout.write(`${JSON.stringify(event)}\n`);
+  ended ||= event.type === 'done' && !event.parentCallId;
   const line = json ? undefined : progressLine(event);
   if (line) warn(line);
 }
@@ -27,26 +28,15 @@ export function reportEnd(reason: DoneReason, flags: Pick<Flags, 'json'>, error?
 }
 
 /** Runs one turn, prints its answer, and resolves to the exit status. */
-export async function runTurn(session: LiveSession, input: Input, flags: Flags, signal: AbortSignal): Promise<number> {
+export async function runTurn(session: Session, input: Input, flags: Flags, signal: AbortSignal): Promise<number> {
   if (signal.aborted) return EXIT_STATUS.interrupted;
-  const { stored } = session;
-  const start = stored.end;
+  ended = false;
   signal.addEventListener('abort', () => session.send({ type: 'interrupt' }));
   const done = await session.finish(input);
   for (const line of closingLines(done)) warn(line);
   if (flags.trace) {
-    const { toTrace } = await import('../../../src/providers/trace.ts');
-    printJson(
-      toTrace(
-        stored
-          .since(0)
-          .map(({ entry }) => entry)
-          .filter(isMessage),
-      ),
-    );
-  } else if (!flags.json && (done.reason === 'finished' || done.reason === 'checks')) {
-    const reply = stored.last('assistant');
-    if (reply && reply.seq >= start && textOf(reply.entry)) print(textOf(reply.entry));
-  }
+    const entries = session.stored.since(0).map(({ entry }) => entry);
+    printJson(await toTrace(entries.filter(isMessage)));
+  } else if (!flags.json && done.text && (done.reason === 'finished' || done.reason === 'checks')) print(done.text);
   return EXIT_STATUS[done.reason];
 }

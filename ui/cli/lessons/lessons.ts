@@ -1,18 +1,13 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Shard } from '../../../src/features/lessons/batch/plan.ts';
-import {
-  DEFAULT_GRADING_SECONDS,
-  describeProblem,
-  loadLessons,
-  MAX_SECONDS,
-} from '../../../src/features/lessons/lesson.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import type { Cairn, Shard } from '../../../src/index.ts';
 import { type Flags, wholeNumber } from '../flags.ts';
 import { withCairn } from '../open.ts';
 import { printListing, warn } from '../output.ts';
 
 const MAX_ATTEMPTS = 1000;
 const MAX_JOBS = 64;
+const MAX_SECONDS = 86_400;
+const DEFAULT_GRADING_SECONDS = 120;
 
 function upTo(limit: number): (value: string) => number {
   return (value) => {
@@ -27,8 +22,8 @@ function shard(value: string): Shard {
   throw new InvalidArgumentError('It must be K/N, with K from 1 to N, such as 2/4.');
 }
 
-async function list(cairn: LiveCairn, { json }: Flags): Promise<void> {
-  const { items: lessons, problems } = loadLessons(cairn.project);
+async function list(cairn: Cairn, { json }: Flags): Promise<void> {
+  const { items: lessons, problems } = (await cairn.lessons()).list();
   const items = lessons.map(({ name: id, title, topics, task = null, source, folder }) => ({
     id,
     title,
@@ -46,7 +41,8 @@ async function list(cairn: LiveCairn, { json }: Flags): Promise<void> {
     },
     json,
   );
-  for (const problem of problems) warn(describeProblem(problem));
+  for (const { path, reason } of problems)
+    warn(`The lesson in ${path} cannot be loaded: ${reason.replace(/\.$/, '')}.`);
 }
 
 export function define(command: Command): void {

@@ -1,11 +1,14 @@
-import type { Attempt, Result, Shard } from '../../../src/features/lessons/batch/plan.ts';
-import { type BatchWatcher, runBatch } from '../../../src/features/lessons/batch/run-batch.ts';
-import { findLessons } from '../../../src/features/lessons/lesson.ts';
-import { UsageError } from '../../../src/protocol/errors.ts';
-import { plural } from '../../../src/protocol/wording.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
+import {
+  type BatchWatcher,
+  type Cairn,
+  type LessonAttempt,
+  type LessonResult,
+  type Lessons,
+  type Shard,
+  UsageError,
+} from '../../../src/index.ts';
 import { COLUMN_GAP, naturalWidths } from '../../text/columns.ts';
-import { formatDuration } from '../../text/format.ts';
+import { formatDuration, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { pad } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
@@ -30,20 +33,20 @@ export type RunFlags = Flags & {
 const PROGRESS_CELLS = 20;
 const INDENT = '  ';
 
-const cellsOf = ({ lesson, model, number }: Attempt): string[] =>
+const cellsOf = ({ lesson, model, number }: LessonAttempt): string[] =>
   [lesson.name, model, `#${number}`].map((cell) => sanitizeLine(cell));
 
 /** A line for each finished attempt, above those that are under way. */
 class Progress implements BatchWatcher {
   readonly board = new Board(() => this.liveLines());
   private readonly theme = themeFor(process.stderr);
-  private readonly running = new Map<Attempt, { since: number; doing: string }>();
+  private readonly running = new Map<LessonAttempt, { since: number; doing: string }>();
   private readonly explained = new Set<string>();
   private widths: number[] = [];
   private total = 0;
   private done = 0;
 
-  began(attempts: Attempt[], kept: number): void {
+  began(attempts: LessonAttempt[], kept: number): void {
     this.widths = naturalWidths(attempts.map(cellsOf));
     this.total = attempts.length;
     this.done = kept;
@@ -51,11 +54,11 @@ class Progress implements BatchWatcher {
       this.board.say(`Resuming: ${kept} of ${plural(this.total, 'attempt')} finished earlier. --fresh starts again.`);
   }
 
-  working(attempt: Attempt, doing: string): void {
+  working(attempt: LessonAttempt, doing: string): void {
     this.running.set(attempt, { since: this.running.get(attempt)?.since ?? Date.now(), doing });
   }
 
-  finished(attempt: Attempt, { outcome, sessionId, note, ms }: Result): void {
+  finished(attempt: LessonAttempt, { outcome, sessionId, note, ms }: LessonResult): void {
     const { theme } = this;
     this.running.delete(attempt);
     this.done += 1;
@@ -63,7 +66,7 @@ class Progress implements BatchWatcher {
     this.board.say(line, ...(outcome === 'error' ? this.explain(note) : []));
   }
 
-  private nameOf(attempt: Attempt): string {
+  private nameOf(attempt: LessonAttempt): string {
     return cellsOf(attempt)
       .map((cell, column) => pad(cell, this.widths[column] ?? 0))
       .join(COLUMN_GAP);
@@ -91,26 +94,26 @@ class Progress implements BatchWatcher {
   }
 }
 
-function printResults(results: Result[], flags: RunFlags): void {
+function printResults(lessons: Lessons, results: LessonResult[], flags: RunFlags): void {
   const { stdout } = process;
   if (flags.json) printJson(results);
   else if (results.length) {
     const width = (stdout.isTTY && stdout.columns) || Number.POSITIVE_INFINITY;
-    const lines = scoreLines(results, flags.passAt ?? flags.attempts, width, themeFor(stdout));
+    const k = flags.passAt ?? flags.attempts;
+    const lines = scoreLines(results, lessons.scores(results, k), k, width, themeFor(stdout));
     stdout.write(`${stdout.isTTY ? '\n' : ''}${lines.join('\n')}\n`);
   }
 }
 
-async function run(cairn: LiveCairn, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
-  if (cairn.storeError) throw cairn.storeError;
-  const { model: models = [], attempts, shard, timeout: seconds, jobs } = flags;
-  const plan = { lessons: findLessons(cairn.project, ids), models, attempts, shard, seconds };
+async function run(cairn: Cairn, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
+  const { model: models, attempts, shard, timeout: seconds, jobs } = flags;
   const resumption = flags.fresh ? 'never' : flags.continue || flags.resume ? 'always' : 'interrupted';
+  const lessons = await cairn.lessons();
   const watcher = new Progress();
-  const results = await runBatch(cairn, plan, { jobs, resumption, signal, watcher }).finally(() =>
-    watcher.board.close(),
-  );
-  printResults(results, flags);
+  const results = await lessons
+    .run(ids, { models, attempts, shard, seconds, jobs, resumption, signal, watcher })
+    .finally(() => watcher.board.close());
+  printResults(lessons, results, flags);
   if (signal.aborted) {
     warn('Interrupted. Repeat the command to run the attempts that are left.');
     process.exitCode = EXIT_STATUS.interrupted;

@@ -1,5 +1,4 @@
-import type { Result } from '../../../src/features/lessons/batch/plan.ts';
-import { type Score, scoresOf } from '../../../src/features/lessons/batch/scores.ts';
+import type { LessonResult, LessonScore } from '../../../src/index.ts';
 import { type Alignment, fitWidths, layOutRow, naturalWidths } from '../../text/columns.ts';
 import { formatCost, formatDuration, formatTokens } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
@@ -13,7 +12,7 @@ export function bar(share: number, cells: number, theme: Theme): string {
   return theme.accent('█'.repeat(full)) + theme.faint('░'.repeat(cells - full));
 }
 
-export function mark(outcome: Result['outcome'], theme: Theme): string {
+export function mark(outcome: LessonResult['outcome'], theme: Theme): string {
   return { green: theme.success('✓'), red: theme.error('✗'), error: theme.warning('!') }[outcome];
 }
 
@@ -27,8 +26,8 @@ function table([header = [], ...rows]: string[][], alignments: Alignment[], widt
   return [header.map(theme.muted), ...rows].flatMap((row) => layOutRow(row, widths, alignments));
 }
 
-function scoreTable(scores: Score[], k: number, width: number, theme: Theme): string[] {
-  const columns: Array<[title: string, cell: (score: Score) => string] | false> = [
+function scoreTable(scores: LessonScore[], k: number, width: number, theme: Theme): string[] {
+  const columns: Array<[title: string, cell: (score: LessonScore) => string] | false> = [
     ['model', ({ model }) => sanitizeLine(model)],
     ['pass rate', ({ passRate }) => `${bar(passRate ?? 0, BAR_CELLS, theme)} ${known(passRate, percent).padStart(4)}`],
     ['green', ({ green, graded }) => `${green}/${graded}`],
@@ -52,8 +51,13 @@ function scoreTable(scores: Score[], k: number, width: number, theme: Theme): st
 }
 
 /** A table of the models, best first, under one of each lesson's attempts when there are several lessons. */
-export function scoreLines(results: Result[], k: number, width: number, theme: Theme): string[] {
-  const scores = scoresOf(results, k);
+export function scoreLines(
+  results: LessonResult[],
+  scores: LessonScore[],
+  k: number,
+  width: number,
+  theme: Theme,
+): string[] {
   const models = scores.map(({ model }) => model);
   const lessons = [...new Set(results.map(({ lessonId }) => lessonId))];
   const marks = (lesson: string, model: string): string =>

@@ -1,7 +1,5 @@
 import * as z from 'zod';
-import { maskSecrets } from '../../../src/config/secret-patterns.ts';
-import type { Environment } from '../../../src/protocol/environment.ts';
-import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
+import { CairnError, type Environment, maskSecrets, UsageError } from '../../../src/index.ts';
 import { sanitize } from '../../text/sanitize.ts';
 import { installLines, SHELLS } from '../shell/shells.ts';
 import { paneOutput } from './pane-output.ts';

@@ -1,4 +1,4 @@
-import type { AgentEvent } from '../../../src/protocol/events.ts';
+import type { AgentEvent } from '../../../src/index.ts';
 import { highlighterFor } from '../../text/languages.ts';
 import { MarkdownStream } from '../../text/markdown-stream.ts';
 import { sanitize } from '../../text/sanitize.ts';

@@ -1,13 +1,21 @@
-import { runProgram } from '../../../src/platform/process/run-program.ts';
-import type { Environment } from '../../../src/protocol/environment.ts';
+import type { Environment } from '../../../src/index.ts';
 
 const SCROLLBACK_LINES = 2000;
 const TIMEOUT_MS = 3000;
+const MAX_CHARACTERS = 16 * 1024 * 1024;
 
 async function capture(pane: string, env: Environment): Promise<string> {
   const args = ['capture-pane', '-p', '-J', '-S', `-${SCROLLBACK_LINES}`, '-t', pane];
-  const { ok, stdout } = await runProgram('tmux', args, { env, timeoutMs: TIMEOUT_MS, maxBytes: 16 * 1024 * 1024 });
-  return ok ? String(stdout) : '';
+  const { execa } = await import('execa');
+  const options = { env, extendEnv: false, stdin: 'ignore', reject: false, cleanup: false, verbose: 'none' } as const;
+  // The shell's folder may have been deleted, and execa starts nothing from there.
+  const { failed, stdout } = await execa('tmux', args, {
+    ...options,
+    cwd: '/',
+    timeout: TIMEOUT_MS,
+    maxBuffer: MAX_CHARACTERS,
+  });
+  return failed ? '' : stdout;
 }
 
 /** Whether a line is a prompt with this typed at it, perhaps followed by a right-hand prompt. */

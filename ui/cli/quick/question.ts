@@ -1,17 +1,18 @@
-import { CairnError, UsageError } from '../../../src/protocol/errors.ts';
-import { textOf, userMessage } from '../../../src/protocol/messages.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
-import type { LiveSession } from '../../../src/runtime/session.ts';
-import { fileAsQuickQuestion, quickQuestionsOf } from '../../../src/store/quick-questions.ts';
+import {
+  type Cairn,
+  CairnError,
+  QUICK_TOOLS,
+  type Session,
+  textOf,
+  UsageError,
+  userMessage,
+} from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { EXIT_STATUS, reportEvent, runTurn } from '../headless/turn.ts';
 import { openSession, withCairn } from '../open.ts';
 import { print, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
 import { plainText, suggestedCommand } from './suggestion.ts';
-
-/** The only tools that a quick question gets, whatever its profile or the flags say. */
-const LOOKUPS = ['read', 'list', 'search', 'git', 'time', 'recall', 'shell_history', 'command_docs'];
 
 export interface Question {
   text: string;
@@ -28,28 +29,25 @@ export interface Answered {
 }
 
 function checkFlags({ tools = [], json, trace, resume, fromTrace, lesson }: Flags): void {
-  const acting = tools.filter((name) => !LOOKUPS.includes(name));
+  const acting = tools.filter((name) => !QUICK_TOOLS.includes(name));
   if (acting.length)
-    throw new UsageError(`This command only suggests, so it cannot use ${acting}. Choose from: ${LOOKUPS.join(', ')}.`);
+    throw new UsageError(
+      `This command only suggests, so it cannot use ${acting}. Choose from: ${QUICK_TOOLS.join(', ')}.`,
+    );
   if (json && trace) throw new UsageError('--json and --trace both write to stdout. Give one of them.');
   if (resume === true) throw new UsageError('--resume needs an id here. "cairn sessions list --all" shows the ids.');
   if (fromTrace || lesson) throw new UsageError('--from-trace and --lesson do not apply here. Use them with cairn -p.');
 }
 
 /** Here `-c` follows up the latest quick question, and not the project's latest session. */
-function openQuestion(cairn: LiveCairn, flags: Flags): LiveSession {
+function openQuestion(cairn: Cairn, flags: Flags): Session {
   if (!flags.continue || flags.resume) return openSession(cairn, flags);
-  const [latest] = cairn.sessions.list({ project: quickQuestionsOf(cairn.project.id), limit: 1 });
+  const latest = cairn.lastQuickQuestion();
   if (!latest) throw new CairnError('This project has no question to follow up. Leave out --continue to ask one.');
   return openSession(cairn, { ...flags, continue: false, resume: latest.id });
 }
 
-function keepToLookups({ choice }: LiveSession): void {
-  const tools = (choice.profile.tools ?? LOOKUPS).filter((name) => LOOKUPS.includes(name));
-  choice.profile = { ...choice.profile, tools };
-}
-
-async function answer(session: LiveSession, { text, typed = '' }: Question, flags: Flags): Promise<Answered> {
+async function answer(session: Session, { text, typed = '' }: Question, flags: Flags): Promise<Answered> {
   const forProgram = flags.json || flags.trace;
   const streams = process.stdout.isTTY && process.env.TERM !== 'dumb' && !forProgram;
   const live = streams ? new (await import('./live-answer.ts')).LiveAnswer() : undefined;
@@ -72,11 +70,11 @@ async function answer(session: LiveSession, { text, typed = '' }: Question, flag
 /** One turn with the `ask` profile, shown as suits stdout. */
 export function putQuestion(question: Question, flags: Flags): Promise<Answered> {
   checkFlags(flags);
-  const perform = async (cairn: LiveCairn): Promise<Answered> => {
+  const perform = async (cairn: Cairn): Promise<Answered> => {
     const session = openQuestion(cairn, flags);
-    keepToLookups(session);
     if (flags.showContext || flags.showPrefs) {
       await (await import('../headless/show-context.ts')).showContext(
+        cairn,
         session,
         question.text,
         flags,
@@ -85,15 +83,13 @@ export function putQuestion(question: Question, flags: Flags): Promise<Answered>
       return { status: EXIT_STATUS.finished };
     }
     await session.checkReady();
-    const { stored } = session;
-    const isNew = !stored.saved;
-    try {
-      return await answer(session, question, flags);
-    } finally {
-      if (isNew && stored.saved) fileAsQuickQuestion(cairn.project.db, stored.id, cairn.project.id);
-    }
+    return answer(session, question, flags);
   };
-  return withCairn(flags, perform, { agent: flags.agent ?? 'ask', system: flags.system ?? question.system });
+  return withCairn(flags, perform, {
+    quick: true,
+    agent: flags.agent ?? 'ask',
+    system: flags.system ?? question.system,
+  });
 }
 
 /** Copies a command, and claims no more than is known to have happened. */

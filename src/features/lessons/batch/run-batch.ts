@@ -13,10 +13,11 @@ export interface BatchWatcher {
 }
 
 export interface BatchOptions {
+  /** Attempts at a time. */
   jobs: number;
   resumption: Resumption;
   signal: AbortSignal;
-  watcher: BatchWatcher;
+  watcher?: BatchWatcher;
 }
 
 /**
@@ -57,17 +58,17 @@ export async function runBatch(
   const attempts = attemptsOf(plan);
   const waiting = attempts.filter((attempt) => !ledger.resultOf(attempt));
   ledger.save(false);
-  watcher.began(attempts, attempts.length - waiting.length);
+  watcher?.began(attempts, attempts.length - waiting.length);
   setMaxListeners(0, signal);
 
   const queue = waiting.values();
   const worker = async (): Promise<void> => {
     for (const attempt of queue) {
       signal.throwIfAborted();
-      const report = (doing: string): void => watcher.working(attempt, doing);
+      const report = (doing: string): void => watcher?.working(attempt, doing);
       const result = await runAttempt(attempt, { runner, options, seconds: plan.seconds, signal, report });
       ledger.add(result);
-      watcher.finished(attempt, result);
+      watcher?.finished(attempt, result);
     }
   };
   const workers = await Promise.allSettled(waiting.slice(0, jobs).map(worker));
