@@ -16,7 +16,7 @@ import type { Mode } from '../protocol/modes.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
 import type { Turn } from '../protocol/turn.ts';
 import { Dispatcher } from './calls/dispatcher.ts';
-import { isOverBudget, noteOverflow } from './compaction/room.ts';
+import { isOverBudget, noteOverflow } from './compaction/token-budget.ts';
 import { modelWithFallback } from './fallback.ts';
 import type { History } from './history.ts';
 import interrupted from './notes/interrupted.md';
@@ -137,7 +137,7 @@ export class TurnRunner {
     if (why === 'unfit') this.report(this.dispatcher.unrun(call));
     else if (why === 'stopped')
       this.report(this.dispatcher.unrun(call, new CairnError('Not run: the user interrupted.')));
-    else if (why === 'held') this.report(this.dispatcher.unrun(call, new CairnError(HELD)));
+    else if (why === 'held') this.report({ ...this.dispatcher.unrun(call, new CairnError(HELD)), held: true });
     else this.report(this.dispatcher.declined(call, why));
   }
 

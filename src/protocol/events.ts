@@ -59,6 +59,8 @@ export interface ToolResultEvent {
   subject?: string;
   display?: Display;
   refused?: boolean;
+  /** It never ran, because the user gave a reason for saying no to an earlier call of its reply. */
+  held?: boolean;
   ms?: number;
 }
 

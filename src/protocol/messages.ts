@@ -75,6 +75,7 @@ export interface ToolMessage {
   subject?: string;
   display?: Display;
   refused?: boolean;
+  held?: boolean;
   ms?: number;
 }
 

@@ -4,7 +4,7 @@ import { maybe, maybeNumber, maybeText } from '../protocol/json.ts';
 import { type Endpoint, urlOf } from './endpoint.ts';
 import { explain, requireKey } from './failures/explain.ts';
 import { Fault } from './failures/fault.ts';
-import type { Knowledge } from './knowledge.ts';
+import type { ModelFacts } from './model-facts.ts';
 import { callJson } from './request/api.ts';
 
 export interface ListedModel {
@@ -80,16 +80,16 @@ export async function alternativesTo(endpoint: Endpoint, id: string, signal: Abo
 export async function learnFromAnthropic(
   endpoint: Endpoint,
   id: string,
-  knowledge: Knowledge,
+  modelFacts: ModelFacts,
   signal: AbortSignal,
 ): Promise<void> {
-  if (knowledge.limit('output') || !knowledge.firstTime('models API')) return;
+  if (modelFacts.limit('output') || !modelFacts.firstTime('models API')) return;
   await endpoint.keyCommand?.key(signal);
   const url = urlOf(endpoint, `/models/${encodeURIComponent(id)}`);
   const brief = withDeadline(signal, LOOK_UP_MS);
   const facts = anthropicModel.safeParse(await callJson(endpoint, url, brief).catch(() => undefined)).data;
-  if (facts?.max_tokens) knowledge.learnLimit('output', facts.max_tokens);
-  if (facts?.max_input_tokens) knowledge.learnLimit('listed', facts.max_input_tokens);
+  if (facts?.max_tokens) modelFacts.learnLimit('output', facts.max_tokens);
+  if (facts?.max_input_tokens) modelFacts.learnLimit('listed', facts.max_input_tokens);
   const { adaptive, enabled } = facts?.capabilities?.thinking.types ?? {};
-  if (adaptive?.supported === false) knowledge.learnQuirks([enabled?.supported ? 'thinking-budget' : 'no-thinking']);
+  if (adaptive?.supported === false) modelFacts.learnQuirks([enabled?.supported ? 'thinking-budget' : 'no-thinking']);
 }

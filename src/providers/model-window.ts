@@ -1,7 +1,7 @@
 import { LOOK_UP_MS, withDeadline } from '../platform/timing.ts';
 import { type Endpoint, isLocal } from './endpoint.ts';
-import type { Knowledge } from './knowledge.ts';
 import type { ServerFacts } from './local/server-facts.ts';
+import type { ModelFacts } from './model-facts.ts';
 import { pricedWindow } from './prices.ts';
 
 const DEFAULT_WINDOW = 128_000;
@@ -16,22 +16,22 @@ const LOAD_MS = 300_000;
 export class ModelWindow {
   readonly #endpoint: Endpoint;
   readonly #id: string;
-  readonly #knowledge: Knowledge;
+  readonly #modelFacts: ModelFacts;
   #asked?: { at: number; facts: Promise<ServerFacts> };
   #lastSeen?: string;
 
-  constructor(endpoint: Endpoint, id: string, knowledge: Knowledge) {
+  constructor(endpoint: Endpoint, id: string, modelFacts: ModelFacts) {
     this.#endpoint = endpoint;
     this.#id = id;
-    this.#knowledge = knowledge;
+    this.#modelFacts = modelFacts;
   }
 
   async tokens(): Promise<number> {
-    const [endpoint, id, knowledge] = [this.#endpoint, this.#id, this.#knowledge];
+    const [endpoint, id, modelFacts] = [this.#endpoint, this.#id, this.#modelFacts];
     const { settings, preset } = endpoint;
     const configured = settings.models?.[id]?.contextWindow ?? settings.contextWindow;
-    if (isLocal(endpoint) || (!configured && knowledge.limit('listed') === undefined)) await this.#facts();
-    const stated = knowledge.limit('window') || knowledge.limit('listed');
+    if (isLocal(endpoint) || (!configured && modelFacts.limit('listed') === undefined)) await this.#facts();
+    const stated = modelFacts.limit('window') || modelFacts.limit('listed');
     if (configured) return Math.min(configured, stated || configured);
     if (LARGE_GPT.test(id)) return Math.min(GPT_WINDOW, stated || GPT_WINDOW);
     return stated || ((await pricedWindow(endpoint, id)) ?? preset?.contextWindow ?? DEFAULT_WINDOW);
@@ -42,7 +42,7 @@ export class ModelWindow {
     await this.#endpoint.keyCommand?.key(signal);
     const facts = await this.#facts();
     // Models that Ollama does not run itself never have a window, so loading is not tried over and over.
-    const mayLoad = this.#knowledge.firstTime('loading') || this.#knowledge.limit('listed');
+    const mayLoad = this.#modelFacts.firstTime('loading') || this.#modelFacts.limit('listed');
     if (facts.kind !== 'ollama' || facts.window || !mayLoad) return facts;
     const { loadOllamaModel } = await import('./local/server-facts.ts');
     await loadOllamaModel(this.#endpoint, this.#id, withDeadline(signal, LOAD_MS));
@@ -67,7 +67,7 @@ export class ModelWindow {
     const { lookUpFacts } = await import('./local/server-facts.ts');
     const facts = await lookUpFacts(this.#endpoint, this.#id, AbortSignal.timeout(LOOK_UP_MS));
     if (isLocal(this.#endpoint)) this.#noteLocal(facts);
-    else this.#knowledge.learnLimit('listed', facts.window ?? 0);
+    else this.#modelFacts.learnLimit('listed', facts.window ?? 0);
     return facts;
   }
 
@@ -75,8 +75,8 @@ export class ModelWindow {
     // Ollama and LM Studio say nothing of a model that is not loaded, and its last window is the best guess.
     if (!window && kind) return;
     const seen = `${window} ${tools}`;
-    if (this.#lastSeen && this.#lastSeen !== seen) this.#knowledge.forgetThisRun();
+    if (this.#lastSeen && this.#lastSeen !== seen) this.#modelFacts.forgetThisRun();
     this.#lastSeen = seen;
-    if ((window ?? 0) !== (this.#knowledge.limit('listed') ?? 0)) this.#knowledge.learnLimit('listed', window ?? 0);
+    if ((window ?? 0) !== (this.#modelFacts.limit('listed') ?? 0)) this.#modelFacts.learnLimit('listed', window ?? 0);
   }
 }

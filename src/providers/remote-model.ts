@@ -2,9 +2,9 @@ import type { Pacer } from '../platform/timing.ts';
 import type { AssistantMessage } from '../protocol/messages.ts';
 import { type Model, ModelError, type ModelRequest, type StreamEvent } from '../protocol/model.ts';
 import { type Endpoint, isLocal, type ProviderSources } from './endpoint.ts';
-import { Knowledge } from './knowledge.ts';
 import type { ServerFacts } from './local/server-facts.ts';
 import { refuseOverflow, smallWindowWarning, truncationWarning } from './local/window-watch.ts';
+import { ModelFacts } from './model-facts.ts';
 import { ModelWindow } from './model-window.ts';
 import type { Exchange } from './request/exchange.ts';
 
@@ -15,7 +15,7 @@ export class RemoteModel implements Model {
   readonly provider: string;
   readonly id: string;
   readonly #endpoint: Endpoint;
-  readonly #knowledge: Knowledge;
+  readonly #modelFacts: ModelFacts;
   readonly #window: ModelWindow;
   readonly #pacer: Pacer;
 
@@ -23,8 +23,8 @@ export class RemoteModel implements Model {
     this.provider = endpoint.name;
     this.id = id;
     this.#endpoint = endpoint;
-    this.#knowledge = new Knowledge(endpoint, id, learned);
-    this.#window = new ModelWindow(endpoint, id, this.#knowledge);
+    this.#modelFacts = new ModelFacts(endpoint, id, learned);
+    this.#window = new ModelWindow(endpoint, id, this.#modelFacts);
     this.#pacer = pacer;
   }
 
@@ -37,15 +37,15 @@ export class RemoteModel implements Model {
     signal: AbortSignal,
     emit: (event: StreamEvent) => void,
   ): Promise<AssistantMessage> {
-    const [endpoint, knowledge] = [this.#endpoint, this.#knowledge];
+    const [endpoint, modelFacts] = [this.#endpoint, this.#modelFacts];
     const name = `${this.provider}/${this.id}`;
     const warnOnce = (text: string | undefined): void => {
-      if (text && knowledge.firstTime(text)) emit({ type: 'notice', level: 'warning', text });
+      if (text && modelFacts.firstTime(text)) emit({ type: 'notice', level: 'warning', text });
     };
     const facts = isLocal(endpoint) ? await this.#window.beforeRequest(signal) : {};
     refuseOverflow(name, request, facts);
     warnOnce(smallWindowWarning(name, request, facts));
-    const job = { endpoint, id: this.id, knowledge, pacer: this.#pacer, request, signal, emit };
+    const job = { endpoint, id: this.id, modelFacts, pacer: this.#pacer, request, signal, emit };
     const reply = await this.#reply(job, facts).catch((error: unknown) => {
       this.#window.checkAgain();
       throw error;
@@ -56,20 +56,20 @@ export class RemoteModel implements Model {
 
   /** With the provider's own tool calling if the model has it, and otherwise as structured output. */
   async #reply(job: Exchange, facts: ServerFacts): Promise<AssistantMessage> {
-    const { request, knowledge, emit } = job;
+    const { request, modelFacts, emit } = job;
     const stated = this.#endpoint.settings.models?.[this.id]?.tools;
-    if (request.tools.length === 0 || (stated ?? (facts.tools !== false && !knowledge.quirks().includes(NO_TOOLS)))) {
+    if (request.tools.length === 0 || (stated ?? (facts.tools !== false && !modelFacts.quirks().includes(NO_TOOLS)))) {
       try {
         return await (await import('./request/exchange.ts')).exchange(job);
       } catch (error) {
         if (stated || !(error instanceof ModelError && error.failure === 'no_tools')) throw error;
       }
     }
-    const isNews = stated === undefined && !knowledge.quirks().includes(NO_TOOLS);
+    const isNews = stated === undefined && !modelFacts.quirks().includes(NO_TOOLS);
     const text = `${this.provider}/${this.id} has no tool calling, so its calls go as structured output.`;
     if (isNews) emit({ type: 'notice', text });
     const reply = await (await import('./structured/exchange.ts')).structuredExchange(job);
-    if (isNews) knowledge.learnQuirks([NO_TOOLS]);
+    if (isNews) modelFacts.learnQuirks([NO_TOOLS]);
     return reply;
   }
 }

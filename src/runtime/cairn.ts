@@ -5,11 +5,13 @@ import { checkExtension } from '../features/extensions/index.ts';
 import { forgetDeletedSessions } from '../features/undo/index.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
+import type { ImagePart } from '../protocol/messages.ts';
 import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
 import { quickQuestionsOf } from '../store/quick-questions.ts';
 import type { Sessions } from '../store/sessions.ts';
 import { StoredSession } from '../store/stored-session.ts';
 import type { Cairn, CairnOptions } from './api/cairn.ts';
+import type { ProviderSetup } from './api/provider-setup.ts';
 import { listCommands, runCommand } from './commands/registry.ts';
 import { LiveProject, type SharedParts } from './project.ts';
 import { findProject } from './project-location.ts';
@@ -67,6 +69,14 @@ export class LiveCairn extends ProjectServices implements Cairn {
   saveKey(provider: string, key: string | undefined): void {
     saveKey(this.paths.keysFile, provider, key);
     this.reload();
+  }
+
+  async providerSetup(): Promise<ProviderSetup> {
+    return (await import('./services/provider-setup.ts')).createProviderSetup(this);
+  }
+
+  async imagePart(bytes: Buffer): Promise<ImagePart> {
+    return (await import('../platform/image/image.ts')).imagePart(bytes);
   }
 
   start(given: SessionOptions = {}): LiveSession {

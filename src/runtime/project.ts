@@ -5,6 +5,7 @@ import type { UserPaths } from '../config/paths.ts';
 import { maskDeep } from '../config/secrets.ts';
 import type { ProjectContext } from '../features/context.ts';
 import { ProjectServers } from '../features/mcp/index.ts';
+import { searchIndexOf, searchSessions } from '../features/search/index.ts';
 import type { ClaudeDenial } from '../permissions/claude-settings.ts';
 import type { Environment } from '../protocol/environment.ts';
 import type { CairnError } from '../protocol/errors.ts';
@@ -13,7 +14,8 @@ import type { Providers } from '../providers/registry.ts';
 import type { Database } from '../store/database.ts';
 import type { KeyValueStore } from '../store/key-value-store.ts';
 import { PromptHistory, SavedRules } from '../store/project-data.ts';
-import type { Sessions } from '../store/sessions.ts';
+import type { SessionInfo } from '../store/session-info.ts';
+import type { SessionFilter, Sessions } from '../store/sessions.ts';
 import type { Project } from './api/project.ts';
 import { type Configuration, type ConfigurationSources, loadConfiguration, trustKey } from './configuration.ts';
 import type { ProjectLocation } from './project-location.ts';
@@ -96,21 +98,36 @@ export class LiveProject implements Project, ProjectContext<Settings> {
     this.reload();
   }
 
-<<<<<<< HEAD
   profiles(): Catalogue<Profile> {
     return loadProfiles(trustedFolders('agents', this));
   }
 
   profile(name: string): Profile {
     return findProfile(this.profiles(), name);
-=======
+  }
+
   /** The user's own edit of the project's files leaves it trusted if it was. Trust for one run is never saved. */
   keepingTrust(edit: () => void): void {
     const wasTrusted = loadConfiguration({ ...this.sources, trustAll: false }).untrusted.length === 0;
     edit();
     this.reload();
     if (wasTrusted) this.trust();
->>>>>>> fac654c (Stand the command line on the public API)
+  }
+
+  async listFiles(signal: AbortSignal, onFile?: (file: string) => void): Promise<string[]> {
+    const keep = (file: string): boolean => {
+      onFile?.(file);
+      return true;
+    };
+    return (await import('../platform/fs/files.ts')).listFiles(this.cwd, signal, { keep });
+  }
+
+  searchSessions(text: string, filter: SessionFilter): SessionInfo[] {
+    return searchIndexOf(this).search(text, filter);
+  }
+
+  async searchSessionsByMeaning(text: string, filter: SessionFilter, signal: AbortSignal): Promise<SessionInfo[]> {
+    return (await searchSessions(this, text, filter, signal)).found.map(({ info }) => info);
   }
 
   mask<Data>(data: Data): Data {

@@ -227,6 +227,10 @@ export class LiveSession implements Session {
     if (this.options.tools) await this.brief();
   }
 
+  checkSandbox(): Promise<void> {
+    return this.confinement.ready();
+  }
+
   close(): Promise<void> {
     this.closing ??= (async () => {
       const { agent } = this;

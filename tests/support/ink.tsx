@@ -4,7 +4,7 @@ import { stripStyles } from '../../ui/text/width.ts';
 import { InputContext, InputHandlers } from '../../ui/tui/hooks/input.ts';
 import { ScreenContext } from '../../ui/tui/hooks/screen.ts';
 import { InkRenderer } from '../../ui/tui/ink-renderer.tsx';
-import { createKeymap } from '../../ui/tui/keymap.ts';
+import { createKeymap } from '../../ui/tui/input/keymap.ts';
 
 /** Draws a component as the screen would, and takes decoded input. `depth` is the theme's bits of colour. */
 export function mount(component, columns, depth = 0) {

@@ -1,18 +1,17 @@
-import { UsageError } from '../../src/protocol/errors.ts';
-import { LiveCairn } from '../../src/runtime/cairn.ts';
+import { type Cairn, createCairn, UsageError } from '../../src/index.ts';
 import { runTui } from '../tui/run.tsx';
 import type { Start } from '../tui/state/startup.ts';
 import type { Flags } from './flags.ts';
 import { cairnOptions, leftDraft, namedSession, openSession } from './open.ts';
 
-async function begin(cairn: LiveCairn, prompt: string, flags: Flags): Promise<Start> {
+async function begin(cairn: Cairn, prompt: string, flags: Flags): Promise<Start> {
   const left = leftDraft(cairn, flags);
   const id = left ? undefined : namedSession(cairn, flags);
   // `/load` offers a fork of a session that another Cairn has.
   if (id && !flags.fork && flags.save && cairn.sessions.inUse(id))
     return { session: cairn.start(), prompt: `/load ${id}`, draft: prompt };
   const session = left ?? openSession(cairn, flags);
-  await session.confinement.ready();
+  await session.checkSandbox();
   if (flags.resume === true) return { session, prompt: '/sessions', draft: prompt };
   const task =
     flags.lesson && (await (await import('./lessons/flag.ts')).applyLessonFlag(cairn, session, flags.lesson));
@@ -24,7 +23,7 @@ export async function runInteractive(prompt: string, flags: Flags): Promise<numb
   if (!process.stdin.isTTY) return (await import('./headless/headless.ts')).runHeadless(prompt, flags);
   if (process.env.TERM === 'dumb')
     throw new UsageError('This terminal cannot show the full-screen app. Use cairn -p "your prompt".');
-  const cairn = new LiveCairn(cairnOptions(flags, { attended: true }));
+  const cairn = await createCairn(cairnOptions(flags, { attended: true }));
   try {
     const demo = async (): Promise<number> => (await import('./commands/demo.ts')).runDemo(flags);
     return await runTui({ cairn, begin: () => begin(cairn, prompt, flags), demo });

@@ -1,4 +1,4 @@
-import type { Environment } from '../../src/protocol/environment.ts';
+import type { Environment } from '../../src/index.ts';
 import type { ThemeName } from '../text/theme.ts';
 
 export const ASK_BACKGROUND = '\x1b]11;?\x07';

@@ -1,5 +1,5 @@
-import { loadExeca, runProgram } from '../../src/platform/process/run-program.ts';
-import type { Environment } from '../../src/protocol/environment.ts';
+import type { Environment } from '../../src/index.ts';
+import { loadExeca } from './programs.ts';
 
 type Command = [program: string, ...args: string[]];
 
@@ -47,11 +47,26 @@ export async function copy(
 
 /** The image on the clipboard, as PNG. */
 export async function readClipboardImage(env: Environment): Promise<Buffer | undefined> {
+  const execa = await loadExeca();
+  const options = {
+    env,
+    stdin: 'ignore',
+    stderr: 'ignore',
+    encoding: 'buffer',
+    maxBuffer: MAX_IMAGE_BYTES,
+    timeout: TIMEOUT_MS,
+    killSignal: 'SIGKILL',
+  } as const;
   for (const [program, ...args] of IMAGE_READERS) {
-    const { ok, stdout } = await runProgram(program, args, { env, timeoutMs: TIMEOUT_MS, maxBytes: MAX_IMAGE_BYTES });
+    const reader = execa(program, args, options);
+    // Something that the reader started may hold its output open after it has been stopped.
+    const patience = setTimeout(() => reader.stdout?.destroy(), TIMEOUT_MS);
+    const result = await reader.finally(() => clearTimeout(patience));
+    if (result.failed) continue;
+    const stdout = Buffer.from(result.stdout);
     // AppleScript prints data as «data PNGf89504E47…».
     const image = program === 'osascript' ? Buffer.from(String(stdout).split('PNGf')[1] ?? '', 'hex') : stdout;
-    if (ok && image.toString('hex', 0, 4) === PNG_SIGNATURE) return image;
+    if (image.toString('hex', 0, 4) === PNG_SIGNATURE) return image;
   }
   return undefined;
 }

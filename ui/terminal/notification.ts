@@ -1,4 +1,4 @@
-import type { Environment } from '../../src/protocol/environment.ts';
+import type { Environment } from '../../src/index.ts';
 import { sanitizeLine } from '../text/sanitize.ts';
 
 /** A desktop notification where the terminal is known to show one, else the bell. */

@@ -1,4 +1,4 @@
-import type { FileDiff, Hunk } from '../../src/protocol/display.ts';
+import type { FileDiff, Hunk } from '../../src/index.ts';
 import { changedWords, mark } from './changed-words.ts';
 import { highlight, languageOf } from './highlight.ts';
 import { reveal, sanitize, sanitizeLine } from './sanitize.ts';

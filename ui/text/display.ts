@@ -1,4 +1,4 @@
-import type { Display, Todo } from '../../src/protocol/display.ts';
+import type { Display, Todo } from '../../src/index.ts';
 import { COLUMN_GAP, fitWidths, layOutRow, naturalWidths, totalWidth } from './columns.ts';
 import { type DiffOptions, renderDiff } from './diff.ts';
 import { highlight } from './highlight.ts';

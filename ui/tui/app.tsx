@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import { type ReactNode, useMemo, useRef } from 'react';
 import { useStore } from 'zustand';
+import { homeRelative } from '../text/format.ts';
 import { sanitizeLine } from '../text/sanitize.ts';
 import { Label } from './components/label.tsx';
 import { StatusBar } from './components/status-bar.tsx';
@@ -10,11 +11,11 @@ import { OpenDialog } from './dialogs/registry.tsx';
 import { InputContext, type InputHandlers } from './hooks/input.ts';
 import { type Screen, ScreenContext, useScreen } from './hooks/screen.ts';
 import { useTypingGuard } from './hooks/typing-guard.ts';
+import { type ShownState, type ShownStore, tooSmall } from './state/screen-store.ts';
 import type { Services } from './state/services.ts';
-import { type ScreenState, type Store, tooSmall } from './state/store.ts';
 
 export interface AppViewProps {
-  store: Store;
+  store: ShownStore;
   services: Services;
   handlers: InputHandlers;
   /** A label that stays on screen. */
@@ -28,7 +29,7 @@ const SHORTEST_QUESTION = 16;
 /** Everything that Ink draws. The transcript takes whatever height this leaves above it. */
 export function AppView({ store, services, handlers, banner }: AppViewProps): ReactNode {
   const state = useStore(store);
-  const { theme, keymap, columns, rows } = state;
+  const { theme, keymap, columns, rows } = state.screen;
   const { editExternally } = services;
   const screen = useMemo(
     (): Screen => ({ theme, keymap, columns, rows, editExternally }),
@@ -36,7 +37,7 @@ export function AppView({ store, services, handlers, banner }: AppViewProps): Re
   );
   // While the screen is too small nothing here is shown, and the last size that fitted stands.
   const fitted = useRef({ ...screen, columns: 80, rows: 24 });
-  if (!tooSmall(state)) fitted.current = screen;
+  if (!tooSmall(state.screen)) fitted.current = screen;
   return (
     <InputContext value={handlers}>
       <ScreenContext value={fitted.current}>
@@ -46,14 +47,16 @@ export function AppView({ store, services, handlers, banner }: AppViewProps): Re
   );
 }
 
-function Panel({ state, services, banner }: { state: ScreenState; services: Services; banner?: string }): ReactNode {
+function Panel({ state, services, banner }: { state: ShownState; services: Services; banner?: string }): ReactNode {
   const { columns, rows } = useScreen();
-  const { dialog, questions, status, hint } = state;
+  const { dialog, hint, home, commands, unprompted } = state.screen;
+  const { question, status } = state.session;
   const drafting = useStore(services.composer.draft, (draft) => !draft.isEmpty());
   // A question waits behind what the user has opened.
-  const open = dialog ? undefined : questions[0];
-  const waiting = useTypingGuard(open?.unprompted ? open.id : undefined);
-  const note = hint ?? (dialog && questions.length > 0 ? 'A question is waiting behind this' : undefined);
+  const open = dialog ? undefined : question;
+  // The user may be typing as a question opens, unless it comes from a command that they have just sent.
+  const waiting = useTypingGuard(unprompted || !open?.operationId ? open?.id : undefined);
+  const note = hint ?? (dialog && question ? 'A question is waiting behind this' : undefined);
   const height = rows - (banner ? 2 : 1);
   const shape = dialog || (open && !drafting) ? 'hidden' : open ? 'line' : 'full';
   const spare = Math.max(0, Math.min(Math.floor(rows * CONTEXT_SHARE), height - SHORTEST_QUESTION));
@@ -66,11 +69,12 @@ function Panel({ state, services, banner }: { state: ScreenState; services: Serv
           question={open.question}
           maxHeight={height - spare - (drafting ? 1 : 0)}
           waiting={waiting}
-          onAnswer={open.answer}
+          onAnswer={(answer) => services.onAnswer(open, answer)}
         />
       )}
       <PromptArea
-        state={state}
+        state={state.session}
+        commands={commands}
         services={services.composer}
         height={height}
         shape={shape}
@@ -81,7 +85,7 @@ function Panel({ state, services, banner }: { state: ScreenState; services: Serv
           <Label color="warning">{sanitizeLine(banner)}</Label>
         </Box>
       )}
-      <StatusBar status={status} hint={note} />
+      <StatusBar status={{ ...status, folder: homeRelative(status.folder, home) }} hint={note} />
     </Box>
   );
 }

@@ -5,7 +5,7 @@ import { widthOf } from '../text/width.ts';
 import { wrap } from '../text/wrap.ts';
 import type { InkFrame } from './ink-renderer.tsx';
 import { highlight, type Selection, selectedText } from './selection.ts';
-import { type ScreenState, type Store, tooSmall } from './state/store.ts';
+import { type ShownState, type ShownStore, tooSmall } from './state/screen-store.ts';
 import type { Transcript } from './transcript/transcript.ts';
 import { welcome } from './transcript/welcome.ts';
 
@@ -19,7 +19,7 @@ const SMALLEST_WELCOME = 11;
 
 export interface CompositorParts {
   terminal: Terminal;
-  store: Store;
+  store: ShownStore;
   /** Called before each frame, to bring the panel up to date. */
   catchUp(): void;
   transcript(): Transcript;
@@ -77,8 +77,8 @@ export class Compositor {
 
   private compose(): Frame {
     const state = this.parts.store.getState();
-    const { columns, rows } = state;
-    const complaint = tooSmall(state);
+    const { columns, rows } = state.screen;
+    const complaint = tooSmall(state.screen);
     if (complaint) return { rows: exactly(rows, wrap(complaint, columns)), columns, scrolling: 0 };
     const panel = this.parts.panel();
     const top = rows - panel.rows.length;
@@ -88,8 +88,8 @@ export class Compositor {
   }
 
   /** `height` rows, and one below them that says when there is more. */
-  private conversationRows(state: ScreenState, height: number): string[] {
-    const { columns, theme, keymap, expanded } = state;
+  private conversationRows(state: ShownState, height: number): string[] {
+    const { columns, theme, keymap, expanded } = state.screen;
     const transcript = this.parts.transcript();
     const view = { width: columns, height, theme, expanded, now: Date.now() };
     const rows = height === 0 || transcript.empty ? [] : transcript.rows(view);
@@ -101,10 +101,11 @@ export class Compositor {
 }
 
 /** The welcome goes under any notices, while there is room. A growing draft or a menu covers it, and does not move it. */
-function welcomeRows(state: ScreenState, height: number, taken: number): string[] {
-  const { columns, rows, theme, keymap, dialog, questions, status, turn } = state;
+function welcomeRows({ screen, session }: ShownState, height: number, taken: number): string[] {
+  const { columns, rows, theme, keymap, dialog } = screen;
+  const { question, status, turn } = session;
   if (status.begun || turn || (taken > 0 && height - taken < SMALLEST_WELCOME)) return [];
-  if (dialog || questions.length > 0) return welcome(columns, height - taken, theme);
+  if (dialog || question) return welcome(columns, height - taken, theme);
   return welcome(columns, rows - RESTING_PANEL_ROWS - taken, theme, keymap);
 }
 

@@ -1,7 +1,6 @@
-import { constants } from 'node:os';
+import { constants, homedir } from 'node:os';
 import { createStore } from 'zustand/vanilla';
-import type { LiveCairn } from '../../src/runtime/cairn.ts';
-import type { LiveSession } from '../../src/runtime/session.ts';
+import type { Cairn } from '../../src/index.ts';
 import type { InputEvent } from '../terminal/input.ts';
 import { Terminal } from '../terminal/terminal.ts';
 import { onLanguageLoaded } from '../text/languages.ts';
@@ -10,20 +9,19 @@ import { AppView } from './app.tsx';
 import { Compositor } from './compositor.ts';
 import { InputHandlers } from './hooks/input.ts';
 import { InkRenderer } from './ink-renderer.tsx';
-import { createKeymap } from './keymap.ts';
+import { createKeymap } from './input/keymap.ts';
 import { Actions, type Exit } from './state/actions.ts';
 import { Controller } from './state/controller.ts';
 import { exitSummary } from './state/exit-summary.ts';
+import { type ScreenState, type ScreenStore, tooSmall } from './state/screen-store.ts';
 import { createServices } from './state/services.ts';
 import { Shortcuts } from './state/shortcuts.ts';
 import { type Start, startUp } from './state/startup.ts';
-import { readStatus } from './state/status.ts';
-import { type ScreenState, type Store, tooSmall } from './state/store.ts';
 import { TerminalIntegration } from './state/terminal-integration.ts';
 
 export interface TuiOptions {
-  cairn: LiveCairn;
-  /** Called once trust is settled. The caller closes the app, and with it whichever conversation was last on screen. */
+  cairn: Cairn;
+  /** Called once trust is settled. The caller closes `cairn`. */
   begin(): Promise<Start>;
   /** A label that stays on screen. */
   banner?: string;
@@ -44,18 +42,14 @@ function deferExit(): { ended: Promise<Exit>; quit(exit: Exit): void; fail(error
   return { ended, quit, fail };
 }
 
-function initialState(cairn: LiveCairn, session: LiveSession, { columns, rows }: Terminal): ScreenState {
+function initialState(cairn: Cairn, { columns, rows }: Terminal): ScreenState {
   return {
     columns,
     rows,
     theme: createTheme('dark', colorDepth(cairn.env, true)),
     keymap: createKeymap(cairn.project.settings.keys),
-    status: readStatus(cairn, session),
+    home: cairn.env.HOME ?? homedir(),
     commands: [],
-    jobs: [],
-    queue: [],
-    todos: [],
-    questions: [],
     expanded: false,
   };
 }
@@ -76,6 +70,17 @@ function watchProcess(terminal: Terminal, quit: (exit: Exit) => void, fail: (err
   };
 }
 
+/** A library may print the same warning with every request, so each text is shown once. */
+function showStrayOutput(terminal: Terminal, controller: Controller): void {
+  const seen = new Set<string>(['']);
+  terminal.on('stray', (written) => {
+    const text = written.trim();
+    if (seen.has(text)) return;
+    seen.add(text);
+    controller.notice(text, 'warning');
+  });
+}
+
 /** Connects the terminal's input and the store's changes to React and the painter. */
 function mount(
   terminal: Terminal,
@@ -84,14 +89,14 @@ function mount(
   actions: Actions,
   options: TuiOptions,
 ): InkRenderer {
-  const { store } = controller;
+  const { screen } = controller;
   const handlers = new InputHandlers();
   const catchUp = (): void => {
     if (controller.present()) ink.flush();
   };
   const compositor = new Compositor({
     terminal,
-    store,
+    store: controller.shown,
     catchUp,
     transcript: () => controller.transcript,
     panel: () => ink.frame(),
@@ -100,13 +105,13 @@ function mount(
   const shortcuts = new Shortcuts({ controller, actions, compositor, terminal });
   const services = createServices(controller, actions, integration, options.demo !== undefined);
   const root = <AppView store={controller.shown} services={services} handlers={handlers} banner={options.banner} />;
-  const ink = new InkRenderer(root, terminal, store.getState().theme.depth, () => compositor.schedule());
+  const ink = new InkRenderer(root, terminal, screen.getState().theme.depth, () => compositor.schedule());
 
   const handle = (event: InputEvent): void => {
     catchUp();
     integration.see(event);
     if (event.type !== 'mouse' && event.type !== 'focus') compositor.dropSelection();
-    shortcuts.handle(event, !tooSmall(store.getState()) && handlers.dispatch(event));
+    shortcuts.handle(event, !tooSmall(screen.getState()) && handlers.dispatch(event));
     controller.present();
     ink.flush();
   };
@@ -115,14 +120,14 @@ function mount(
     compositor.paint();
   });
   terminal.on('damaged', () => {
-    store.setState({ columns: terminal.columns, rows: terminal.rows });
+    screen.setState({ columns: terminal.columns, rows: terminal.rows });
     compositor.dropSelection();
     compositor.paint();
   });
-  terminal.on('stray', (text) => text.trim() && controller.notice(text.trim(), 'warning'));
+  showStrayOutput(terminal, controller);
   onLanguageLoaded(() => compositor.schedule());
   controller.on('changed', () => compositor.schedule());
-  store.subscribe(() => compositor.schedule());
+  screen.subscribe(() => compositor.schedule());
   return ink;
 }
 
@@ -132,21 +137,23 @@ export async function runTui(options: TuiOptions): Promise<number> {
   const start = cairn.project.untrusted.length > 0 ? undefined : await begin();
   const session = start?.session ?? cairn.start({ model: undefined, agent: undefined });
   const terminal = new Terminal({ mouse: cairn.project.settings.mouse !== false });
-  const store: Store = createStore(() => initialState(cairn, session, terminal));
-  const controller = new Controller(cairn, store, session);
+  const screen: ScreenStore = createStore(() => initialState(cairn, terminal));
+  const controller = new Controller(cairn, screen, session);
   const integration = new TerminalIntegration(terminal, controller);
   const { ended, quit, fail } = deferExit();
   const actions = new Actions(controller, integration, quit);
   const ink = mount(terminal, controller, integration, actions, options);
   ink.ended.catch(fail);
   const unwatch = watchProcess(terminal, quit, fail);
-  startUp(controller, actions, start ?? begin).catch(fail);
+  const starting = startUp(controller, actions, start ?? begin);
+  starting.catch(fail);
+  actions.waitFor(starting);
   terminal.enter();
   const exit = await ended.finally(async () => {
     terminal.close();
     ink.unmount();
     const patience = setTimeout(unwatch, CLOSING_MS);
-    await controller.session.close();
+    await controller.close();
     clearTimeout(patience);
     unwatch();
   });

@@ -5,9 +5,9 @@ import type { History, Sent } from '../history.ts';
 import type { AgentParts, Brief } from '../parts.ts';
 import { epochFor } from '../prompt/epoch.ts';
 import { BYTES_PER_TOKEN, tokensOf } from '../prompt/tokens.ts';
-import { keepsakes } from './keepsakes.ts';
-import { limitFor, windowOf } from './room.ts';
+import { carryOver } from './carry-over.ts';
 import { summarise } from './summarise.ts';
+import { limitFor, windowOf } from './token-budget.ts';
 
 /** Shares of the room that the prompt and tools leave. */
 const SHARE = {
@@ -100,7 +100,7 @@ export async function compact(
         focus,
         turn,
       });
-      plan = { ...plan, keepFrom: plan.shrunkBefore, summary, ...keepsakes(cut, kept, earlier, room * SHARE.requests) };
+      plan = { ...plan, keepFrom: plan.shrunkBefore, summary, ...carryOver(cut, kept, earlier, room * SHARE.requests) };
       summarised = true;
     } catch (error) {
       if (cause === 'request' || turn.signal.aborted) throw error;

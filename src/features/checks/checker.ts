@@ -148,7 +148,7 @@ export class Checker {
     return results.filter(hasFailed);
   }
 
-  async #runAll(checks: Check[], turn: Turn, how: RunManner): Promise<CheckResult[]> {
+  async #runAll(checks: Check[], turn: Turn, how: RunOptions): Promise<CheckResult[]> {
     const results: CheckResult[] = [];
     this.#running += 1;
     try {
@@ -165,7 +165,7 @@ export class Checker {
   async #runOne(
     { name, command, configured }: Check,
     turn: Turn,
-    { again, onOutput }: RunManner,
+    { again, onOutput }: RunOptions,
   ): Promise<CheckResult> {
     if (!command) return { name, status: 'missing' };
     const { progress, results, unrun } = this.#turn;
@@ -188,7 +188,7 @@ export class Checker {
   }
 }
 
-interface RunManner {
+interface RunOptions {
   /** Runs even what has a result that still holds. */
   again: boolean;
   onOutput?: (text: string) => void;

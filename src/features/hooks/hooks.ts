@@ -15,7 +15,7 @@ const REFUSES = 2;
 const MAX_RETURNS = 3;
 
 type HookSettings = NonNullable<HooksSettings['hooks']>;
-type Moment = keyof HookSettings;
+type HookName = keyof HookSettings;
 
 export interface HookParts {
   settings(): HookSettings | undefined;
@@ -34,7 +34,7 @@ function matches(match: string | undefined, tool: string): boolean {
   return patterns.some((pattern) => matchesWildcard(pattern, tool.toLowerCase()));
 }
 
-function complaint(moment: Moment, command: string, { exitCode, ending, stderr }: HookOutcome): string {
+function complaint(moment: HookName, command: string, { exitCode, ending, stderr }: HookOutcome): string {
   if (exitCode === REFUSES) return `The user's ${moment} hook says: ${stderr || 'no.'}`;
   return `The ${moment} hook \`${command}\` ${ending}${stderr ? `: ${stderr}` : '.'}`;
 }
@@ -98,7 +98,7 @@ export class Hooks implements Extension {
 
   /** Runs the hooks of a moment in order, until one refuses. */
   async #fire(
-    moment: Moment,
+    moment: HookName,
     details: { tool?: string; [field: string]: unknown },
     turn: Turn,
     signal?: AbortSignal,

@@ -126,7 +126,7 @@ export async function layOver(
   });
 }
 
-export interface Filling {
+export interface CopyResult {
   added: string[];
   /** Already there. */
   kept: string[];
@@ -135,8 +135,8 @@ export interface Filling {
 }
 
 /** Adds what is missing from `to`, whose links are resolved. It overwrites nothing, and writes nothing outside. */
-export async function fillIn(from: string, to: string, signal: AbortSignal): Promise<Filling> {
-  const filling: Filling = { added: [], kept: [], refused: [] };
+export async function fillIn(from: string, to: string, signal: AbortSignal): Promise<CopyResult> {
+  const filling: CopyResult = { added: [], kept: [], refused: [] };
   const entries = await listTree(from, signal, ({ name }) => path.basename(name).toLowerCase() === '.git');
   await each(entries, signal, (entry) => {
     const { name, stats } = entry;

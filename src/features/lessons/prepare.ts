@@ -3,7 +3,7 @@ import { followLinks } from '../../platform/fs/paths.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { someOf } from '../../protocol/wording.ts';
 import type { LessonParts } from './binding.ts';
-import { type Filling, fillIn } from './copy-tree.ts';
+import { type CopyResult, fillIn } from './copy-tree.ts';
 import type { Lesson } from './lesson.ts';
 import { type LessonShell, lessonShell } from './lesson-shell.ts';
 
@@ -26,7 +26,7 @@ export async function prepareFolder(
   root: string,
   shell: LessonShell,
   signal: AbortSignal,
-): Promise<Filling> {
+): Promise<CopyResult> {
   const filling = await fillIn(followLinks(path.join(lesson.folder, 'starter')), root, signal);
   await runSetup(lesson, root, shell, signal);
   return filling;

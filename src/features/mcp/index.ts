@@ -6,7 +6,7 @@ import type { Turn } from '../../protocol/turn.ts';
 import type { FeatureContext } from '../context.ts';
 import { mcpCommands, promptCommands } from './commands.ts';
 import { type ServerEntry, winners } from './entries.ts';
-import type { Holder, Pool } from './pool.ts';
+import type { Pool, ServerUser } from './pool.ts';
 import { openPool, type ProjectServers } from './project-servers.ts';
 import type { Server } from './server.ts';
 import type { McpSettings } from './settings.ts';
@@ -60,7 +60,7 @@ export function openMcp(context: FeatureContext<McpSettings>, shared: ProjectSer
   let building: Promise<Toolset> | undefined;
   let turnSignal: AbortSignal | undefined;
 
-  const holder: Holder = {
+  const user: ServerUser = {
     folders: [workspace.root, ...(options.addDirs ?? [])],
     onChange(server) {
       if (!current.includes(server)) return;
@@ -68,11 +68,11 @@ export function openMcp(context: FeatureContext<McpSettings>, shared: ProjectSer
       context.statusChanged();
     },
   };
-  const release = shared.hold(holder);
+  const release = shared.hold(user);
 
   async function servers(): Promise<Server[]> {
     if (options.context === false) return [];
-    if (added.length) own ??= openPool(project, new Set([holder]));
+    if (added.length) own ??= openPool(project, new Set([user]));
     current = winners([...(await shared.servers()), ...((await own)?.sync(winners(added)) ?? [])]);
     return current;
   }

@@ -3,7 +3,7 @@ import { Server, type ServerHost } from './server.ts';
 import { digest } from './spec.ts';
 
 /** One conversation's use of the servers. */
-export interface Holder {
+export interface ServerUser {
   folders: string[];
   onChange(server: Server): void;
 }
@@ -13,14 +13,14 @@ export type PoolHost = () => Omit<ServerHost, 'roots' | 'onChange'>;
 /** Servers that run for whoever holds them. */
 export class Pool {
   private readonly host: PoolHost;
-  private readonly holders: ReadonlySet<Holder>;
+  private readonly users: ReadonlySet<ServerUser>;
   /** By the digest of their entries. */
   private servers = new Map<string, Server>();
   private roots: string[] = [];
 
-  constructor(host: PoolHost, holders: ReadonlySet<Holder>) {
+  constructor(host: PoolHost, users: ReadonlySet<ServerUser>) {
     this.host = host;
-    this.holders = holders;
+    this.users = users;
   }
 
   /** A server for each entry, not yet started if it is new. Those that are no longer named stop. */
@@ -28,7 +28,7 @@ export class Pool {
     const before = this.servers;
     this.servers = new Map(entries.map((entry) => [digest(entry), before.get(digest(entry)) ?? this.create(entry)]));
     for (const [key, server] of before) if (!this.servers.has(key)) void server.stop();
-    const roots = [...new Set([...this.holders].flatMap(({ folders }) => folders))];
+    const roots = [...new Set([...this.users].flatMap(({ folders }) => folders))];
     const moved = roots.join('\0') !== this.roots.join('\0');
     this.roots = roots;
     if (moved) for (const server of this.servers.values()) server.rootsChanged();
@@ -43,7 +43,7 @@ export class Pool {
 
   private create(entry: ServerEntry): Server {
     const onChange = (server: Server): void => {
-      for (const holder of this.holders) holder.onChange(server);
+      for (const user of this.users) user.onChange(server);
     };
     return new Server(entry, { ...this.host(), roots: () => this.roots, onChange });
   }

@@ -1,6 +1,6 @@
 import type { ProjectContext } from '../context.ts';
 import { isDisabled, readEntries, type ServerEntries, type ServerEntry, winners } from './entries.ts';
-import type { Holder, Pool } from './pool.ts';
+import type { Pool, ServerUser } from './pool.ts';
 import type { Server } from './server.ts';
 import type { McpSettings } from './settings.ts';
 
@@ -12,7 +12,7 @@ const LINGER_MS = 5 * 60_000;
 /** An entry, and why it is not in use if it is not. */
 export type Listed = ServerEntry & { held?: 'disabled' | 'untrusted' | 'changed' };
 
-export async function openPool(project: McpProject, holders: ReadonlySet<Holder>): Promise<Pool> {
+export async function openPool(project: McpProject, users: ReadonlySet<ServerUser>): Promise<Pool> {
   const { Pool } = await import('./pool.ts');
   return new Pool(() => {
     const providerKeys = project.providers.secrets();
@@ -24,13 +24,13 @@ export async function openPool(project: McpProject, holders: ReadonlySet<Holder>
       tokensFile: project.paths.mcpTokensFile,
       keyValues: project.keyValues,
     };
-  }, holders);
+  }, users);
 }
 
 /** The MCP servers of one project, which all its sessions share. */
 export class ProjectServers {
   private readonly project: McpProject;
-  private readonly holders = new Set<Holder>();
+  private readonly users = new Set<ServerUser>();
   /** The project's entries as they were when trust was judged. Later ones have not been shown to the user. */
   private readonly judged: Set<string>;
   private read: ServerEntries & Pick<McpProject, 'settings'>;
@@ -67,17 +67,17 @@ export class ProjectServers {
   async servers(): Promise<Server[]> {
     const entries = this.list().filter(({ held }) => !held);
     if (entries.length === 0 && !this.pool) return [];
-    this.pool ??= openPool(this.project, this.holders);
+    this.pool ??= openPool(this.project, this.users);
     return (await this.pool).sync(entries);
   }
 
   /** Returns the function that lets go. */
-  hold(holder: Holder): () => void {
+  hold(user: ServerUser): () => void {
     clearTimeout(this.linger);
-    this.holders.add(holder);
+    this.users.add(user);
     return () => {
-      this.holders.delete(holder);
-      if (this.holders.size === 0 && this.pool) this.linger = setTimeout(() => this.stop(), LINGER_MS).unref();
+      this.users.delete(user);
+      if (this.users.size === 0 && this.pool) this.linger = setTimeout(() => this.stop(), LINGER_MS).unref();
     };
   }
 

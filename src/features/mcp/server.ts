@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
 import { parseJson } from '../../protocol/json.ts';
 import type { KeyValueStore } from '../../store/key-value-store.ts';
-import type { Caller, Failure, Link, Query, Surroundings } from './client/link.ts';
+import type { Caller, Failure, Link, LinkOptions, Query } from './client/link.ts';
 import { Log } from './client/log.ts';
 import type { ServerEntry } from './entries.ts';
 import { NOTHING, type Offer, promptSchema, type RemotePrompt } from './offer.ts';
@@ -15,7 +15,7 @@ const MAX_FAULT_LENGTH = 600;
 
 export type Status = 'not started' | 'starting' | 'connected' | 'needs login' | 'failed';
 
-export interface ServerHost extends Pick<Surroundings, 'env' | 'tokensFile' | 'roots'> {
+export interface ServerHost extends Pick<LinkOptions, 'env' | 'tokensFile' | 'roots'> {
   /** The whole environment, since an entry may ask for a provider's key by name. */
   variables: Place['env'];
   providerKeys: readonly string[];

@@ -12,7 +12,7 @@ import { type Proposal, Reverser } from './restore/reverser.ts';
 import { bulkWrite } from './store/bulk-write.ts';
 import { withWorktreeLock } from './store/lock.ts';
 import type { Step } from './store/log.ts';
-import { Vault } from './store/vault.ts';
+import { SessionStore } from './store/session-store.ts';
 import { type Reversal, Timeline } from './timeline.ts';
 
 /** One conversation's checkpoints: all that the feature, the commands and the tool use. */
@@ -20,28 +20,28 @@ export class Checkpoints {
   readonly environment: UndoEnvironment;
   private readonly scanner: Scanner;
   private readonly recorder: Recorder;
-  private opened?: Vault;
+  private opened?: SessionStore;
   private warming?: { done: Promise<void>; stopper: AbortController };
   private closed = false;
 
   constructor(environment: UndoEnvironment) {
     this.environment = environment;
     this.scanner = new Scanner(environment);
-    this.recorder = new Recorder(environment, this.scanner, () => this.vault);
+    this.recorder = new Recorder(environment, this.scanner, () => this.sessionStore);
   }
 
   /** Takes the first baseline, in slices. Never rejects: a call that needs it takes it again, and says what is wrong. */
   warmUp(): Promise<void> {
     const stopper = new AbortController();
     const take = async (): Promise<void> => {
-      const { vault } = this;
+      const { sessionStore } = this;
       const pace = new Pace(stopper.signal);
       // A baseline that is to go with a deleted session must go before it is brought up to date, not after.
-      vault.tidy();
+      sessionStore.tidy();
       const save = async (): Promise<unknown> =>
-        vault.baseline.save(await vault.snapshot(this.scanner.workspace(), pace), pace);
-      await vault.working(() => bulkWrite(vault.store.db, save));
-      vault.tidy();
+        sessionStore.baseline.save(await sessionStore.snapshot(this.scanner.workspace(), pace), pace);
+      await sessionStore.working(() => bulkWrite(sessionStore.store.db, save));
+      sessionStore.tidy();
     };
     this.warming ??= { stopper, done: take().catch(() => {}) };
     return this.warming.done;
@@ -61,7 +61,8 @@ export class Checkpoints {
   async summary(mark: TurnMark): Promise<ChangesEvent | undefined> {
     await this.recorder.recorded;
     const { session, root, env } = this.environment;
-    const diffs = mark.number === undefined ? [] : await this.diff(this.vault.log.steps(session.id, mark.number));
+    const diffs =
+      mark.number === undefined ? [] : await this.diff(this.sessionStore.log.steps(session.id, mark.number));
     const note = 'cannot be undone';
     const files: ChangesEvent['files'] = [
       ...diffs.filter(({ path }) => !mark.unrecorded.has(path)).map(({ hunks: _hunks, ...file }) => file),
@@ -71,37 +72,41 @@ export class Checkpoints {
   }
 
   timeline(): Promise<Timeline> {
-    const { vault } = this;
-    return vault.working(async () => new Timeline(vault.log.steps(this.environment.session.id)));
+    const { sessionStore } = this;
+    return sessionStore.working(async () => new Timeline(sessionStore.log.steps(this.environment.session.id)));
   }
 
   /** Whether pruning has taken any step made since the session had this many messages. */
   prunedSince(messages: number): boolean {
-    return this.vault.log.prunedUpTo(this.environment.session.id) > messages;
+    return this.sessionStore.log.prunedUpTo(this.environment.session.id) > messages;
   }
 
   /** What some steps add up to, for the wanted paths only. */
   diff(steps: readonly Step[], wanted: (path: string) => boolean = () => true): Promise<FileDiff[]> {
-    const { vault } = this;
+    const { sessionStore } = this;
     const changes = steps.flatMap((step) => step.changes).filter(({ path }) => wanted(path));
-    return vault.working(async () => {
-      const net = await netChanges(changes, vault.blobs);
-      vault.blobs.flush();
-      return diffsOf(net, vault.blobs, this.environment);
+    return sessionStore.working(async () => {
+      const net = await netChanges(changes, sessionStore.blobs);
+      sessionStore.blobs.flush();
+      return diffsOf(net, sessionStore.blobs, this.environment);
     });
   }
 
   /** Changes nothing. Throws a `ConflictError` unless forced. */
   propose(reversal: Reversal, force: boolean, signal: AbortSignal): Promise<Proposal> {
-    return this.vault.working(() => new Reverser(this.environment, this.vault).propose(reversal, force, signal));
+    return this.sessionStore.working(() =>
+      new Reverser(this.environment, this.sessionStore).propose(reversal, force, signal),
+    );
   }
 
   /** `mark` is the turn that it belongs to, when the model asked for it. */
   async carryOut(proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
-    const { vault } = this;
-    const reverser = new Reverser(this.environment, vault);
-    await this.inTurn(signal, () => vault.working((worker) => reverser.carryOut(worker, proposal, signal, mark)));
-    vault.tidy();
+    const { sessionStore } = this;
+    const reverser = new Reverser(this.environment, sessionStore);
+    await this.inTurn(signal, () =>
+      sessionStore.working((worker) => reverser.carryOut(worker, proposal, signal, mark)),
+    );
+    sessionStore.tidy();
   }
 
   async close(): Promise<void> {
@@ -111,9 +116,9 @@ export class Checkpoints {
     this.opened?.close();
   }
 
-  private get vault(): Vault {
+  private get sessionStore(): SessionStore {
     if (this.closed) throw new Error('The conversation is closed.');
-    this.opened ??= new Vault(this.environment, this.scanner);
+    this.opened ??= new SessionStore(this.environment, this.scanner);
     return this.opened;
   }
 

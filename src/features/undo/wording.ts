@@ -1,15 +1,15 @@
 import { formatSize } from '../../platform/fs/encoding.ts';
 import { isWithin } from '../../platform/fs/paths.ts';
 import { someOf } from '../../protocol/wording.ts';
-import type { Gap, Limits, Why } from './store/version.ts';
+import type { Gap, GapReason, Limits } from './store/version.ts';
 
 /** Relative to the workspace when inside it. Unlike `Workspace.relative`, it follows no link. */
 export function nameOf(root: string, path: string): string {
   return isWithin(root, path) ? path.slice(root === '/' ? 1 : root.length + 1) || '.' : path;
 }
 
-export function explain(why: Why, limits: Limits): string {
-  const reasons: Record<Why, string> = {
+export function explain(why: GapReason, limits: Limits): string {
+  const reasons: Record<GapReason, string> = {
     ignored: 'ignored',
     large: `over ${formatSize(limits.fileBytes)}`,
     budget: 'past the undo budget',
@@ -23,7 +23,7 @@ export function explain(why: Why, limits: Limits): string {
 
 /** Such as "big.iso (over 20 MB); dist/, node_modules/ (ignored)". */
 export function describeGaps(gaps: readonly Gap[], root: string, limits: Limits): string {
-  const names = new Map<Why, string[]>();
+  const names = new Map<GapReason, string[]>();
   for (const { path, why, folder } of gaps) {
     const group = names.get(why) ?? [];
     group.push(`${nameOf(root, path)}${folder ? '/' : ''}`);

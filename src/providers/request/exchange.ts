@@ -31,10 +31,10 @@ function backoff({ facts }: Fault, retry: number): number {
 
 /** Waits out a temporary failure, and throws any other. */
 async function waitToRetry(job: Exchange, fault: Fault, retry: number): Promise<void> {
-  const { endpoint, id, knowledge, signal } = job;
+  const { endpoint, id, modelFacts, signal } = job;
   const failure = classify(fault);
   const window = failure === 'overflow' && statedWindow(fault);
-  if (window) knowledge.learnLimit('window', window);
+  if (window) modelFacts.learnLimit('window', window);
   if (failure === 'not_found') throw explain(fault, endpoint, id, await alternativesTo(endpoint, id, signal));
   const of = endpoint.settings.retries ?? DEFAULT_RETRIES;
   const delayMs = backoff(fault, retry);
@@ -76,11 +76,11 @@ async function send(job: Exchange, adaptation: Adaptation): Promise<[WireRequest
 }
 
 function report(job: Exchange, adaptation: Adaptation, sent: WireRequest, reply: WholeReply): void {
-  const { endpoint, id, knowledge, request } = job;
+  const { endpoint, id, modelFacts, request } = job;
   const model = `${endpoint.name}/${id}`;
   const warn = (text: string): void => job.emit({ type: 'notice', level: 'warning', text });
   const warnOnce = (text: string, topic = text): void => {
-    if (knowledge.firstTime(topic)) warn(text);
+    if (modelFacts.firstTime(topic)) warn(text);
   };
   if (request.temperature !== sent.temperature) warnOnce(`${model} takes no temperature, so it was ignored.`);
   if (request.effort !== sent.effort)
@@ -105,11 +105,11 @@ async function usageOf({ endpoint, id }: Exchange, { counts }: WholeReply): Prom
 
 /** Gets one reply, pacing, adapting and retrying the request as needed. */
 export async function exchange(job: Exchange): Promise<AssistantMessage> {
-  const { endpoint, id, knowledge, signal } = job;
+  const { endpoint, id, modelFacts, signal } = job;
   signal.throwIfAborted();
   requireKey(endpoint);
-  if (endpoint.name === 'anthropic') await learnFromAnthropic(endpoint, id, knowledge, signal);
-  const adaptation = new Adaptation(job.request, knowledge);
+  if (endpoint.name === 'anthropic') await learnFromAnthropic(endpoint, id, modelFacts, signal);
+  const adaptation = new Adaptation(job.request, modelFacts);
   const [sent, reply] = await send(job, adaptation);
   adaptation.remember();
   report(job, adaptation, sent, reply);

@@ -2,7 +2,7 @@ import { isObject } from '../../protocol/json.ts';
 import type { Wire } from '../../protocol/messages.ts';
 import type { ModelRequest } from '../../protocol/model.ts';
 import type { Endpoint } from '../endpoint.ts';
-import type { Knowledge } from '../knowledge.ts';
+import type { ModelFacts } from '../model-facts.ts';
 import type { Codec, WireRequest } from '../wires/codec.ts';
 import { oneCallEach, validTurns, wellFormed } from './history.ts';
 import type { Adaptation } from './quirks.ts';
@@ -19,7 +19,7 @@ const CODECS: Record<Wire, () => Promise<{ codec: Codec }>> = {
 export interface Draft {
   endpoint: Endpoint;
   id: string;
-  knowledge: Knowledge;
+  modelFacts: ModelFacts;
   request: ModelRequest;
   /** A JSON Schema for the reply's text, where the wire can ask for one. */
   format?: Record<string, unknown>;
@@ -37,9 +37,9 @@ function wireFor({ wire }: Endpoint, quirks: ReadonlySet<string>): Wire {
   return wire === 'responses' && quirks.has('chat-wire') ? 'chat' : wire;
 }
 
-function outputLimit({ endpoint, id, knowledge }: Draft): number | undefined {
+function outputLimit({ endpoint, id, modelFacts }: Draft): number | undefined {
   const wanted = endpoint.settings.models?.[id]?.maxOutput ?? endpoint.preset?.maxOutput;
-  const learned = knowledge.limit('output');
+  const learned = modelFacts.limit('output');
   return learned ? Math.min(learned, wanted ?? MAX_ASSUMED_OUTPUT) : wanted;
 }
 

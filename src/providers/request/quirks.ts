@@ -2,7 +2,7 @@ import type { ImagePart, ReasoningPart } from '../../protocol/messages.ts';
 import type { ModelRequest } from '../../protocol/model.ts';
 import { WANTS_RESPONSES } from '../failures/classify.ts';
 import type { Fault } from '../failures/fault.ts';
-import type { Knowledge } from '../knowledge.ts';
+import type { ModelFacts } from '../model-facts.ts';
 
 /**
  * What a complaint says, the quirk that avoids it, and what the refused request must have held for that to be its
@@ -72,13 +72,13 @@ export class Adaptation {
   /** The longest reply that the balance pays for. It holds for this request only. */
   affordable?: number;
   readonly #request: ModelRequest;
-  readonly #knowledge: Knowledge;
+  readonly #modelFacts: ModelFacts;
   readonly #dropped = new Set<object>();
 
-  constructor(request: ModelRequest, knowledge: Knowledge) {
-    this.quirks = new Set(knowledge.quirks());
+  constructor(request: ModelRequest, modelFacts: ModelFacts) {
+    this.quirks = new Set(modelFacts.quirks());
     this.#request = request;
-    this.#knowledge = knowledge;
+    this.#modelFacts = modelFacts;
   }
 
   /** One level of effort can be refused while the others work. */
@@ -88,7 +88,7 @@ export class Adaptation {
 
   refuses(part: ReasoningPart | ImagePart): boolean {
     if (part.type === 'reasoning' && this.quirks.has('no-replay')) return true;
-    return this.#dropped.has(part) || this.#knowledge.refused.has(part);
+    return this.#dropped.has(part) || this.#modelFacts.refused.has(part);
   }
 
   get droppedImages(): boolean {
@@ -117,15 +117,15 @@ export class Adaptation {
 
   /** Only once a request has succeeded is it known that the changes were the cure. */
   remember(): void {
-    for (const part of this.#dropped) this.#knowledge.refused.add(part);
-    this.#knowledge.learnQuirks([...this.quirks].filter((quirk) => !PASSING.includes(quirk)));
+    for (const part of this.#dropped) this.#modelFacts.refused.add(part);
+    this.#modelFacts.learnQuirks([...this.quirks].filter((quirk) => !PASSING.includes(quirk)));
   }
 
   /** Makes each change that fits the complaint in turn, and yields the way to take it back. */
   *#changes(complaint: string, body: string): Iterable<() => void> {
     const limit = Number(OUTPUT_LIMIT.exec(complaint)?.slice(1).find(Boolean));
-    if (limit && limit < (this.#knowledge.limit('output') ?? Number.POSITIVE_INFINITY)) {
-      this.#knowledge.learnLimit('output', limit);
+    if (limit && limit < (this.#modelFacts.limit('output') ?? Number.POSITIVE_INFINITY)) {
+      this.#modelFacts.learnLimit('output', limit);
       // A limit that the provider stated holds whether or not it is the cure.
       yield () => {};
     }

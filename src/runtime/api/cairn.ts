@@ -2,9 +2,11 @@ import type { UserPaths } from '../../config/paths.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import type { CairnError } from '../../protocol/errors.ts';
 import type { Extension } from '../../protocol/extension.ts';
+import type { ImagePart } from '../../protocol/messages.ts';
 import type { Model } from '../../protocol/model.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { Project } from './project.ts';
+import type { ProviderSetup } from './provider-setup.ts';
 import type { CairnServices } from './services.ts';
 import type { Session } from './session.ts';
 import type { SavedSessions } from './stored.ts';
@@ -49,6 +51,10 @@ export interface Cairn extends CairnServices {
   saveSetting(key: string[], value: unknown): void;
   /** An undefined key removes the saved one. */
   saveKey(provider: string, key: string | undefined): void;
+  /** Loads what it takes to find, try and save a provider. */
+  providerSetup(): Promise<ProviderSetup>;
+  /** An image file's bytes as an attachment, shrunk to what models accept. Rejects when they are no image. */
+  imagePart(bytes: Buffer): Promise<ImagePart>;
   /** Closes every session, MCP server and database. Nothing of Cairn's keeps the process alive afterwards. */
   close(): Promise<void>;
 }

@@ -27,14 +27,12 @@ export type * from '../../protocol/questions.ts';
 export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
 export { defineTool } from '../../protocol/tool.ts';
 export type { ActiveCall, Turn } from '../../protocol/turn.ts';
-<<<<<<< HEAD
 export type { Workspace } from '../../protocol/workspace.ts';
-=======
 export { OUTCOMES, type Outcome } from '../../store/session-info.ts';
->>>>>>> fac654c (Stand the command line on the public API)
 export type { Settings } from '../settings.ts';
 export type * from './cairn.ts';
 export type * from './project.ts';
+export type * from './provider-setup.ts';
 export type * from './services.ts';
 export type * from './session.ts';
 export * from './standalone.ts';

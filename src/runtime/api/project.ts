@@ -1,6 +1,7 @@
 import type { Profile } from '../../agent/profiles/profiles.ts';
 import type { Catalogue } from '../../config/catalogue/catalogue.ts';
 import type { Settings } from '../settings.ts';
+import type { SessionFilter, SessionInfo } from './stored.ts';
 
 export type { Profile };
 
@@ -17,6 +18,14 @@ export interface Project {
   readonly untrusted: readonly string[];
   /** What the user should be told on starting, apart from `untrusted`. */
   readonly warnings: readonly string[];
+  /** What the user has typed and sent here: newest first, each once, with keys masked. */
+  readonly prompts: { list(): string[]; add(text: string): void };
+  /** The files under `cwd` that are not ignored, relative to it. `onFile` hears each as it is found. */
+  listFiles(signal: AbortSignal, onFile?: (file: string) => void): Promise<string[]>;
+  /** Saved sessions by keyword, best first, each with a `snippet`. Only `filter` keeps them to one project. */
+  searchSessions(text: string, filter: SessionFilter): SessionInfo[];
+  /** The same, and by meaning too where the `embeddings` setting names a model, which takes a request. */
+  searchSessionsByMeaning(text: string, filter: SessionFilter, signal: AbortSignal): Promise<SessionInfo[]>;
   /** Trusts its files as they were when `untrusted` was read, until one of them changes. */
   trust(): void;
   /** The built-in profiles, the user's, and the project's once it is trusted; and the files that could not be read. */

@@ -7,6 +7,7 @@ import type { McpServers } from '../../features/mcp/index.ts';
 import type { MemoryScope, SavedMemory } from '../../features/memory/index.ts';
 import type { SkillInfo } from '../../features/skills/index.ts';
 import type { ToolSchema, UserMessage } from '../../protocol/messages.ts';
+import type { ProviderInfo } from '../../providers/registry.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
 
 export type { ExportFormat } from '../../features/export/index.ts';
@@ -33,6 +34,7 @@ export type {
   McpServers,
   MemoryScope,
   Preference,
+  ProviderInfo,
   RulesImport,
   SavedMemory,
   SessionExport,
@@ -92,6 +94,8 @@ export interface CairnServices {
   search(text: string, options?: SessionSearchOptions): Promise<SessionSearch>;
   /** Checks the set-up from the ground up, ending with a real request to the model. */
   doctor(options?: { model?: string; signal?: AbortSignal }): AsyncIterable<Finding>;
+  /** The presets and the user's own, each with where its key comes from. */
+  providers(): ProviderInfo[];
   /** A named provider's models; otherwise those of the provider in use, with the known ones and every alias. */
   models(provider?: string): Promise<ModelListing>;
   /** The settings in force with their secrets masked: all of them, or the one at a dotted key. */

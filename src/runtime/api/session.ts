@@ -70,6 +70,8 @@ export interface Session extends SessionServices {
   toolInfo(name: string): ToolInfo;
   /** Throws what the first request would run into, such as no model or an unknown tool, before anything is saved. */
   checkReady(): Promise<void>;
+  /** The part of `checkReady` that needs no model: throws when a sandbox is wanted and cannot be had. */
+  checkSandbox(): Promise<void>;
   /** Stops whatever is running, keeping its work, and gives the session up. */
   close(): Promise<void>;
 }

@@ -1,6 +1,6 @@
 import { schemaOf } from '../../agent/calls/tool-schema.ts';
 import { compact, describeCompaction } from '../../agent/compaction/compact.ts';
-import { limitFor, windowOf } from '../../agent/compaction/room.ts';
+import { limitFor, windowOf } from '../../agent/compaction/token-budget.ts';
 import type { Sent } from '../../agent/history.ts';
 import { textTokens, tokensOf } from '../../agent/prompt/tokens.ts';
 import type { LiveSession } from '../session.ts';

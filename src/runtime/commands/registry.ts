@@ -13,8 +13,9 @@ import type { LiveSession } from '../session.ts';
 import type { CommandHost, CoreCommand } from './command.ts';
 import { contextCommands } from './context.ts';
 import { forkCommands } from './forking.ts';
-import { otherCommands } from './other.ts';
+import { otherCommands } from './general.ts';
 import { sessionCommands } from './sessions.ts';
+import { trustCommand } from './trust.ts';
 import { workingCommands } from './working.ts';
 
 const help: CoreCommand = {
@@ -31,7 +32,7 @@ const help: CoreCommand = {
   },
 };
 
-const CORE = [sessionCommands, workingCommands, contextCommands, help, otherCommands].flat();
+const CORE = [sessionCommands, workingCommands, contextCommands, help, trustCommand, otherCommands].flat();
 
 function answersTo(command: CommandInfo, name: string): boolean {
   return command.name === name || Boolean(command.aliases?.includes(name));

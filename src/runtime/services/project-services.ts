@@ -5,6 +5,7 @@ import { loadMcpApi, type McpServers } from '../../features/mcp/index.ts';
 import { type MemoryScope, type SavedMemory, savedMemory } from '../../features/memory/index.ts';
 import { searchSessions } from '../../features/search/index.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
+import type { ProviderInfo } from '../../providers/registry.ts';
 import { quickQuestionsOf } from '../../store/quick-questions.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
 import type { CairnServices, Finding, ModelListing, SessionSearch, SessionSearchOptions } from '../api/services.ts';
@@ -44,6 +45,10 @@ export abstract class ProjectServices implements CairnServices {
   async *doctor({ model, signal }: { model?: string; signal?: AbortSignal } = {}): AsyncIterable<Finding> {
     const { examine } = await import('../doctor.ts');
     yield* examine(this.project, (options) => this.start(options), model, signal ?? new AbortController().signal);
+  }
+
+  providers(): ProviderInfo[] {
+    return this.project.providers.list();
   }
 
   async models(provider?: string): Promise<ModelListing> {

@@ -3,7 +3,7 @@ import { truncate } from '../../text/width.ts';
 const TICK_MS = 200;
 
 /** Progress on stderr: lines that stay and, on a terminal, live lines below them. Text must be sanitized already. */
-export class Board {
+export class ProgressBoard {
   private readonly live: () => string[];
   private readonly timer?: NodeJS.Timeout;
   private drawn = 0;

@@ -9,7 +9,7 @@ import { startFolder } from '../npm-start.ts';
 import { withCairn } from '../open.ts';
 import { print, printJson } from '../output.ts';
 import { untilSignal } from '../signals.ts';
-import { Board } from './board.ts';
+import { ProgressBoard } from './board.ts';
 
 export type CommitFlags = Flags & { setup?: string; evaluate?: string; timeout: number; out?: string; force?: boolean };
 
@@ -52,7 +52,7 @@ async function make(cairn: Cairn, revisions: string[], flags: CommitFlags, signa
   const lessons = await cairn.lessons();
   const theme = themeFor(process.stderr);
   let live: string[] = [];
-  const board = new Board(() => live);
+  const board = new ProgressBoard(() => live);
   const made = await lessons
     .fromCommits(revisions, {
       ...{ setup, evaluate, timeout, force, signal },

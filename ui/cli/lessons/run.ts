@@ -18,7 +18,7 @@ import { EXIT_STATUS } from '../headless/turn.ts';
 import { withCairn } from '../open.ts';
 import { printJson, warn } from '../output.ts';
 import { untilSignal } from '../signals.ts';
-import { Board } from './board.ts';
+import { ProgressBoard } from './board.ts';
 import { bar, mark, scoreLines } from './scores.ts';
 
 export type RunFlags = Flags & {
@@ -38,7 +38,7 @@ const cellsOf = ({ lesson, model, number }: LessonAttempt): string[] =>
 
 /** A line for each finished attempt, above those that are under way. */
 class Progress implements BatchWatcher {
-  readonly board = new Board(() => this.liveLines());
+  readonly board = new ProgressBoard(() => this.liveLines());
   private readonly theme = themeFor(process.stderr);
   private readonly running = new Map<LessonAttempt, { since: number; doing: string }>();
   private readonly explained = new Set<string>();

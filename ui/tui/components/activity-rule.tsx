@@ -4,7 +4,7 @@ import { formatDuration } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { ColorName } from '../../text/theme.ts';
 import { useScreen } from '../hooks/screen.ts';
-import type { Progress } from '../state/progress.ts';
+import type { Progress } from '../session/progress.ts';
 import { Label } from './label.tsx';
 import { Rule } from './rule.tsx';
 

@@ -1,12 +1,12 @@
 import path from 'node:path';
 import { Box, Spacer } from 'ink';
 import { Fragment, type ReactNode } from 'react';
+import type { SessionStatus } from '../../../src/index.ts';
 import { formatCost, formatTokens } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { ColorName } from '../../text/theme.ts';
 import { truncate, widthOf } from '../../text/width.ts';
 import { useScreen } from '../hooks/screen.ts';
-import type { Status } from '../state/status.ts';
 import { Label } from './label.tsx';
 
 /** What goes as the screen narrows, first to last. The mode always stays. */
@@ -44,7 +44,7 @@ const LONGEST_NAME = 28;
 const NEARLY_FULL_PERCENT = 80;
 const DOT = ' · ';
 
-function groupsOf(status: Status, dropped: readonly Part[]): { left: Group[]; right: Group[] } {
+function groupsOf(status: SessionStatus, dropped: readonly Part[]): { left: Group[]; right: Group[] } {
   const kept = (part: Part): boolean => !dropped.includes(part);
   const item = (part: Part, text: string | undefined | false, color: ColorName = 'muted'): Item[] =>
     text && kept(part) ? [{ text, color }] : [];
@@ -79,7 +79,7 @@ function groupsOf(status: Status, dropped: readonly Part[]): { left: Group[]; ri
 }
 
 /** The most that fits in `width` columns beside the mode. */
-function fit(status: Status, width: number): { left: Group[]; right: Group[] } {
+function fit(status: SessionStatus, width: number): { left: Group[]; right: Group[] } {
   const needed = ({ items, separator, gap }: Group): number =>
     gap + widthOf(items.map(({ text }) => text).join(separator));
   for (let count = 0; count < DROPPED.length; count++) {
@@ -105,7 +105,7 @@ function Groups({ groups }: { groups: readonly Group[] }): ReactNode {
 }
 
 /** The last row of the screen. A `hint` takes the place of everything but the mode. */
-export function StatusBar({ status, hint }: { status: Status; hint?: string }): ReactNode {
+export function StatusBar({ status, hint }: { status: SessionStatus; hint?: string }): ReactNode {
   const { columns } = useScreen();
   const { mode } = status;
   const { left, right } = fit(status, columns - 2 - mode.length);

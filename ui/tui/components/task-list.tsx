@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import type { Todo } from '../../../src/protocol/display.ts';
+import type { Todo } from '../../../src/index.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { clamp } from '../hooks/scroll.ts';
 import { Label } from './label.tsx';

@@ -2,8 +2,8 @@ import { Box } from 'ink';
 import TextInput from 'ink-text-input';
 import { type ReactNode, useContext, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import { cleanText, createEditor, type Editor, edit, setText } from '../composer/editor.ts';
 import { InkInputContext } from '../hooks/input.ts';
+import { cleanText, createEditor, type Editor, edit, setText } from '../input/editor.ts';
 import { Label, LONGEST_LABEL } from './label.tsx';
 import { Caret } from './lines.tsx';
 

@@ -1,5 +1,5 @@
-import type { ImagePart } from '../../../src/protocol/messages.ts';
-import { plural } from '../../../src/protocol/wording.ts';
+import type { ImagePart } from '../../../src/index.ts';
+import { plural } from '../../text/format.ts';
 
 /** Something too large to show, which stands in the draft as one private-use character and so is edited as one. */
 export type Chip = { label: string } & ({ kind: 'paste'; text: string } | { kind: 'image'; image: ImagePart });

@@ -1,7 +1,7 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { ImagePart } from '../../../src/protocol/messages.ts';
+import type { ImagePart } from '../../../src/index.ts';
+import { cleanText, createEditor, type Editor, insert, moveTo, setText } from '../input/editor.ts';
 import { type Chip, expandChips, imageChip, imagesIn, markFor } from './chips.ts';
-import { cleanText, createEditor, type Editor, insert, moveTo, setText } from './editor.ts';
 
 export interface Submission {
   /** As typed, with pastes in full. It may start with `/` or `!`. */

@@ -5,18 +5,18 @@ import { fuzzyFilter, type Match } from './fuzzy.ts';
 const CANDIDATES = 150;
 const FILES_PER_SLICE = 5000;
 
-interface Entry {
+interface IndexedPath {
   path: string;
   lower: string;
   nameStart: number;
 }
 
 /** Files and their folders, shortest first. A folder ends with a slash. */
-export type FileIndex = readonly Entry[];
+export type FileIndex = readonly IndexedPath[];
 
 /** Works in slices, so that keys are still answered while a large project is indexed. */
 export async function indexFiles(files: readonly string[]): Promise<FileIndex> {
-  const byLength: Entry[][] = [];
+  const byLength: IndexedPath[][] = [];
   const folders = new Set<string>();
   const add = (path: string): void => {
     const nameStart = path.lastIndexOf('/', path.length - 2) + 1;

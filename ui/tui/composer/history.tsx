@@ -8,7 +8,7 @@ import { TextField, useField } from '../components/text-field.tsx';
 import { keyOf } from '../hooks/input.ts';
 import { useList } from '../hooks/list.ts';
 import { useScreen } from '../hooks/screen.ts';
-import { cleanText, type Editor, setText } from './editor.ts';
+import { cleanText, type Editor, setText } from '../input/editor.ts';
 
 /** Earlier prompts, newest first. */
 export type History = () => readonly string[];

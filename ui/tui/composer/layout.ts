@@ -1,6 +1,6 @@
 import { graphemeEnd, widthOf } from '../../text/width.ts';
 import { CARET } from '../components/lines.tsx';
-import { type Editor, moveTo } from './editor.ts';
+import { type Editor, moveTo } from '../input/editor.ts';
 
 /** One row on the screen: the text from `start` up to `end`, without its line break. */
 export interface Row {

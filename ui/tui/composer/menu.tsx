@@ -7,7 +7,7 @@ import { Select } from '../components/select.tsx';
 import { keyOf } from '../hooks/input.ts';
 import { useList } from '../hooks/list.ts';
 import { useScreen } from '../hooks/screen.ts';
-import { type Editor, replace } from './editor.ts';
+import { type Editor, replace } from '../input/editor.ts';
 import { type FileIndex, indexFiles } from './file-index.ts';
 import { type MenuCommand, type Suggestion, suggestCommands, suggestFiles, tokenAt } from './suggestions.ts';
 

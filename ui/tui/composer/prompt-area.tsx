@@ -1,14 +1,16 @@
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
+import type { CommandInfo } from '../../../src/index.ts';
 import { ActivityRule } from '../components/activity-rule.tsx';
 import { Rule } from '../components/rule.tsx';
 import { SteeringQueue } from '../components/steering-queue.tsx';
 import { TaskList } from '../components/task-list.tsx';
-import type { ScreenState } from '../state/store.ts';
+import type { SessionState } from '../session/session-store.ts';
 import { Composer, type ComposerServices } from './composer.tsx';
 
 export interface PromptAreaProps {
-  state: Pick<ScreenState, 'status' | 'commands' | 'turn' | 'jobs' | 'queue' | 'todos'>;
+  state: SessionState;
+  commands: readonly CommandInfo[];
   services: ComposerServices;
   /** The rows above the status bar. */
   height: number;
@@ -21,8 +23,8 @@ const MOST_TASKS = 6;
 const MOST_QUEUED = 3;
 
 /** The composer between its two rules, under the task list and any queued steering. */
-export function PromptArea({ state, services, height, shape, active }: PromptAreaProps): ReactNode {
-  const { status, commands, turn, jobs, queue, todos } = state;
+export function PromptArea({ state, commands, services, height, shape, active }: PromptAreaProps): ReactNode {
+  const { status, turn, operations, queue } = state;
   const planning = status.mode === 'plan';
   const color = planning ? 'plan' : 'border';
   const share = (most: number, part: number): number => Math.max(1, Math.min(most, Math.floor(height * part)));
@@ -31,9 +33,9 @@ export function PromptArea({ state, services, height, shape, active }: PromptAre
     <Box flexDirection="column" display={shape === 'hidden' ? 'none' : 'flex'}>
       {full && (
         <Box marginX={1} flexDirection="column">
-          <TaskList todos={todos} maxHeight={share(turn ? MOST_TASKS : 1, 0.18)} />
+          <TaskList todos={status.todos} maxHeight={share(turn ? MOST_TASKS : 1, 0.18)} />
           <SteeringQueue queue={queue} maxHeight={share(MOST_QUEUED, 0.1)} />
-          <ActivityRule progress={jobs.at(-1) ?? turn} color={color} />
+          <ActivityRule progress={operations.at(-1) ?? turn} color={color} />
         </Box>
       )}
       <Composer

@@ -1,5 +1,5 @@
 import { sanitizeLine } from '../../text/sanitize.ts';
-import type { Editor } from './editor.ts';
+import type { Editor } from '../input/editor.ts';
 import { type FileIndex, searchFiles } from './file-index.ts';
 import { fuzzyFilter } from './fuzzy.ts';
 

@@ -1,8 +1,7 @@
 import { Box } from 'ink';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import type { Choice, Choices } from '../../../src/protocol/command.ts';
-import type { Display } from '../../../src/protocol/display.ts';
-import { messageOf } from '../../../src/protocol/errors.ts';
+import type { Choice, Choices, Display } from '../../../src/index.ts';
+import { messageOf } from '../../../src/index.ts';
 import { renderDisplay } from '../../text/display.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { widthOf } from '../../text/width.ts';

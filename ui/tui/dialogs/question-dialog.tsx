@@ -1,6 +1,6 @@
 import { Box } from 'ink';
 import { type ReactNode, useState } from 'react';
-import type { Answer, Question } from '../../../src/protocol/questions.ts';
+import type { Answer, Question } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { renderDisplay } from '../../text/display.ts';
 import { reveal } from '../../text/sanitize.ts';

@@ -1,5 +1,4 @@
-import type { Display } from '../../../src/protocol/display.ts';
-import type { Answer, PermissionQuestion, Question } from '../../../src/protocol/questions.ts';
+import type { Answer, Display, PermissionQuestion, Question } from '../../../src/index.ts';
 import { reveal, sanitizeLine } from '../../text/sanitize.ts';
 import type { AnswerOption } from './answers.tsx';
 

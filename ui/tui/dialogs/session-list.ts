@@ -1,8 +1,8 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'react';
-import { messageOf } from '../../../src/protocol/errors.ts';
-import type { SessionInfo } from '../../../src/store/session-info.ts';
+import type { SessionInfo } from '../../../src/index.ts';
+import { messageOf } from '../../../src/index.ts';
 import { type List, useList } from '../hooks/list.ts';
-import type { SessionCatalog } from '../state/session-catalog.ts';
+import type { SessionCatalog } from './session-catalog.ts';
 import { forkTree, type SessionRow } from './session-row.tsx';
 
 const PAGE = 200;

@@ -1,9 +1,9 @@
 import { Box, Text } from 'ink';
 import { type ReactNode, useState } from 'react';
-import { messageOf } from '../../../src/protocol/errors.ts';
-import { plural } from '../../../src/protocol/wording.ts';
-import type { SessionInfo } from '../../../src/store/session-info.ts';
+import type { SessionInfo } from '../../../src/index.ts';
+import { messageOf } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
+import { plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { truncate } from '../../text/width.ts';
@@ -18,9 +18,9 @@ import { type Field, TextField, useField } from '../components/text-field.tsx';
 import { useHighlighted } from '../hooks/highlighted.ts';
 import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
-import type { SessionCatalog } from '../state/session-catalog.ts';
 import { previewEntries } from '../transcript/preview.ts';
 import type { DialogProps } from './dialog-props.ts';
+import type { SessionCatalog } from './session-catalog.ts';
 import { useSessionList } from './session-list.ts';
 import { SessionSummary, titleOf } from './session-row.tsx';
 
@@ -38,7 +38,7 @@ const PREVIEW_ENTRIES = 20;
 
 function previewOf(sessions: SessionCatalog, id: string, width: number, height: number, theme: Theme): string[] {
   try {
-    return previewEntries(sessions.tail(id, PREVIEW_ENTRIES), width, height, theme);
+    return previewEntries(sessions.tail(id, PREVIEW_ENTRIES), sessions.toolInfo, width, height, theme);
   } catch (error) {
     return wrap(theme.warning(` This session cannot be read: ${sanitizeLine(messageOf(error))}`), width);
   }

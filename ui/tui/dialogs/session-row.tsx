@@ -1,12 +1,13 @@
 import { basename } from 'node:path';
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import { plural } from '../../../src/protocol/wording.ts';
-import { type SessionInfo, SOURCE_WORDS } from '../../../src/store/session-info.ts';
-import { formatAge } from '../../text/format.ts';
+import type { SessionInfo } from '../../../src/index.ts';
+import { formatAge, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { truncate } from '../../text/width.ts';
 import { Label } from '../components/label.tsx';
+
+const SOURCE_WORDS = { manual: 'manual', lesson_evaluate: 'graded', bash_infer: 'inferred' } as const;
 
 export interface SessionRow {
   info: SessionInfo;

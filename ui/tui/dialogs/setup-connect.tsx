@@ -1,9 +1,14 @@
 import { Box, Text } from 'ink';
 import { type ReactNode, useEffect, useRef, useState } from 'react';
-import type { Choices } from '../../../src/protocol/command.ts';
-import { CairnError } from '../../../src/protocol/errors.ts';
-import type { LocalServer } from '../../../src/providers/local/find-servers.ts';
-import type { ProviderInfo } from '../../../src/providers/registry.ts';
+import type { Choices, ProviderOffer, RunningServer } from '../../../src/index.ts';
+import {
+  CairnError,
+  type ModelWindow,
+  messageOf,
+  type ProviderCandidate,
+  type ProviderSetup,
+  RefusedError,
+} from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { DIALOG_CHROME, Dialog } from '../components/dialog.tsx';
@@ -12,15 +17,8 @@ import { type Field, TextField, useField } from '../components/text-field.tsx';
 import { Viewport } from '../components/viewport.tsx';
 import { isCancel, keyOf, stepOf, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
-import {
-  type Candidate,
-  explainFailure,
-  isKeyRefused,
-  type ModelWindow,
-  type ProviderSetup,
-  parseKey,
-} from '../state/provider-setup.ts';
 import { ChoicePicker } from './choice-picker.tsx';
+import type { SetupSettings } from './dialog-props.ts';
 import { modelChoices, modelOf, titleOf } from './setup-choices.ts';
 import { LEAN, LeanOffer } from './setup-lean.tsx';
 
@@ -35,17 +33,18 @@ export interface Saved {
 
 interface ConnectProps {
   setup: ProviderSetup;
+  settings: SetupSettings;
   maxHeight: number;
   /** Undefined for a server that is not known yet. */
-  provider: ProviderInfo | undefined;
+  provider: ProviderOffer | undefined;
   /** The provider's server, if it was found running. */
-  server: LocalServer | undefined;
+  server: RunningServer | undefined;
   onDone(saved: Saved): void;
   onBack(): void;
 }
 
 interface Listed {
-  candidate: Candidate;
+  candidate: ProviderCandidate;
   models: string[];
   choices: Choices;
 }
@@ -76,7 +75,7 @@ function useCheck(): {
       const { signal } = running.current;
       setState({ doing, failure: '' });
       void check(signal)
-        .then(() => '', explainFailure)
+        .then(() => '', messageOf)
         .then((failure) => signal.aborted || setState({ doing: '', failure }));
     },
     cancel(): void {
@@ -86,20 +85,26 @@ function useCheck(): {
   };
 }
 
-function keyPlaceholder(provider: ProviderInfo | undefined): string {
+function parseKey(typed: string): string | undefined {
+  const key = typed.trim();
+  if (/[^\x21-\x7e]/.test(key)) throw new CairnError('A key is one word of printable ASCII. Copy it again.');
+  return key || undefined;
+}
+
+function keyPlaceholder(provider: ProviderOffer | undefined): string {
   if (provider?.key === 'saved') return 'enter keeps the saved key';
   return provider?.needsKey ? 'paste it here' : 'optional';
 }
 
 /** Takes one provider's address and key, checks them, and lets the user choose a model. */
-export function Connect({ setup, provider, server, maxHeight, onDone, onBack }: ConnectProps): ReactNode {
+export function Connect({ setup, settings, provider, server, maxHeight, onDone, onBack }: ConnectProps): ReactNode {
   const { theme, keymap } = useScreen();
   const address = useField();
   const key = useField();
   const [focus, setFocus] = useState(0);
   const [listed, setListed] = useState<Listed>();
   /** Set while the model that was just chosen is being tried, and after it has failed. */
-  const [tried, setTried] = useState<{ candidate: Candidate; model: string }>();
+  const [tried, setTried] = useState<{ candidate: ProviderCandidate; model: string }>();
   const check = useCheck();
   const [small, setSmall] = useState<ModelWindow>();
   const takesAddress = !provider?.baseUrl;
@@ -122,7 +127,7 @@ export function Connect({ setup, provider, server, maxHeight, onDone, onBack }: 
         ? { name: provider.name, key: typed }
         : setup.serverAt(address.text, typed, provider?.name);
       const models = await setup.listModels(candidate, signal).catch((error: unknown) => {
-        if (isKeyRefused(error)) setFocus(inputs.length - 1);
+        if (error instanceof RefusedError) setFocus(inputs.length - 1);
         throw error;
       });
       setFocus(inputs.length - 1);
@@ -134,9 +139,9 @@ export function Connect({ setup, provider, server, maxHeight, onDone, onBack }: 
     });
   }
 
-  function finish(candidate: Candidate, model: string, window?: ModelWindow, profile?: string): void {
+  function finish(candidate: ProviderCandidate, model: string, window?: ModelWindow, profile?: string): void {
     const ref = setup.save(candidate, model);
-    if (profile) setup.saveProfile(profile);
+    if (profile) settings.saveProfile(profile);
     onDone({ ref, window: window?.tokens, profile });
   }
 
@@ -149,7 +154,7 @@ export function Connect({ setup, provider, server, maxHeight, onDone, onBack }: 
       if (unproved) await setup.tryModel(candidate, model, signal);
       const window = await setup.windowOf(candidate, model, signal);
       signal.throwIfAborted();
-      if (window?.remedy && setup.defaultProfile() !== LEAN) setSmall(window);
+      if (window?.remedy && settings.defaultProfile() !== LEAN) setSmall(window);
       else finish(candidate, model, window);
     });
   }
@@ -198,7 +203,7 @@ export function Connect({ setup, provider, server, maxHeight, onDone, onBack }: 
   const next = check.failure ? ['enter try again', tried && 'ctrl+s save anyway'] : ['enter continue'];
   const hints = check.doing ? [back] : [...next, back, inputs.length > 1 && 'tab next field'];
   const promise = takesKey
-    ? `A key is saved in ${setup.keysFile}, which only you can read.`
+    ? `A key is saved in ${settings.keysFile}, which only you can read.`
     : 'Nothing is saved until it answers.';
   const note = check.failure || check.doing || promise;
   return (

@@ -1,10 +1,10 @@
 import { Box, Text } from 'ink';
 import type { ReactNode } from 'react';
+import type { ModelWindow } from '../../../src/index.ts';
 import { DIALOG_CHROME, Dialog, innerWidth } from '../components/dialog.tsx';
 import { Viewport } from '../components/viewport.tsx';
 import { isCancel, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
-import type { ModelWindow } from '../state/provider-setup.ts';
 import { Answers, layOutAnswers, useAnswers } from './answers.tsx';
 import { formatWindow } from './setup-choices.ts';
 

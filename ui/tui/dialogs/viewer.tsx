@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Display } from '../../../src/protocol/display.ts';
+import type { Display } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { renderDisplay } from '../../text/display.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';

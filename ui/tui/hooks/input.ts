@@ -1,6 +1,6 @@
 import { createContext, useContext, useLayoutEffect, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import type { Keymap } from '../keymap.ts';
+import type { Keymap } from '../input/keymap.ts';
 
 /** Returns true when it has consumed the event. */
 export type InputHandler = (event: InputEvent) => unknown;

@@ -1,6 +1,6 @@
 import { createContext, useContext } from 'react';
 import type { Theme } from '../../text/theme.ts';
-import type { Keymap } from '../keymap.ts';
+import type { Keymap } from '../input/keymap.ts';
 
 export interface Screen {
   theme: Theme;

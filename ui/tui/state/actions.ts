@@ -1,10 +1,8 @@
-import type { CommandOutcome } from '../../../src/index.ts';
-import { parseCommandLine } from '../../../src/protocol/command.ts';
-import { messageOf } from '../../../src/protocol/errors.ts';
-import type { Answer, Question } from '../../../src/protocol/questions.ts';
-import { LiveSession } from '../../../src/runtime/session.ts';
+import { type Answer, type CommandOutcome, messageOf, parseCommandLine } from '../../../src/index.ts';
 import type { Submission } from '../composer/draft.ts';
+import type { OpenQuestion } from '../session/session-store.ts';
 import type { Controller } from './controller.ts';
+import { LineOrder, type LineTask } from './line-order.ts';
 import type { TerminalIntegration } from './terminal-integration.ts';
 
 /** An exit status, or the wish to see the demo. */
@@ -12,8 +10,9 @@ export type Exit = number | 'demo';
 
 /** Carries out what the user sends: a prompt, a slash command or a `!command`. */
 export class Actions {
-  /** Lines take effect in the order they were sent, so a prompt typed right after `/new` goes to the new session. */
-  private last: Promise<void> = Promise.resolve();
+  private readonly order = new LineOrder();
+  /** Whether the user has said no to the running command's last confirmation. */
+  private declined = false;
 
   constructor(
     private readonly controller: Controller,
@@ -23,12 +22,35 @@ export class Actions {
 
   submit(submission: Submission): void {
     this.controller.transcript.toEnd();
-    this.inOrder(() => this.perform(submission));
+    const { text } = submission;
+    if (text.startsWith('!'))
+      this.order.add(
+        this.guarded(async () => this.controller.session.send({ type: 'shell', command: text.slice(1).trim() })),
+      );
+    else if (parseCommandLine(text))
+      this.order.add(this.guarded((letPromptsBy) => this.command(text.trim(), letPromptsBy)));
+    else this.order.addPrompt(this.guarded(() => this.prompt(submission)));
+  }
+
+  /** Holds whatever is sent until `work` has ended. Its failure is for its owner to report. */
+  waitFor(work: Promise<unknown>): void {
+    this.order.add(async () => {
+      await Promise.allSettled([work]);
+    });
+  }
+
+  answer({ id, question, operationId }: OpenQuestion, answer: Answer): void {
+    if (operationId) this.declined = question.kind === 'confirm' && answer.choice === 'no';
+    this.controller.session.send({ type: 'answer', id, answer });
   }
 
   /** Opens a copy of a session that another process has. */
   fork(id: string): void {
-    this.inOrder(() => this.applyResult('', { session: this.controller.cairn.fork(id), notice: 'Working on a fork.' }));
+    this.order.add(
+      this.guarded(async () =>
+        this.applyResult('', { session: this.controller.cairn.fork(id), notice: 'Working on a fork.' }),
+      ),
+    );
   }
 
   run(command: string): void {
@@ -37,50 +59,50 @@ export class Actions {
 
   /** Stops the user's own commands if any are running, else the turn. False when there was nothing to stop. */
   stop(): boolean {
-    const { session } = this.controller;
-    const { operations, turnRunning } = session.agent;
-    for (const { id } of operations) session.send({ type: 'cancel', id });
-    if (operations.length === 0) session.send({ type: 'interrupt' });
-    return turnRunning || operations.length > 0;
+    const { session, state } = this.controller;
+    for (const { id } of state.operations) session.send({ type: 'cancel', id });
+    if (state.operations.length === 0) session.send({ type: 'interrupt' });
+    return state.turn !== undefined || state.operations.length > 0;
   }
 
-  private inOrder(task: () => Promise<void>): void {
-    this.last = this.last.then(task).catch(this.controller.report);
-  }
-
-  private async perform(submission: Submission): Promise<void> {
-    const { controller } = this;
-    const { text, images } = submission;
-    if (text.startsWith('!')) return controller.session.send({ type: 'shell', command: text.slice(1).trim() });
-    if (parseCommandLine(text)) return this.command(text.trim());
-    if (controller.ensureModel()) return controller.prompt(submission);
-    controller.draft.getState().put(text, images);
-  }
-
-  private async command(line: string): Promise<void> {
-    const { controller, integration } = this;
-    const { session } = controller;
-    let declined = false;
-    const ask = async (question: Question): Promise<Answer> => {
-      const answer = await controller.ask(question);
-      declined = question.kind === 'confirm' && answer.choice === 'no';
-      return answer;
+  private guarded(task: LineTask): LineTask {
+    return async (letPromptsBy) => {
+      if (!this.controller.closed) await task(letPromptsBy).catch(this.controller.report);
     };
+  }
+
+  private async prompt(submission: Submission): Promise<void> {
+    const { controller } = this;
+    if (controller.ensureModel()) return controller.prompt(submission);
+    controller.draft.getState().put(submission.text, submission.images);
+  }
+
+  private async command(line: string, letPromptsBy: () => void): Promise<void> {
+    const { session } = this.controller;
+    this.declined = false;
+    // These take long and keep the session, so a prompt can wait in its queue, where the user sees it.
+    const unsubscribe = session.subscribe((event) => {
+      const long =
+        event.type === 'operations' &&
+        event.running.some(({ activity }) => activity === 'compacting' || activity === 'checking');
+      if (long) letPromptsBy();
+    });
     const result = await session
-      .command(line, { interactive: true, answer: ask, edit: (text) => integration.edit(text) })
+      .command(line, { interactive: true, edit: (text) => this.integration.edit(text) })
       .catch((error: unknown): CommandOutcome => {
         // A command throws to go no further after a no, which is the user's choice and no failure.
-        if (declined) return { notice: messageOf(error) };
+        if (this.declined) return { notice: messageOf(error) };
         if (!(error instanceof Error && error.name === 'AbortError')) throw error;
         return { notice: 'Stopped.' };
-      });
-    await this.applyResult(line, result);
+      })
+      .finally(unsubscribe);
+    if (!this.controller.closed) await this.applyResult(line, result);
   }
 
   private async applyResult(line: string, result: CommandOutcome): Promise<void> {
     const { controller } = this;
     const { session, display, viewer, notice, choices, view } = result;
-    if (session instanceof LiveSession) await controller.switchTo(session);
+    if (session) await controller.switchTo(session);
     if (display && viewer) controller.open({ kind: 'viewer', title: viewer, display });
     else if (display) {
       // A notice or a turn below the answer must stay in sight.
@@ -94,8 +116,7 @@ export class Actions {
     if (result.copy) await this.integration.copy(result.copy);
     if (result.input) controller.session.send(result.input);
     if (result.quit) this.quit(0);
-    controller.refresh();
+    // It may have changed the theme.
+    this.integration.adapt();
   }
-
-  /** Shows a task in the activity rule for as long as it takes, and lets it be stopped. */
 }

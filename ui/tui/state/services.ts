@@ -1,36 +1,28 @@
-import type { Environment } from '../../../src/protocol/environment.ts';
-import { messageOf } from '../../../src/protocol/errors.ts';
-import type { ImagePart } from '../../../src/protocol/messages.ts';
+import { type Answer, type Cairn, type ImagePart, messageOf } from '../../../src/index.ts';
+import { homeRelative } from '../../text/format.ts';
 import type { ComposerServices } from '../composer/composer.tsx';
 import type { Submission } from '../composer/draft.ts';
 import type { DialogProps } from '../dialogs/dialog-props.ts';
+import { createSessionCatalog } from '../dialogs/session-catalog.ts';
 import type { Screen } from '../hooks/screen.ts';
+import type { OpenQuestion } from '../session/session-store.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
-import { createProviderSetup } from './provider-setup.ts';
-import { createSessionCatalog } from './session-catalog.ts';
 import type { TerminalIntegration } from './terminal-integration.ts';
 
 /** All that components can ask for. What they show comes from the store, and none of them sees the engine. */
 export interface Services {
   composer: ComposerServices;
   dialogs: Omit<DialogProps, 'height'>;
+  onAnswer(open: OpenQuestion, answer: Answer): void;
   editExternally: Screen['editExternally'];
 }
 
 const LISTING_MS = 10_000;
 
-async function readImage(env: Environment): Promise<ImagePart | undefined> {
-  const bytes = await (await import('../../terminal/clipboard.ts')).readClipboardImage(env);
-  return bytes && (await import('../../../src/platform/image/image.ts')).imagePart(bytes);
-}
-
-async function listFiles(root: string, onFile: (file: string) => void): Promise<string[]> {
-  const keep = (file: string): boolean => {
-    onFile(file);
-    return true;
-  };
-  return (await import('../../../src/platform/fs/files.ts')).listFiles(root, AbortSignal.timeout(LISTING_MS), { keep });
+async function readImage(cairn: Cairn): Promise<ImagePart | undefined> {
+  const bytes = await (await import('../../terminal/clipboard.ts')).readClipboardImage(cairn.env);
+  return bytes && cairn.imagePart(bytes);
 }
 
 export function createServices(
@@ -42,14 +34,15 @@ export function createServices(
   const { cairn } = controller;
   const onClose = (): void => {
     controller.open(undefined);
-    controller.refresh();
+    // A dialog may have renamed the session, or saved a provider.
+    controller.rereadStatus();
   };
   return {
     composer: {
       draft: controller.draft,
       history: () => cairn.project.prompts.list(),
-      listFiles: (onFile) => listFiles(cairn.project.cwd, onFile),
-      readImage: () => readImage(cairn.env),
+      listFiles: (onFile) => cairn.project.listFiles(AbortSignal.timeout(LISTING_MS), onFile),
+      readImage: () => readImage(cairn),
       onSubmit(submission: Submission): void {
         cairn.project.prompts.add(submission.text);
         actions.submit(submission);
@@ -61,10 +54,15 @@ export function createServices(
     dialogs: {
       sessions: createSessionCatalog(
         cairn,
-        () => controller.session.stored,
+        () => controller.session,
         (id) => actions.fork(id),
       ),
-      setup: createProviderSetup(cairn),
+      loadSetup: () => cairn.providerSetup(),
+      settings: {
+        keysFile: homeRelative(cairn.paths.keysFile, controller.screen.getState().home),
+        defaultProfile: () => cairn.project.settings.agent,
+        saveProfile: (name) => cairn.saveSetting(['agent'], name),
+      },
       onCommand(line: string): void {
         onClose();
         actions.run(line);
@@ -73,6 +71,7 @@ export function createServices(
       onDemo: offersDemo ? () => actions.quit('demo') : undefined,
       onClose,
     },
+    onAnswer: (open, answer) => actions.answer(open, answer),
     editExternally: (text) =>
       integration.edit(text).catch((error: unknown) => {
         controller.notice(messageOf(error), 'warning');

@@ -1,8 +1,7 @@
-import type { Mode } from '../../../src/protocol/modes.ts';
+import type { Mode } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
-import type { Compositor } from '../compositor.ts';
-import type { Action } from '../keymap.ts';
+import type { Action } from '../input/keymap.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
 
@@ -12,7 +11,7 @@ const TWICE_MS = 2000;
 export interface ShortcutParts {
   controller: Controller;
   actions: Actions;
-  compositor: Compositor;
+  compositor: { mouse(event: Extract<InputEvent, { type: 'mouse' }>): void; page(direction: 1 | -1): void };
   terminal: Terminal;
 }
 
@@ -26,7 +25,7 @@ export class Shortcuts {
   /** Sees every event; `taken` says that a component has already used it. */
   handle(event: InputEvent, taken: boolean): void {
     const { controller, compositor, terminal } = this.parts;
-    const { keymap, dialog, questions, hint } = controller.store.getState();
+    const { keymap, dialog, hint } = controller.screen.getState();
     if (event.type === 'focus') return;
     const { armed } = this;
     this.armed = undefined;
@@ -45,15 +44,15 @@ export class Shortcuts {
     else if (dialog) return;
     else if (keymap.is(event, 'cycleMode'))
       controller.session.send({ type: 'set_mode', mode: NEXT_MODE[controller.session.mode] });
-    else if (questions.length > 0) return;
+    else if (controller.state.question) return;
     else if (keymap.is(event, 'sessions')) this.openSessions();
     else if (event.type === 'key' && event.name === 'ctrl+d') this.leaveIfIdle();
   }
 
   private toggleExpanded(): void {
     const { controller } = this.parts;
-    controller.store.setState(({ expanded }) => ({ expanded: !expanded }));
-    controller.hint(controller.store.getState().expanded ? 'Output is expanded' : 'Output is folded');
+    controller.screen.setState(({ expanded }) => ({ expanded: !expanded }));
+    controller.hint(controller.screen.getState().expanded ? 'Output is expanded' : 'Output is folded');
   }
 
   private openSessions(): void {
@@ -78,22 +77,23 @@ export class Shortcuts {
   private stop(twice: boolean): void {
     const { controller, actions } = this.parts;
     if (actions.stop()) return;
-    const canRewind = controller.store.getState().commands.some(({ name }) => name === 'rewind');
+    const canRewind = controller.screen.getState().commands.some(({ name }) => name === 'rewind');
     if (!controller.transcript.following) controller.transcript.toEnd();
     else if (twice) actions.run('/rewind');
-    else if (canRewind && controller.session.stored.info.messageCount > 0) this.arm('stop', 'rewind');
+    else if (canRewind && controller.state.status.begun) this.arm('stop', 'rewind');
   }
 
   private leaveIfIdle(): void {
     const { controller, actions } = this.parts;
-    const { turn, jobs, keymap } = controller.store.getState();
-    if (turn || jobs.length > 0) controller.hint(`Still working: ${keymap.label('clear')} twice stops and quits`);
+    const { turn, operations } = controller.state;
+    const { keymap } = controller.screen.getState();
+    if (turn || operations.length > 0) controller.hint(`Still working: ${keymap.label('clear')} twice stops and quits`);
     else if (controller.draft.getState().isEmpty()) actions.quit(0);
   }
 
   private arm(action: Action, outcome: string): void {
     const { controller } = this.parts;
     this.armed = { action, at: performance.now() };
-    controller.hint(`Press ${controller.store.getState().keymap.label(action)} again to ${outcome}`);
+    controller.hint(`Press ${controller.screen.getState().keymap.label(action)} again to ${outcome}`);
   }
 }

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { LiveSession } from '../../../src/runtime/session.ts';
+import type { Session } from '../../../src/index.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
 
 /** What the command line asked for. */
 export interface Start {
-  session: LiveSession;
+  session: Session;
   /** Sent at once. It may be a slash command. */
   prompt?: string;
   /** Waits in the composer. */
@@ -15,21 +15,13 @@ export interface Start {
 const TYPE_AHEAD_MS = 50;
 
 async function askForTrust(controller: Controller): Promise<void> {
-  const { cairn } = controller;
-  const files = cairn.project.untrusted;
+  const { screen, session } = controller;
   // Keys typed while Cairn was starting are read first, so that they cannot answer this.
   await delay(TYPE_AHEAD_MS);
-  const answer = await controller.ask(
-    {
-      kind: 'confirm',
-      title: 'Trust this project?',
-      reason: 'These files can run commands or send your key elsewhere. Cairn ignores them until you say yes.',
-      preview: { kind: 'output', text: files.join('\n') },
-    },
-    true,
-  );
-  if (answer.choice !== 'yes') return;
-  cairn.project.trust();
+  if (controller.closed) return;
+  screen.setState({ unprompted: true });
+  await session.command('/trust', { interactive: true });
+  screen.setState({ unprompted: false });
   controller.adoptKeys();
 }
 
@@ -42,14 +34,15 @@ export async function startUp(
   actions: Actions,
   start: Start | (() => Promise<Start>),
 ): Promise<void> {
-  const { cairn, store } = controller;
+  const { cairn, screen } = controller;
   if (typeof start === 'function') await askForTrust(controller);
+  if (controller.closed) return;
   const { session, prompt, draft } = typeof start === 'function' ? await start() : start;
   if (session !== controller.session) await controller.switchTo(session);
   const ignored = cairn.project.untrusted.length
     ? [`Ignoring ${cairn.project.untrusted.join(', ')}. Cairn will ask again next time.`]
     : [];
-  for (const warning of [...ignored, ...cairn.project.warnings, ...store.getState().keymap.problems])
+  for (const warning of [...ignored, ...cairn.project.warnings, ...screen.getState().keymap.problems])
     controller.notice(warning, 'warning');
   if (draft) controller.draft.getState().put(draft);
   if (prompt) actions.submit({ text: prompt, images: [] });

@@ -1,9 +1,9 @@
-import { CairnError } from '../../../src/protocol/errors.ts';
-import { plural } from '../../../src/protocol/wording.ts';
+import { CairnError } from '../../../src/index.ts';
 import { ASK_BACKGROUND, backgroundOf, guessBackground } from '../../terminal/background.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { notification } from '../../terminal/notification.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
+import { homeRelative, plural } from '../../text/format.ts';
 import { createTheme, type ThemeName } from '../../text/theme.ts';
 import type { Controller } from './controller.ts';
 
@@ -23,7 +23,8 @@ export class TerminalIntegration {
   ) {
     this.background = guessBackground(controller.cairn.env);
     controller.on('attention', (message) => this.notify(message));
-    controller.store.subscribe(() => this.adapt());
+    controller.on('status', () => this.adapt());
+    controller.screen.subscribe(() => this.adapt());
     terminal.on('reply', (reply) => {
       this.background = backgroundOf(reply) ?? this.background;
       this.adapt();
@@ -32,23 +33,24 @@ export class TerminalIntegration {
 
   /** Brings the title and the theme into line with the session and the settings. */
   adapt(): void {
-    const { cairn, store } = this.controller;
-    const { theme, status } = store.getState();
-    this.terminal.setTitle(`${status.title || status.folder} · Cairn`);
+    const { cairn, screen, state } = this.controller;
+    const { theme, home } = screen.getState();
+    const { title, folder } = state.status;
+    this.terminal.setTitle(`${title || homeRelative(folder, home)} · Cairn`);
     const setting = cairn.project.settings.theme ?? 'auto';
     if (setting === 'auto' && theme.depth > 0 && !this.askedBackground && this.terminal.active) {
       this.askedBackground = true;
       this.terminal.write(ASK_BACKGROUND);
     }
     const name = setting === 'auto' ? this.background : setting;
-    if (name !== theme.name) store.setState({ theme: createTheme(name, theme.depth) });
+    if (name !== theme.name) screen.setState({ theme: createTheme(name, theme.depth) });
   }
 
   see(event: InputEvent): void {
     this.focused = event.type !== 'focus' || event.focused;
     this.lastInput = performance.now();
     // The branch may have been switched in another window.
-    if (event.type === 'focus' && event.focused) this.controller.refresh();
+    if (event.type === 'focus' && event.focused) this.controller.rereadStatus();
   }
 
   async copy(text: string): Promise<void> {
@@ -67,8 +69,8 @@ export class TerminalIntegration {
   }
 
   private notify(message: string): void {
-    const { settings, env } = this.controller.cairn.project;
+    const { project, env } = this.controller.cairn;
     const away = !this.focused || performance.now() - this.lastInput > AWAY_MS;
-    if (away && settings.notify !== false) this.terminal.write(notification(message, env));
+    if (away && project.settings.notify !== false) this.terminal.write(notification(message, env));
   }
 }

@@ -7,6 +7,7 @@ import type { Block, BlockOf, Look } from './blocks.ts';
 import { callLines } from './call-lines.ts';
 import { closingLines } from './closing-lines.ts';
 import { foldHead, inset } from './fold.ts';
+import { shellLines } from './shell-lines.ts';
 
 const FOLDED_PROMPT = 12;
 /** How much of either end of some reasoning is searched for the line that stands for it. */
@@ -54,6 +55,8 @@ export function blockLines(block: Block, look: Look): string[] {
       return reasoning(block, look);
     case 'calls':
       return callLines(block.calls, look);
+    case 'shell':
+      return shellLines(block, look);
     case 'notice':
       return notice(block, look);
     case 'shown':
@@ -65,6 +68,7 @@ export function blockLines(block: Block, look: Look): string[] {
 
 /** Calls stand close together, and everything else apart. */
 export function needsGap(above: Block | undefined, block: Block): boolean {
-  if (above?.kind !== 'calls' || block.kind !== 'calls') return above !== undefined;
-  return above.calls[0]?.name === 'propose_plan' || block.calls[0]?.name === '!';
+  if (block.kind !== 'calls') return above !== undefined;
+  if (above?.kind === 'calls') return above.calls[0]?.kind === 'plan';
+  return above !== undefined && above.kind !== 'shell';
 }

@@ -1,6 +1,6 @@
-import type { AgentEvent, DoneEvent, ToolResultEvent } from '../../../src/protocol/events.ts';
+import type { AgentEvent, DoneEvent, ToolResultEvent } from '../../../src/index.ts';
 import { formatDuration } from '../../text/format.ts';
-import type { Block, BlockOf, Call } from './blocks.ts';
+import type { Block, BlockOf, Call, LiveOutput, ToolLookup } from './blocks.ts';
 
 const LIVE_OUTPUT_CHARACTERS = 32_000;
 const STEPS_KEPT = 200;
@@ -10,7 +10,7 @@ interface OpenCall {
   block: Block;
 }
 
-function addOutput(call: Call, delta: string): void {
+function addOutput(call: LiveOutput, delta: string): void {
   const output = call.output + delta;
   const excess = Math.max(0, output.length - LIVE_OUTPUT_CHARACTERS);
   const lineStart = excess > 0 ? output.indexOf('\n', excess - 1) + 1 : 0;
@@ -28,6 +28,11 @@ function describeRetry({ attempt, of, delayMs, reason }: Extract<AgentEvent, { t
   return `${reason.replace(/\.$/, '')} · retry ${attempt} of ${of} in ${formatDuration(delayMs)}`;
 }
 
+/** Files read one after another make a list. The subjects of other tools that read, such as git's, would not. */
+export function sharesLine(toolName: string): boolean {
+  return toolName === 'read';
+}
+
 /** Folds events into blocks. Stored entries are replayed through it too, so that they look the same. */
 export class BlockList {
   blocks: Block[] = [];
@@ -36,6 +41,13 @@ export class BlockList {
   #retry: Block | undefined;
   #open: OpenCall[] = [];
   #undoable: BlockOf<'closing'> | undefined;
+  /** The user's own commands are no part of a turn, and may outlast one. */
+  readonly #shells = new Map<string, BlockOf<'shell'>>();
+  readonly #toolInfo: ToolLookup;
+
+  constructor(toolInfo: ToolLookup) {
+    this.#toolInfo = toolInfo;
+  }
 
   apply(event: AgentEvent): void {
     if (event.parentCallId === undefined) this.#applyOwn(event);
@@ -54,12 +66,11 @@ export class BlockList {
   /** Ends whatever is still in flight. */
   close(): void {
     this.#endReply();
-    for (const { call, block } of this.#open.filter((open) => open.call.name !== '!')) {
+    for (const { call, block } of this.#open) {
       call.phase = 'dropped';
       block.version += 1;
     }
-    // The user's own command is no part of a turn, and may outlast one.
-    this.#open = this.#open.filter(({ call }) => call.phase !== 'dropped');
+    this.#open = [];
   }
 
   #applyOwn(event: AgentEvent): unknown {
@@ -86,15 +97,12 @@ export class BlockList {
       case 'tool_result':
         return this.#endCall(event);
       case 'shell_start':
-        this.#addCall(event.id, '!', event.command);
-        return this.#applyOwn({ type: 'tool_start', id: event.id });
+        return this.#startShell(event.id, event.command);
       case 'shell_output':
-        return this.#update(event.id, (call) => addOutput(call, event.delta));
-      case 'shell_result': {
-        const { id, command: subject, output: text, exitCode, ms } = event;
-        const display = { kind: 'output', text, exitCode } as const;
-        return this.#endCall({ type: 'tool_result', id, name: '!', ok: exitCode === 0, text, subject, display, ms });
-      }
+        return this.#updateShell(event.id, (shell) => addOutput(shell, event.delta));
+      case 'shell_result':
+        this.#updateShell(event.id, (shell) => Object.assign(shell, { result: event, output: '' }));
+        return this.#shells.delete(event.id);
       case 'notice':
         return this.add({ kind: 'notice', text: event.text, level: event.level ?? 'info', version: 0 });
       case 'checks':
@@ -147,9 +155,19 @@ export class BlockList {
 
   #addCall(id: string, name: string, subject: string): void {
     this.#endReply();
-    const call: Call = { id, name, subject, phase: 'pending', output: '', linesLost: 0, steps: [], stepCount: 0 };
+    const call: Call = {
+      ...this.#toolInfo(name),
+      id,
+      name,
+      subject,
+      phase: 'pending',
+      output: '',
+      linesLost: 0,
+      steps: [],
+      stepCount: 0,
+    };
     const last = this.blocks.at(-1);
-    const joins = name === 'read' && last?.kind === 'calls' && last.calls[0]?.name === name;
+    const joins = sharesLine(name) && last?.kind === 'calls' && last.calls[0]?.name === name;
     const block = joins ? last : this.add<BlockOf<'calls'>>({ kind: 'calls', calls: [], version: 0 });
     block.calls.push(call);
     block.version += 1;
@@ -161,6 +179,18 @@ export class BlockList {
     if (!open) return;
     change(open.call);
     open.block.version += 1;
+  }
+
+  #startShell(id: string, command: string): void {
+    this.#endReply();
+    this.#shells.set(id, this.add<BlockOf<'shell'>>({ kind: 'shell', command, output: '', linesLost: 0, version: 0 }));
+  }
+
+  #updateShell(id: string, change: (shell: BlockOf<'shell'>) => void): void {
+    const shell = this.#shells.get(id);
+    if (!shell) return;
+    change(shell);
+    shell.version += 1;
   }
 
   #endCall(result: ToolResultEvent): void {

@@ -1,18 +1,37 @@
-import type { Display } from '../../../src/protocol/display.ts';
-import type { ChangesEvent, CheckResult, NoticeEvent, ToolResultEvent } from '../../../src/protocol/events.ts';
+import type {
+  ChangesEvent,
+  CheckResult,
+  Display,
+  NoticeEvent,
+  ShellRun,
+  ToolInfo,
+  ToolResultEvent,
+} from '../../../src/index.ts';
 import type { Theme } from '../../text/theme.ts';
 
-export interface Call {
+/** Something that prints while it runs. */
+export interface LiveOutput {
+  /** When it was first drawn running. */
+  since?: number;
+  /** The end of its output so far, and how many lines came before that. */
+  output: string;
+  linesLost: number;
+}
+
+/** The user's own `!command`. */
+export interface ShellCommand extends LiveOutput {
+  command: string;
+  result?: ShellRun;
+}
+
+export type ToolLookup = (name: string) => ToolInfo;
+
+export interface Call extends LiveOutput, ToolInfo {
   id: string;
   name: string;
   subject: string;
   /** `dropped` is a call whose turn ended without its result. */
   phase: 'pending' | 'running' | 'ended' | 'dropped';
-  /** When it was first drawn running. */
-  since?: number;
-  /** The end of its live output, and how many lines came before that. */
-  output: string;
-  linesLost: number;
   /** A sub-agent's latest steps, and how many it has taken. */
   steps: string[];
   stepCount: number;
@@ -26,6 +45,7 @@ type Content =
   | { kind: 'answer' | 'reasoning'; text: string; streaming: boolean }
   /** One call, or reads that follow each other. */
   | { kind: 'calls'; calls: Call[] }
+  | ({ kind: 'shell' } & ShellCommand)
   | { kind: 'notice'; text: string; level: NonNullable<NoticeEvent['level']> }
   | { kind: 'shown'; command?: string; display: Display }
   | {

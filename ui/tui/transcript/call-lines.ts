@@ -1,35 +1,27 @@
-import type { Display, FileDiff, Todo } from '../../../src/protocol/display.ts';
-import type { ToolResultEvent } from '../../../src/protocol/events.ts';
-import { plural } from '../../../src/protocol/wording.ts';
+import type { Display, FileDiff, Todo, ToolKind, ToolResultEvent } from '../../../src/index.ts';
 import { renderChange, renderCounts, renderDiff, renderHunks } from '../../text/diff.ts';
 import { renderDisplay } from '../../text/display.ts';
-import { formatDuration } from '../../text/format.ts';
+import { formatDuration, plural } from '../../text/format.ts';
 import { renderMarkdown } from '../../text/markdown.ts';
 import { sanitize, sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
-import { pad, truncate, widthOf } from '../../text/width.ts';
-import { hang, wrap } from '../../text/wrap.ts';
+import { truncate } from '../../text/width.ts';
+import { wrap } from '../../text/wrap.ts';
 import type { Call, Look } from './blocks.ts';
 import { foldHead, foldHint, foldOutput, inset } from './fold.ts';
+import { BODY_MARGIN, headline, outputRemarks, timeRunning } from './headline.ts';
 
-const NAME_COLUMNS = 7;
-const BODY_MARGIN = 4;
-const FOLDED = { subject: 3, diff: 16, output: 4, ownOutput: 20, text: 3, report: 6, steps: 3 };
-const NAMES: Record<string, string> = { propose_plan: 'plan', ask_user: 'ask', '!': 'shell' };
-/** Tools whose line says enough; their result shows only when expanded. */
-const QUIET = new Set(['read', 'list', 'search', 'fetch', 'time', 'git', 'skill', 'recall', 'move', 'delete']);
-/** Tools that only wait for the user, so that their time says nothing. */
-const UNTIMED = new Set(['propose_plan', 'ask_user']);
+const FOLDED = { diff: 16, output: 4, text: 3, report: 6, steps: 3 };
+/** Calls whose line says enough; their result shows only when expanded. */
+const QUIET: ReadonlySet<ToolKind> = new Set(['read', 'search', 'fetch', 'move', 'delete']);
+/** Calls that only wait for the user, so that their time says nothing. */
+const UNTIMED: ReadonlySet<ToolKind> = new Set(['plan', 'question']);
 
 function glyph({ phase, result }: Call, theme: Theme): string {
-  if (phase === 'pending') return theme.faint('○');
+  if (phase === 'pending' || result?.held) return theme.faint('○');
   if (phase === 'running') return theme.accent('◐');
   if (!result || result.refused) return theme.warning('⊘');
   return result.ok ? theme.success('●') : theme.error('✗');
-}
-
-function nameOf({ name }: Call): string {
-  return Object.hasOwn(NAMES, name) ? (NAMES[name] ?? name) : sanitizeLine(name).replace(/^mcp__(.+?)__/, '$1:');
 }
 
 function progress(items: Todo[]): string {
@@ -39,37 +31,27 @@ function progress(items: Todo[]): string {
 }
 
 /** What follows the subject: counts, time taken, a bad exit. */
-function remarks(call: Call, { theme, now, expanded, expandKey }: Look): string[] {
+function remarks(call: Call, look: Look): string[] {
+  const { theme, expanded, expandKey } = look;
+  if (call.result?.held) return [theme.muted('held until the model has read your reason')];
   if (call.phase === 'dropped') return [theme.muted('no result')];
-  if (UNTIMED.has(call.name)) return [];
+  if (UNTIMED.has(call.kind)) return [];
   const steps = theme.muted(call.stepCount ? plural(call.stepCount, 'step') : '');
-  if (call.phase === 'running') {
-    const ms = Math.floor((now - (call.since ?? now)) / 1000) * 1000;
-    return [steps, theme.faint(ms ? formatDuration(ms) : '')];
-  }
+  if (call.phase === 'running') return [steps, timeRunning(call, look)];
   const { display, ms = 0 } = call.result ?? {};
   if (display?.kind === 'diff') {
     const [only, ...others] = display.files;
     return [only && others.length === 0 ? renderChange(only, theme) : renderCounts(display.files, theme)];
   }
-  const exit = display?.kind === 'output' && display.exitCode ? `exit ${display.exitCode}` : '';
-  const timed = ms >= (display?.kind === 'output' ? 100 : 1000);
+  if (display?.kind === 'output') return outputRemarks(display.exitCode, ms, theme);
   const key = steps && !expanded ? expandKey : '';
-  return [theme.error(exit), steps, theme.faint(timed ? formatDuration(ms) : ''), theme.faint(key)];
+  return [steps, theme.faint(ms >= 1000 ? formatDuration(ms) : ''), theme.faint(key)];
 }
 
-function headline(call: Call, subject: string, look: Look): string[] {
-  const { theme, width, expanded } = look;
-  const lead = `${glyph(call, theme)} ${pad(theme.bold(truncate(nameOf(call), width >> 1)), NAME_COLUMNS)} `;
-  const room = width - widthOf(lead);
-  const clean = sanitize(subject).trim();
-  const lines = call.name === 'ask_user' ? renderMarkdown(clean, room, theme) : wrap(clean, room);
-  const kept = expanded ? lines : lines.slice(0, FOLDED.subject);
-  const last = `${kept.pop() ?? ''}${kept.length + 1 < lines.length ? ' …' : ''}`;
-  const tail = remarks(call, look).filter(Boolean).join(theme.faint(' · '));
-  const ending = [truncate(last, room), tail].filter(Boolean);
-  const together = ending.join('  ');
-  return hang([...kept, ...(widthOf(together) <= room ? [together] : ending)], lead);
+function callHeadline(call: Call, subject: string, look: Look): string[] {
+  const label = sanitizeLine(call.label).replace(/^mcp__(.+?)__/, '$1:');
+  const markdown = call.kind === 'question';
+  return headline({ glyph: glyph(call, look.theme), label, subject, markdown, remarks: remarks(call, look) }, look);
 }
 
 /** The files cut down to their first lines, so that a huge diff costs no more than a small one. */
@@ -103,23 +85,20 @@ function diffLines(files: FileDiff[], look: Look): string[] {
 
 function displayLines(call: Call, display: Display, look: Look): string[] {
   if (display.kind === 'diff') return diffLines(display.files, look);
-  if (display.kind === 'output') return foldOutput(display.text, outputLines(call), look);
+  if (display.kind === 'output') return foldOutput(display.text, FOLDED.output, look);
   if (display.kind === 'todos' && !look.expanded) return [];
   const lines = renderDisplay(display, look.width, look.theme);
-  return call.name === 'propose_plan' ? lines : foldHead(lines, FOLDED.diff, look);
-}
-
-function outputLines(call: Call): number {
-  return call.name === '!' ? FOLDED.ownOutput : FOLDED.output;
+  return call.kind === 'plan' ? lines : foldHead(lines, FOLDED.diff, look);
 }
 
 function resultLines(call: Call, result: ToolResultEvent, look: Look): string[] {
   const { theme } = look;
+  if (result.held) return [];
   const explained = result.ok || result.display?.kind === 'output';
   if (result.display && explained) return displayLines(call, result.display, look);
-  if (result.ok && QUIET.has(call.name) && !look.expanded) return [];
+  if (result.ok && QUIET.has(call.kind) && !look.expanded) return [];
   const text = sanitize(result.text).trimEnd();
-  if (result.ok && call.name === 'task') {
+  if (result.ok && call.kind === 'delegate') {
     const report = renderMarkdown(text, look.width, theme);
     return foldHead(look.expanded ? report : report.filter(Boolean), FOLDED.report, look);
   }
@@ -144,15 +123,18 @@ function body(call: Call, look: Look): string[] {
   return [
     ...steps,
     ...(retry ? wrap(retry, look.width) : []),
-    ...foldOutput(call.output, outputLines(call), look, call.linesLost),
+    ...foldOutput(call.output, FOLDED.output, look, call.linesLost),
   ];
 }
 
 function oneCall(call: Call, look: Look): string[] {
   const display = call.result?.display;
   const subject = display?.kind === 'todos' ? progress(display.items) : call.subject;
-  const titled = call.name === 'propose_plan' && display !== undefined;
-  return [...headline(call, titled ? '' : subject, look), ...inset(BODY_MARGIN, look, (inner) => body(call, inner))];
+  const titled = call.kind === 'plan' && display !== undefined;
+  return [
+    ...callHeadline(call, titled ? '' : subject, look),
+    ...inset(BODY_MARGIN, look, (inner) => body(call, inner)),
+  ];
 }
 
 /** Calls share a line unless they went wrong; the line is as far along as its slowest call. */
@@ -162,5 +144,5 @@ export function callLines(calls: Call[], look: Look): string[] {
   if (look.expanded || sound.length < 2 || !lead) return calls.flatMap((call) => oneCall(call, look));
   const subjects = [...new Set(sound.map(({ subject }) => subject))].join(', ');
   const others = calls.filter((call) => !sound.includes(call));
-  return [...headline(lead, subjects, look), ...others.flatMap((call) => oneCall(call, look))];
+  return [...callHeadline(lead, subjects, look), ...others.flatMap((call) => oneCall(call, look))];
 }

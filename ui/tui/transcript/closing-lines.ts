@@ -1,7 +1,6 @@
-import type { CheckResult } from '../../../src/protocol/events.ts';
-import { plural } from '../../../src/protocol/wording.ts';
+import type { CheckResult } from '../../../src/index.ts';
 import { pathOf, renderChange, renderCounts } from '../../text/diff.ts';
-import { formatDuration } from '../../text/format.ts';
+import { formatDuration, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { widthOf } from '../../text/width.ts';

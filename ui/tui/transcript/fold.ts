@@ -1,5 +1,5 @@
-import { plural } from '../../../src/protocol/wording.ts';
 import { cleanOutput } from '../../text/display.ts';
+import { plural } from '../../text/format.ts';
 import { truncate } from '../../text/width.ts';
 import { hang, hardWrap } from '../../text/wrap.ts';
 import type { Look } from './blocks.ts';

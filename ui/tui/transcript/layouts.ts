@@ -1,7 +1,7 @@
 import { languageCount } from '../../text/languages.ts';
 import { MarkdownStream } from '../../text/markdown-stream.ts';
 import { blockLines } from './block-lines.ts';
-import type { Block, Look } from './blocks.ts';
+import type { Block, LiveOutput, Look } from './blocks.ts';
 
 /** The least recently used layouts go once there are more than this many. */
 const MAX_BLOCKS = 300;
@@ -13,9 +13,14 @@ interface Layout {
   stream?: { markdown: MarkdownStream; taken: number };
 }
 
+function runningIn(block: Block): LiveOutput[] {
+  if (block.kind === 'shell') return block.result ? [] : [block];
+  return block.kind === 'calls' ? block.calls.filter(({ phase }) => phase === 'running') : [];
+}
+
 /** Changes whenever the block would be drawn differently: with its content, and each second that a call runs. */
 function stampOf(block: Block, now: number): string {
-  const running = block.kind === 'calls' ? block.calls.filter(({ phase }) => phase === 'running') : [];
+  const running = runningIn(block);
   for (const call of running) call.since ??= now;
   return `${block.version} ${running.map(({ since = now }) => Math.floor((now - since) / 1000)).join()}`;
 }

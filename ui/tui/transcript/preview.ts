@@ -1,14 +1,27 @@
-import type { Entry } from '../../../src/protocol/messages.ts';
+import type { Entry } from '../../../src/index.ts';
 import type { Theme } from '../../text/theme.ts';
+import type { ToolLookup } from './blocks.ts';
 import { type Stored, Transcript } from './transcript.ts';
 
 /** The end of a conversation, as the transcript would show it. */
-export function previewEntries(entries: Entry[], width: number, height: number, theme: Theme): string[] {
+export function previewEntries(
+  entries: Entry[],
+  toolInfo: ToolLookup,
+  width: number,
+  height: number,
+  theme: Theme,
+): string[] {
   const before = (end: number | undefined, limit: number): Stored[] => {
     const seq = end ?? entries.length;
     const start = Math.max(0, seq - limit);
     return entries.slice(start, seq).map((entry, offset) => ({ seq: start + offset, entry }));
   };
-  const rows = new Transcript({ before }, { expandKey: '' }).rows({ width, height, theme, expanded: false, now: 0 });
+  const rows = new Transcript({ before, toolInfo }, { expandKey: '' }).rows({
+    width,
+    height,
+    theme,
+    expanded: false,
+    now: 0,
+  });
   return rows[0] === '' ? rows.slice(1) : rows;
 }

@@ -1,6 +1,13 @@
-import { type AssistantMessage, attachmentNames, type Entry, textOf } from '../../../src/protocol/messages.ts';
-import { BlockList } from './block-list.ts';
-import type { Block } from './blocks.ts';
+import {
+  type AssistantMessage,
+  attachmentNames,
+  type Entry,
+  type Note,
+  type ShellRun,
+  textOf,
+} from '../../../src/index.ts';
+import { BlockList, sharesLine } from './block-list.ts';
+import type { Block, ToolLookup } from './blocks.ts';
 
 /** A call's subject is stored with its result. For one that never got any, its first argument stands in. */
 function firstArgument(json: string): string {
@@ -20,29 +27,36 @@ function replayReply(message: AssistantMessage, list: BlockList): void {
   if (message.stop === 'interrupted') list.interrupt();
 }
 
-/** The user's own `!command`, from the note that told the model of it. A command's further lines read as output. */
-function replayCommand(note: string, list: BlockList): void {
-  const [, code, subject, text = ''] = /^.*?(?:\(exit (\d+)\))?\.\n\$ (.*)\n?([\s\S]*)/.exec(note) ?? [];
-  if (subject === undefined) return;
-  const display = { kind: 'output', text, exitCode: code === undefined ? undefined : Number(code) } as const;
-  list.apply({ type: 'tool_result', id: '!', name: '!', ok: code === '0', text, subject, display });
+/**
+ * Only for sessions that the first release stored, whose notes have no `shell` and so must be read from the words
+ * meant for the model. A command's further lines read as output.
+ */
+function shellRunInOldNote(note: string): ShellRun | undefined {
+  const [, code, command, output = ''] = /^.*?(?:\(exit (\d+)\))?\.\n\$ (.*)\n?([\s\S]*)/.exec(note) ?? [];
+  if (command === undefined) return undefined;
+  return { command, output, exitCode: code === undefined ? undefined : Number(code), ms: 0 };
+}
+
+function replayCommand({ shell, text }: Note, list: BlockList): void {
+  const result = shell ?? shellRunInOldNote(text);
+  if (result) list.add({ kind: 'shell', command: result.command, result, output: '', linesLost: 0, version: 0 });
 }
 
 function replayEntry(entry: Entry, list: BlockList): void {
   if (entry.role === 'user') {
     list.apply({ type: 'user', text: textOf(entry), attachments: attachmentNames(entry) });
   } else if (entry.role === 'tool') {
-    const { callId, name, ok, text, subject, display, refused, ms } = entry;
-    list.apply({ type: 'tool_result', id: callId, name, ok, text, subject, display, refused, ms });
+    const { callId, name, ok, text, subject, display, refused, held, ms } = entry;
+    list.apply({ type: 'tool_result', id: callId, name, ok, text, subject, display, refused, held, ms });
   } else if (entry.role === 'assistant') replayReply(entry, list);
   else if (entry.role === 'event') list.apply(entry.event);
   else if (entry.role === 'note' && entry.kind === 'interrupted') list.interrupt();
-  else if (entry.role === 'note' && entry.kind === 'command') replayCommand(entry.text, list);
+  else if (entry.role === 'note' && entry.kind === 'command') replayCommand(entry, list);
 }
 
 /** The blocks that stored entries made when they were live. */
-export function replay(entries: Entry[]): Block[] {
-  const list = new BlockList();
+export function replay(entries: Entry[], toolInfo: ToolLookup): Block[] {
+  const list = new BlockList(toolInfo);
   for (const entry of entries) replayEntry(entry, list);
   list.close();
   return list.blocks;
@@ -52,6 +66,6 @@ export function replay(entries: Entry[]): Block[] {
 export function standsAlone(entry: Entry): boolean {
   if (entry.role !== 'assistant') return entry.role === 'user';
   return entry.content.some((part) =>
-    part.type === 'call' ? part === entry.content[0] && part.name !== 'read' : part.text,
+    part.type === 'call' ? part === entry.content[0] && !sharesLine(part.name) : part.text,
   );
 }

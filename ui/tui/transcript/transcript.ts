@@ -1,11 +1,9 @@
-import type { Display } from '../../../src/protocol/display.ts';
-import type { AgentEvent, NoticeEvent } from '../../../src/protocol/events.ts';
-import type { Entry } from '../../../src/protocol/messages.ts';
+import type { AgentEvent, Display, Entry, NoticeEvent } from '../../../src/index.ts';
 import type { Theme } from '../../text/theme.ts';
 import { truncate } from '../../text/width.ts';
 import { needsGap } from './block-lines.ts';
 import { BlockList } from './block-list.ts';
-import type { Block, Look } from './blocks.ts';
+import type { Block, Look, ToolLookup } from './blocks.ts';
 import { Layouts } from './layouts.ts';
 import { replay, standsAlone } from './replay.ts';
 
@@ -22,6 +20,7 @@ export interface Stored {
 export interface TranscriptSource {
   /** The stored entries just before `seq`, oldest first; from the end when it is undefined. */
   before(seq: number | undefined, limit: number): Stored[];
+  toolInfo: ToolLookup;
 }
 
 export interface View {
@@ -45,7 +44,7 @@ export class Transcript {
   /** The key named wherever something is folded. */
   expandKey: string;
   readonly #source: TranscriptSource;
-  readonly #live = new BlockList();
+  readonly #live: BlockList;
   /** The stored blocks loaded so far, newest first: index −1, −2 and so on. */
   readonly #stored: Block[] = [];
   /** Entries fetched but not yet made into blocks, for want of those before them. */
@@ -60,6 +59,7 @@ export class Transcript {
   constructor(source: TranscriptSource, options: { expandKey?: string } = {}) {
     this.expandKey = options.expandKey ?? 'ctrl+o';
     this.#source = source;
+    this.#live = new BlockList(source.toolInfo);
     this.#waiting = source.before(undefined, PAGE);
     this.#oldestSeq = this.#waiting[0]?.seq;
   }
@@ -150,7 +150,10 @@ export class Transcript {
       if (page.length > 0) return true;
       start = 0;
     }
-    for (const block of replay(this.#waiting.splice(start).map(({ entry }) => entry)).reverse()) {
+    for (const block of replay(
+      this.#waiting.splice(start).map(({ entry }) => entry),
+      this.#source.toolInfo,
+    ).reverse()) {
       this.#stored.push(block);
     }
     return true;

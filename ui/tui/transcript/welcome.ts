@@ -1,6 +1,6 @@
 import type { Theme } from '../../text/theme.ts';
 import { pad, truncate, widthOf } from '../../text/width.ts';
-import type { Keymap } from '../keymap.ts';
+import type { Keymap } from '../input/keymap.ts';
 
 const STONES = ['   ▗▄▖   ', '  ▄▄▄▄▄  ', '▗▄▄▄▄▄▄▄▖'];
 

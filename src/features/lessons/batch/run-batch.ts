@@ -1,9 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { SessionOptions } from '../../../protocol/options.ts';
 import { runAttempt } from './attempt.ts';
-import { Ledger, type Resumption } from './ledger.ts';
 import { type Attempt, attemptsOf, type Plan, type Result } from './plan.ts';
 import type { Runner } from './runner.ts';
+import { type Resumption, SavedResults } from './saved-results.ts';
 
 export interface BatchWatcher {
   /** `kept` of the attempts were finished by an earlier run. */
@@ -54,10 +54,10 @@ export async function runBatch(
 ): Promise<Result[]> {
   const { models, options } = await rehearse(runner, asked.models);
   const plan = { ...asked, models };
-  const ledger = new Ledger(runner.project, plan, options, resumption);
+  const savedResults = new SavedResults(runner.project, plan, options, resumption);
   const attempts = attemptsOf(plan);
-  const waiting = attempts.filter((attempt) => !ledger.resultOf(attempt));
-  ledger.save(false);
+  const waiting = attempts.filter((attempt) => !savedResults.resultOf(attempt));
+  savedResults.save(false);
   watcher?.began(attempts, attempts.length - waiting.length);
   setMaxListeners(0, signal);
 
@@ -67,13 +67,13 @@ export async function runBatch(
       signal.throwIfAborted();
       const report = (doing: string): void => watcher?.working(attempt, doing);
       const result = await runAttempt(attempt, { runner, options, seconds: plan.seconds, signal, report });
-      ledger.add(result);
+      savedResults.add(result);
       watcher?.finished(attempt, result);
     }
   };
   const workers = await Promise.allSettled(waiting.slice(0, jobs).map(worker));
   const failure = workers.find((settled) => settled.status === 'rejected');
   if (failure && !signal.aborted) throw failure.reason;
-  ledger.save(!failure);
-  return attempts.flatMap((attempt) => ledger.resultOf(attempt) ?? []);
+  savedResults.save(!failure);
+  return attempts.flatMap((attempt) => savedResults.resultOf(attempt) ?? []);
 }

@@ -13,7 +13,7 @@ import prompt from './prompt.md';
 import { detectRecipe, type Recipe, TESTS } from './recipe.ts';
 import { belongsToGrader, isCodeFile, isTestFile, runnableTests } from './test-files.ts';
 
-export interface Workshop {
+export interface CommitContext {
   history: History;
   /** Where lessons are written, and what their ids start with. */
   outFolder: string;
@@ -82,14 +82,14 @@ async function draft(
   changes: Change[],
   folder: string,
   answer: string,
-  workshop: Workshop,
+  context: CommitContext,
 ): Promise<Lesson> {
-  const { history, timeout, signal } = workshop;
+  const { history, timeout, signal } = context;
   await history.checkOut(commit.id, answer);
   const fields = {
     title: subjectOf(commit),
     commit: commit.id,
-    ...recipeFor(changes, answer, workshop.recipe),
+    ...recipeFor(changes, answer, context.recipe),
     timeout,
   };
   await history.checkOut(commit.parents[0] ?? '', path.join(folder, 'starter'));
@@ -100,7 +100,7 @@ async function draft(
 }
 
 /** Grades the start as an attempt that did nothing would be graded, and then the commit itself. */
-async function prove(lesson: Lesson, answer: string, { shell, signal, report }: Workshop): Promise<void> {
+async function prove(lesson: Lesson, answer: string, { shell, signal, report }: CommitContext): Promise<void> {
   const trial = async (root: string, when: string, prepare: typeof runSetup | typeof prepareFolder): Promise<Grade> => {
     report(`testing ${when} the commit`);
     await prepare(lesson, root, shell, signal).catch((error: unknown) => {
@@ -135,8 +135,8 @@ function subjectOf({ message }: Commit): string {
 }
 
 /** Makes a lesson of a commit whose tests fail before it and pass after it; otherwise says why not. */
-export async function lessonFromCommit(commit: Commit, workshop: Workshop): Promise<Finding> {
-  const { history, outFolder, prefix, force, signal } = workshop;
+export async function lessonFromCommit(commit: Commit, context: CommitContext): Promise<Finding> {
+  const { history, outFolder, prefix, force, signal } = context;
   const lessonId = `${prefix}-${commit.id.slice(0, 7)}`;
   const destination = path.join(outFolder, lessonId);
   const finding: Finding = { commit: commit.id, subject: subjectOf(commit), lessonId, reason: null };
@@ -145,7 +145,7 @@ export async function lessonFromCommit(commit: Commit, workshop: Workshop): Prom
     const changes = await qualifyingChanges(commit, history);
     await withScratchFolder(async (scratch) => {
       const [folder, answer] = [path.join(scratch, lessonId), path.join(scratch, 'answer')];
-      await prove(await draft(commit, changes, folder, answer, workshop), answer, workshop);
+      await prove(await draft(commit, changes, folder, answer, context), answer, context);
       await moveInto(folder, destination, signal);
     });
     return finding;

@@ -4,7 +4,7 @@ import { UsageError } from '../../../protocol/errors.ts';
 import type { Runner } from '../batch/runner.ts';
 import { DEFAULT_GRADING_SECONDS } from '../lesson.ts';
 import { lessonShell } from '../lesson-shell.ts';
-import { type Finding, lessonFromCommit, type Workshop } from './from-commit.ts';
+import { type CommitContext, type Finding, lessonFromCommit } from './from-commit.ts';
 import { History } from './history.ts';
 import type { Recipe } from './recipe.ts';
 
@@ -60,7 +60,7 @@ export async function makeLessons(runner: Runner, revisions: string[], options: 
     // A sandbox that cannot start is one error, and not a reason to skip each commit.
     await context.workspaceAt(context.workspace.root);
     checkOutFolder(folder);
-    const workshop: Workshop = {
+    const commitContext: CommitContext = {
       ...{ history, recipe: { setup, evaluate }, timeout, force, signal },
       outFolder: folder,
       prefix: prefixOf(project.id),
@@ -68,12 +68,12 @@ export async function makeLessons(runner: Runner, revisions: string[], options: 
       report: (doing) => options.onProgress?.({ number: findings.length + 1, of: commits.length, doing }),
     };
     for (const commit of commits) {
-      workshop.report('reading the commit');
-      const finding = await lessonFromCommit(commit, workshop);
+      commitContext.report('reading the commit');
+      const finding = await lessonFromCommit(commit, commitContext);
       findings.push(finding);
       options.onFinding?.(finding);
     }
-    return { findings, folder, prefix: workshop.prefix };
+    return { findings, folder, prefix: commitContext.prefix };
   } finally {
     await session.close();
   }

@@ -35,7 +35,7 @@ import { TokenStore } from './token-store.ts';
 /** How long closing waits to tell an HTTP server that its session is over. */
 const FAREWELL_MS = 300;
 
-export interface Surroundings {
+export interface LinkOptions {
   name: string;
   /** The user's, without provider keys. */
   env: Environment;
@@ -68,7 +68,7 @@ function statusOf(error: unknown): number | undefined {
 /** One connection to a server, from its start to its end. Only this file and those it imports load the SDK. */
 export class Link {
   private readonly spec: Spec;
-  private readonly around: Surroundings;
+  private readonly around: LinkOptions;
   private readonly callers = new Set<Caller>();
   /** How many of the server's forms the user is filling in. That time is not the server's. */
   private forms = 0;
@@ -76,7 +76,7 @@ export class Link {
   private transport?: Transport;
   private closed = false;
 
-  constructor(spec: Spec, around: Surroundings) {
+  constructor(spec: Spec, around: LinkOptions) {
     this.spec = spec;
     this.around = around;
     this.client = this.newClient();

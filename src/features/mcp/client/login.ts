@@ -7,7 +7,7 @@ import type { Environment } from '../../../protocol/environment.ts';
 import { CairnError } from '../../../protocol/errors.ts';
 import type { Spec } from '../spec.ts';
 import { addressOf, fetchFor } from './http-fetch.ts';
-import type { Surroundings } from './link.ts';
+import type { LinkOptions } from './link.ts';
 import { oauthProvider } from './oauth.ts';
 import { type Saved, TokenStore } from './token-store.ts';
 
@@ -55,7 +55,7 @@ async function codeFrom(visited: Promise<URLSearchParams>, signal: AbortSignal):
 /** Signs in through the browser. An earlier login stays until this one has succeeded. */
 export async function login(
   spec: Spec,
-  { env, tokensFile, secrets }: Pick<Surroundings, 'env' | 'tokensFile' | 'secrets'>,
+  { env, tokensFile, secrets }: Pick<LinkOptions, 'env' | 'tokensFile' | 'secrets'>,
   show: (url: string) => void,
   signal: AbortSignal,
 ): Promise<void> {

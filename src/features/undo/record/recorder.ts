@@ -5,7 +5,7 @@ import { titleFrom } from '../../../store/session-info.ts';
 import { noteworthy } from '../diffs.ts';
 import type { TurnMark, UndoEnvironment } from '../environment.ts';
 import type { Intent } from '../store/log.ts';
-import { BEAT_MS, type Vault } from '../store/vault.ts';
+import { BEAT_MS, type SessionStore } from '../store/session-store.ts';
 import { gapOf, isRoutine } from '../store/version.ts';
 import { describeGaps, nameOf } from '../wording.ts';
 import { touchedFiles } from './compare.ts';
@@ -26,21 +26,21 @@ export class Recorder {
   recorded: Promise<unknown> = Promise.resolve();
   private readonly environment: UndoEnvironment;
   private readonly scanner: Scanner;
-  private readonly vault: () => Vault;
+  private readonly sessionStore: () => SessionStore;
   /** What the user was last told is not covered. */
   private told = '';
   private trouble = '';
 
-  constructor(environment: UndoEnvironment, scanner: Scanner, vault: () => Vault) {
+  constructor(environment: UndoEnvironment, scanner: Scanner, sessionStore: () => SessionStore) {
     this.environment = environment;
     this.scanner = scanner;
-    this.vault = vault;
+    this.sessionStore = sessionStore;
   }
 
   /** Reads no file, so that the dialog does not wait for a baseline. */
   async cautions(call: ActiveCall, signal?: AbortSignal): Promise<string[]> {
     try {
-      this.vault();
+      this.sessionStore();
     } catch (error) {
       return [`This cannot be undone. ${messageOf(error)}`];
     }
@@ -58,10 +58,10 @@ export class Recorder {
       return recording.run();
     };
     try {
-      const vault = this.vault();
-      return await vault
-        .working((worker) => this.watch(vault, worker, { ...recording, run }))
-        .finally(() => vault.tidy());
+      const sessionStore = this.sessionStore();
+      return await sessionStore
+        .working((worker) => this.watch(sessionStore, worker, { ...recording, run }))
+        .finally(() => sessionStore.tidy());
     } catch (error) {
       if (started || recording.signal.aborted) throw error;
       this.warnOfTrouble(error);
@@ -78,11 +78,15 @@ export class Recorder {
     return describeGaps(gapsIn(snapshot), this.environment.root, this.environment.limits());
   }
 
-  private async watch(vault: Vault, worker: string, { call, run, mark, signal }: Recording): Promise<ToolResult> {
+  private async watch(
+    sessionStore: SessionStore,
+    worker: string,
+    { call, run, mark, signal }: Recording,
+  ): Promise<ToolResult> {
     const [area, pace, began] = [this.areaOf(call), new Pace(signal), Date.now()];
-    const before = await vault.snapshot(area, pace);
+    const before = await sessionStore.snapshot(area, pace);
     const stored = area.rules
-      ? await vault.baseline.save(before, pace)
+      ? await sessionStore.baseline.save(before, pace)
       : { differences: differences(new Map(), before) };
     const uncovered = this.uncovered(before);
     const draft = {
@@ -91,7 +95,7 @@ export class Recorder {
       uncovered: withReach(uncovered, call, this.environment),
       changes: [],
     };
-    const intent = vault.begin(worker, draft, mark, {
+    const intent = sessionStore.begin(worker, draft, mark, {
       starts: area.starts,
       began,
       before: stored,
@@ -101,27 +105,27 @@ export class Recorder {
       this.told = uncovered;
       this.environment.emit({ type: 'notice', text: `Undo does not cover: ${uncovered}.` });
     }
-    const heart = setInterval(() => beat(vault, intent), BEAT_MS).unref();
+    const heart = setInterval(() => beat(sessionStore, intent), BEAT_MS).unref();
     try {
       return await run();
     } finally {
-      this.recorded = this.conclude(vault, intent, { before, area, began }, mark);
+      this.recorded = this.conclude(sessionStore, intent, { before, area, began }, mark);
       await this.recorded.finally(() => clearInterval(heart));
     }
   }
 
   private async conclude(
-    vault: Vault,
+    sessionStore: SessionStore,
     intent: Intent,
     { before, area, began }: { before: Snapshot; area: Area; began: number },
     mark: TurnMark,
   ): Promise<void> {
     const { root, limits, emit } = this.environment;
     try {
-      const { changes, after } = await vault.changesSince(before, area, began);
-      if (area.rules) vault.baseline.remember(after);
+      const { changes, after } = await sessionStore.changesSince(before, area, began);
+      if (area.rules) sessionStore.baseline.remember(after);
       const shown = noteworthy(changes);
-      vault.log.finish(intent, changes.every(isRoutine) ? undefined : { ...intent.step, changes });
+      sessionStore.log.finish(intent, changes.every(isRoutine) ? undefined : { ...intent.step, changes });
       if (shown.length === 0) return;
       mark.number ??= intent.step.turn;
       emit({ type: 'files_changed', paths: shown.map(({ path }) => nameOf(root, path)) });
@@ -180,9 +184,9 @@ function withReach(uncovered: string, { args, touches }: ActiveCall, { root, wor
     .join('; ');
 }
 
-function beat(vault: Vault, intent: Intent): void {
+function beat(sessionStore: SessionStore, intent: Intent): void {
   try {
-    vault.log.beat(intent);
+    sessionStore.log.beat(intent);
   } catch {
     // If the store stays unwritable, the end of the call reports it.
   }

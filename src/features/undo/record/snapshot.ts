@@ -1,6 +1,6 @@
 import { promisify } from 'node:util';
 import zlib from 'node:zlib';
-import type { Gap, Version, Why } from '../store/version.ts';
+import type { Gap, GapReason, Version } from '../store/version.ts';
 import type { Pace } from './pace.ts';
 
 const PIECE_LENGTH = 512 * 1024;
@@ -16,7 +16,7 @@ export interface FileRecord {
   /** It changed so shortly before it was read that another change might not move its times. */
   unsettled?: boolean;
   /** A folder of which only these names were looked for. Nothing is known of the rest. */
-  partial?: { why: Why; names: string[] };
+  partial?: { why: GapReason; names: string[] };
 }
 
 /** By absolute path. A path is proven absent when its folder is here, and was listed in full or searched for it. */

@@ -2,7 +2,7 @@ import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { codeOf } from '../../../protocol/errors.ts';
 import { isDatabaseNow, isWholePages, membersOf, statsOf } from '../sqlite/members.ts';
-import type { Limits, Version, Why } from '../store/version.ts';
+import type { GapReason, Limits, Version } from '../store/version.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
 import { type Listing, type Listings, listingOf } from './listings.ts';
 import type { Pace } from './pace.ts';
@@ -52,7 +52,7 @@ function entryOf(version: Version, stats?: fs.Stats): FileRecord {
   };
 }
 
-function unsaved(why: Why, stats?: fs.Stats): FileRecord {
+function unsaved(why: GapReason, stats?: fs.Stats): FileRecord {
   return entryOf({ kind: 'unsaved', why, folder: stats?.isDirectory() ?? false }, stats);
 }
 
@@ -197,7 +197,7 @@ class Walk {
   private async list(
     folder: Folder,
     first: FileRecord | undefined,
-  ): Promise<{ names: string[]; paths?: string[]; why?: Why }> {
+  ): Promise<{ names: string[]; paths?: string[]; why?: GapReason }> {
     const { ignoring, second, starts, known, listings } = this.options;
     const { path, stats } = folder;
     if (first?.partial) return first.partial;

@@ -10,7 +10,7 @@ import { branchOf } from '../git-view.ts';
 import { Pace } from '../record/pace.ts';
 import { membersOf } from '../sqlite/members.ts';
 import { describeLeft } from '../sqlite/wording.ts';
-import type { Vault } from '../store/vault.ts';
+import type { SessionStore } from '../store/session-store.ts';
 import type { Change } from '../store/version.ts';
 import type { Reversal } from '../timeline.ts';
 import { describeGaps, nameOf } from '../wording.ts';
@@ -47,11 +47,11 @@ function postponedBy({ changes }: Reversal, { leftDatabases }: Plan): string[] {
 /** Takes changes back: first as a proposal, then for real, as a step of its own. */
 export class Reverser {
   private readonly environment: UndoEnvironment;
-  private readonly vault: Vault;
+  private readonly sessionStore: SessionStore;
 
-  constructor(environment: UndoEnvironment, vault: Vault) {
+  constructor(environment: UndoEnvironment, sessionStore: SessionStore) {
     this.environment = environment;
-    this.vault = vault;
+    this.sessionStore = sessionStore;
   }
 
   /** Throws on a conflict unless forced, and when a saved copy is missing. */
@@ -67,7 +67,7 @@ export class Reverser {
         `Nothing was changed: ${names} ${verb} since been changed in a way that cannot be merged.`,
       );
     }
-    const files = await diffsOf(plan.changes, this.vault.blobs, this.environment);
+    const files = await diffsOf(plan.changes, this.sessionStore.blobs, this.environment);
     const switched = reversal.steps.find(({ branch, root }) => branch && branch !== branchOf(root));
     const otherBranch = switched?.branch;
     const moved = switched
@@ -80,7 +80,7 @@ export class Reverser {
 
   /** Does exactly what was proposed, or nothing. The worktree's lock must be held. */
   async carryOut(worker: string, proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
-    const { vault } = this;
+    const { sessionStore } = this;
     const { kind, label, steps, changes: reversed, own } = proposal.reversal;
     const { changes, conflicts, leftDatabases } = await this.plan(proposal.reversal, signal);
     if (
@@ -91,16 +91,16 @@ export class Reverser {
     const paths = [...new Set(reversed.map(({ path }) => path))].filter((path) => !proposal.postponed.includes(path));
     if (paths.length === 0 && proposal.postponed.length > 0) return;
     const reverses = { steps: own ? steps.map(({ number }) => number) : [], paths, forced: conflicts.length > 0 };
-    const intent = vault.begin(worker, { kind, label, reverses, changes }, mark);
+    const intent = sessionStore.begin(worker, { kind, label, reverses, changes }, mark);
     if (mark) mark.number ??= intent.step.turn;
     try {
-      await applyChanges(changes, vault.blobs);
+      await applyChanges(changes, sessionStore.blobs);
     } catch (error) {
-      const done = this.announce(await vault.settle(intent));
+      const done = this.announce(await sessionStore.settle(intent));
       const state = done.length > 0 ? `Only ${someOf(done)} changed.` : 'Nothing was changed.';
       throw new CairnError(`Cairn had to stop: ${messageOf(error)}. ${state} Mend the cause, then run this again.`);
     }
-    vault.log.finish(intent, intent.step);
+    sessionStore.log.finish(intent, intent.step);
     this.announce(changes);
   }
 
@@ -111,12 +111,12 @@ export class Reverser {
       const made = `These changes were made in ${step.root}`;
       if (!fs.existsSync(step.root) && !removed(step.root))
         throw new CairnError(`${made}, which no longer exists. If you moved it, move it back to undo them.`);
-      if (!this.vault.isHere(step)) throw new CairnError(`${made}. Resume the session there.`);
+      if (!this.sessionStore.isHere(step)) throw new CairnError(`${made}. Resume the session there.`);
     }
   }
 
   private async plan(reversal: Reversal, signal: AbortSignal): Promise<Plan> {
-    const { blobs } = this.vault;
+    const { blobs } = this.sessionStore;
     const pace = new Pace(signal);
     const plan = await planReversal(reversal, new Present(blobs, this.environment.limits()), blobs, pace);
     await pace.each(plan.changes, ({ path, after }) => {
@@ -151,7 +151,7 @@ export class Reverser {
     const changed = describeGaps(left, this.environment.root, this.environment.limits());
     const uncovered = kind === 'redo' ? undefined : steps.findLast((step) => step.uncovered)?.uncovered;
     const turns = new Set(steps.map(({ turn }) => turn));
-    const stray = this.vault.log
+    const stray = this.sessionStore.log
       .steps(this.environment.session.id)
       .find((at) => at.kind === 'stray' && turns.has(at.turn));
     const late = stray && !steps.some(({ number }) => number === stray.number) ? stray : undefined;

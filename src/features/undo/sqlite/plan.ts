@@ -1,7 +1,7 @@
 import type { Pace } from '../record/pace.ts';
 import type { Present } from '../restore/present.ts';
 import type { Blobs } from '../store/blobs.ts';
-import { type Change, hashOf, same, type Why } from '../store/version.ts';
+import { type Change, type GapReason, hashOf, same } from '../store/version.ts';
 import type { Reversal } from '../timeline.ts';
 import { fingerprintOf, type State } from './contents.ts';
 import { type Holders, holdersOf } from './holders.ts';
@@ -11,11 +11,11 @@ import { candidatesFor, isDatabase, isDatabaseNow, membersOf, statsOf } from './
 export type LeftDatabase = { path: string } & (
   | { reason: 'open'; holders: Holders }
   /** There is no whole copy to go back to. */
-  | { reason: 'no-copy'; why?: Why }
+  | { reason: 'no-copy'; why?: GapReason }
   /** What is there now cannot be saved. `step` is the first that changed it. */
-  | { reason: 'cannot-save'; why: Why; step: number }
+  | { reason: 'cannot-save'; why: GapReason; step: number }
   /** The steps made it, and it is not covered. */
-  | { reason: 'new'; why: Why }
+  | { reason: 'new'; why: GapReason }
   /** It was moved here, from a place to which it cannot go back. */
   | { reason: 'only-copy' }
   | { reason: 'in-the-way' }
@@ -38,7 +38,7 @@ export interface DatabasePlan {
 const stateOf = (record: StepChanges | undefined, side: 'before' | 'after'): State =>
   record?.members.map((change) => change?.[side]) ?? [];
 
-function whyUnsaved(state: State): Why | undefined {
+function whyUnsaved(state: State): GapReason | undefined {
   if (state.some((version) => version?.kind === 'folder')) return 'special';
   return state.find((version) => version?.kind === 'unsaved')?.why;
 }

@@ -1,10 +1,10 @@
 import { someOf } from '../../../protocol/wording.ts';
-import type { Limits, Why } from '../store/version.ts';
+import type { GapReason, Limits } from '../store/version.ts';
 import type { Reversal } from '../timeline.ts';
 import { explain, nameOf } from '../wording.ts';
 import type { LeftDatabase } from './plan.ts';
 
-const REMEDIES: Partial<Record<Why, string>> = {
+const REMEDIES: Partial<Record<GapReason, string>> = {
   large: ' Raise undo.maxFileMb to cover it from now on.',
   budget: ' Raise undo.maxFiles or undo.maxDiskMb to cover it from now on.',
   ignored: ' To cover it from now on, have git ignore neither it nor its side files.',

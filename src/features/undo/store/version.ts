@@ -1,12 +1,12 @@
 /** Why a checkpoint holds no copy of something. */
-export type Why = 'ignored' | 'large' | 'budget' | 'unreadable' | 'special' | 'git' | 'moved-in';
+export type GapReason = 'ignored' | 'large' | 'budget' | 'unreadable' | 'special' | 'git' | 'moved-in';
 
 /** What is at a path. Where one of these is expected, `undefined` means that nothing is. */
 export type Version =
   | { kind: 'file'; mode: number; hash: string }
   | { kind: 'link'; target: string }
   | { kind: 'folder'; mode: number }
-  | { kind: 'unsaved'; why: Why; folder: boolean };
+  | { kind: 'unsaved'; why: GapReason; folder: boolean };
 
 export interface Change {
   /** Absolute, with no link among its folders. */
@@ -20,7 +20,7 @@ export interface Change {
 /** Something that undo does not cover. */
 export interface Gap {
   path: string;
-  why: Why;
+  why: GapReason;
   folder: boolean;
 }
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { expandChips, imageChip, pasteChip, restoreImages } from '../../../../ui/tui/composer/chips.ts';
 import { createDraft } from '../../../../ui/tui/composer/draft.ts';
-import { edit } from '../../../../ui/tui/composer/editor.ts';
+import { edit } from '../../../../ui/tui/input/editor.ts';
 
 const LOG = Array.from({ length: 40 }, (_, line) => `\tline ${line} costs $&`).join('\n');
 const image = (data) => ({ type: 'image', mediaType: 'image/png', data });

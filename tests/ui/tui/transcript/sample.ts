@@ -1,3 +1,4 @@
+import type { ToolInfo, ToolKind } from '../../../../src/index.ts';
 import type { FileDiff } from '../../../../src/protocol/display.ts';
 import type { AgentEvent } from '../../../../src/protocol/events.ts';
 import { type Entry, type ToolMessage, textOf, userMessage } from '../../../../src/protocol/messages.ts';
@@ -107,4 +108,19 @@ export function eventsOf(entries: Entry[]): AgentEvent[] {
     );
     return [...deltas, { type: 'usage', input: 1, output: 1, cached: 0 }, ...calls];
   });
+}
+
+const KINDS: Record<string, ToolKind> = {
+  read: 'read',
+  list: 'search',
+  search: 'search',
+  todo: 'tasks',
+  task: 'delegate',
+  propose_plan: 'plan',
+  ask_user: 'question',
+};
+const LABELS: Record<string, string> = { propose_plan: 'plan', ask_user: 'ask' };
+
+export function toolInfo(name: string): ToolInfo {
+  return { kind: KINDS[name] ?? 'other', label: LABELS[name] ?? name };
 }

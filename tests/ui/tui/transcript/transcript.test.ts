@@ -4,7 +4,7 @@ import { type Entry, userMessage } from '../../../../src/protocol/messages.ts';
 import { createTheme } from '../../../../ui/text/theme.ts';
 import { previewEntries } from '../../../../ui/tui/transcript/preview.ts';
 import { Transcript, type View } from '../../../../ui/tui/transcript/transcript.ts';
-import { answer, batch, eventsOf, SAMPLE } from './sample.ts';
+import { answer, batch, eventsOf, SAMPLE, toolInfo } from './sample.ts';
 
 const theme = createTheme('dark', 0);
 const USAGE: AgentEvent = { type: 'usage', input: 1, output: 1, cached: 0 };
@@ -12,6 +12,7 @@ const USAGE: AgentEvent = { type: 'usage', input: 1, output: 1, cached: 0 };
 function open(entries: Entry[] = []) {
   const fetched: number[] = [];
   const transcript = new Transcript({
+    toolInfo,
     before(seq = entries.length, limit) {
       const start = Math.max(0, seq - limit);
       fetched.push(seq - start);
@@ -155,7 +156,7 @@ test('escape codes from outside reach the screen nowhere', () => {
 });
 
 test('a preview shows the end of a session', () => {
-  expect(previewEntries(chat(3), 30, 4, theme)).toEqual([' › question 2', '', ' answer 2']);
+  expect(previewEntries(chat(3), toolInfo, 30, 4, theme)).toEqual([' › question 2', '', ' answer 2']);
 });
 
 test("a sub-agent's retry shows until it gets through, and its steps fold under its report", () => {
@@ -182,4 +183,27 @@ test("a turn that changed files ends with git's view of them", () => {
   const files = [{ path: 'a.txt', status: 'modified', added: 1, removed: 0 } as const];
   send({ type: 'changes', files, git: 'main: 1 modified' });
   expect(draw()).toBe(' a.txt +1\n   git · main: 1 modified');
+});
+
+test("the user's shell command outlasts a turn, and looks the same once stored", () => {
+  const { draw, send } = open();
+  const shell = { command: 'make \\\n  all', output: 'broken', exitCode: 2, ms: 1500 };
+  send({ type: 'shell_start', id: '1', command: shell.command }, { type: 'shell_output', id: '1', delta: 'so far' });
+  send({ type: 'done', reason: 'finished', refused: [], ms: 1 });
+  expect(draw()).toMatch(/◐ shell +make[\s\S]*so far/);
+  send({ type: 'shell_result', id: '1', ...shell });
+  expect(draw()).toMatch(/✗ shell[\s\S]*all +exit 2 · 1.5s\n +broken/);
+  expect(open([{ role: 'note', kind: 'command', text: 'For the model.', shell }]).draw()).toBe(draw());
+});
+
+test('a shell command that was stored only as words is still shown', () => {
+  const { draw } = open([{ role: 'note', kind: 'command', text: 'The user ran a command (exit 3).\n$ make\nbroken' }]);
+  expect(draw()).toMatch(/✗ shell +make +exit 3\n +broken/);
+});
+
+test('a held call reads as held, without the words meant for the model', () => {
+  const { draw } = open([
+    { role: 'tool', callId: '1', name: 'edit', subject: 'a.ts', ok: false, held: true, text: 'Not run.' },
+  ]);
+  expect(draw()).toBe(' ○ edit    a.ts  held until the model has read your reason');
 });

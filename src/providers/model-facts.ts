@@ -15,7 +15,7 @@ const fact = z.object({ at: z.number(), value: z.string() });
  * What a provider has revealed about one model. It is kept for a week. A local server can be restarted with other
  * options at any time, so what it reveals holds for this run only, bar the window that it last listed.
  */
-export class Knowledge {
+export class ModelFacts {
   /** Reasoning and images that the provider refused. This run only. */
   readonly refused = new WeakSet<object>();
   readonly #once = new Set<string>();

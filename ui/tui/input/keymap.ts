@@ -1,6 +1,6 @@
-import type { Settings } from '../../src/runtime/settings.ts';
-import type { InputEvent } from '../terminal/input.ts';
-import { namedKeys, parseKeyName } from '../terminal/key-names.ts';
+import type { Settings } from '../../../src/index.ts';
+import type { InputEvent } from '../../terminal/input.ts';
+import { namedKeys, parseKeyName } from '../../terminal/key-names.ts';
 
 const DEFAULTS = [
   { action: 'send', keys: ['enter'], description: 'Send; during a turn, steer it' },

@@ -13,7 +13,7 @@ const stateSchema = z.object({ ended: z.boolean(), results: z.array(resultSchema
 const nameOf = (lesson: string, model: string, number: number): string => JSON.stringify([lesson, model, number]);
 
 /** The finished attempts of a run, saved as each one ends. The same plan and options make the same run. */
-export class Ledger {
+export class SavedResults {
   private readonly project: ProjectContext;
   private readonly key: string;
   private readonly results = new Map<string, Result>();

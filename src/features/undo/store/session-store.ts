@@ -38,7 +38,7 @@ function changedAt(path: string): number {
 }
 
 /** The open store as one conversation uses it: snapshots in, steps out, and recovery after a crash. */
-export class Vault {
+export class SessionStore {
   readonly blobs: Blobs;
   readonly log: Log;
   readonly baseline: Baseline;

@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { widthOf } from '../../../../ui/text/width.ts';
 import { CARET } from '../../../../ui/tui/components/lines.tsx';
-import { createEditor, edit } from '../../../../ui/tui/composer/editor.ts';
 import { drawRow, layOut, moveByRow, plainGlyph, rowOf } from '../../../../ui/tui/composer/layout.ts';
+import { createEditor, edit } from '../../../../ui/tui/input/editor.ts';
 
 const RUNS = { seed: 7, numRuns: 200 };
 const key = (name) => ({ type: 'key', name });

@@ -1,9 +1,4 @@
-import { searchIndexOf, searchSessions } from '../../../src/features/search/search.ts';
-import type { Entry } from '../../../src/protocol/messages.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
-import type { SessionInfo } from '../../../src/store/session-info.ts';
-import type { SessionFilter } from '../../../src/store/sessions.ts';
-import type { StoredSession } from '../../../src/store/stored-session.ts';
+import type { Cairn, Entry, Session, SessionFilter, SessionInfo, ToolInfo } from '../../../src/index.ts';
 
 export interface SessionQuery {
   /** Empty for the newest. */
@@ -22,6 +17,7 @@ export interface SessionCatalog {
   /** The matches by keyword and by meaning together. It makes a request. */
   findByMeaning(query: SessionQuery, signal: AbortSignal): Promise<SessionInfo[]>;
   tail(id: string, count: number): Entry[];
+  toolInfo(name: string): ToolInfo;
   /** Whether another process has it open. */
   inUse(id: string): boolean;
   rename(id: string, title: string): void;
@@ -30,8 +26,8 @@ export interface SessionCatalog {
 }
 
 export function createSessionCatalog(
-  cairn: LiveCairn,
-  current: () => StoredSession,
+  cairn: Cairn,
+  current: () => Session,
   openFork: (id: string) => void,
 ): SessionCatalog {
   const filterOf = ({ everywhere, limit }: SessionQuery): SessionFilter => ({
@@ -41,21 +37,16 @@ export function createSessionCatalog(
   return {
     openFork,
     currentId: () => current().id,
-    find(query: SessionQuery): SessionInfo[] {
-      if (!query.text) return cairn.sessions.list(filterOf(query));
-      searchIndexOf(cairn.project);
-      return searchIndexOf(cairn.project).search(query.text, filterOf(query));
-    },
+    find: (query) =>
+      query.text ? cairn.project.searchSessions(query.text, filterOf(query)) : cairn.sessions.list(filterOf(query)),
     searchesByMeaning: () => Boolean(cairn.project.settings.embeddings),
-    async findByMeaning(query: SessionQuery, signal: AbortSignal): Promise<SessionInfo[]> {
-      const { found } = await searchSessions(cairn.project, query.text, filterOf(query), signal);
-      return found.map(({ info }) => info);
-    },
+    findByMeaning: (query, signal) => cairn.project.searchSessionsByMeaning(query.text, filterOf(query), signal),
+    toolInfo: (name) => current().toolInfo(name),
     tail: (id, count) => cairn.sessions.tail(id, count),
     inUse: (id) => cairn.sessions.inUse(id),
     rename(id: string, title: string): void {
       const saved = cairn.sessions.rename(id, title);
-      if (id === current().id) current().update({ title: saved });
+      if (id === current().id) current().stored.update({ title: saved });
     },
     delete: (id) => cairn.deleteSession(id),
   };

@@ -4,7 +4,7 @@ import { textTokens } from '../prompt/tokens.ts';
 
 const MAX_REQUESTS = 3;
 
-type Keepsakes = Pick<Compaction, 'requests' | 'plan' | 'tasks'>;
+type CarriedOver = Pick<Compaction, 'requests' | 'plan' | 'tasks'>;
 
 /** The latest request whatever its size, and the ones before it while they fit, since it may only be steering. */
 function latestRequests(all: string[], room: number): string[] {
@@ -19,12 +19,12 @@ function latestRequests(all: string[], room: number): string[] {
 }
 
 /** What must outlast a summary word for word, from the items that it replaces and from the one before. */
-export function keepsakes(
+export function carryOver(
   cut: readonly Sent[],
   kept: readonly Sent[],
-  earlier: Keepsakes | undefined,
+  earlier: CarriedOver | undefined,
   room: number,
-): Keepsakes {
+): CarriedOver {
   const lastShown = (name: string): ToolMessage['display'] =>
     cut.findLast((item): item is ToolMessage => item.role === 'tool' && item.name === name && item.ok)?.display;
   const [plan, todos] = [lastShown('propose_plan'), lastShown('todo')];

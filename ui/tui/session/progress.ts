@@ -1,4 +1,4 @@
-import type { Activity, AgentEvent } from '../../../src/protocol/events.ts';
+import type { Activity, AgentEvent } from '../../../src/index.ts';
 
 /** What the activity rule reports while something runs. Times are milliseconds since 1970. */
 export interface Progress {
@@ -23,15 +23,17 @@ function labelOf(event: AgentEvent): string | undefined {
   return event.type === 'composing' ? `Preparing ${event.name}` : undefined;
 }
 
+export function progressAtStart(now: number): Progress {
+  return { label: LABELS.streaming, since: now };
+}
+
 /** The turn's progress after an event: the same object when nothing changed, so that a delta causes no render. */
-export function progressAfter(progress: Progress | undefined, event: AgentEvent, now: number): Progress | undefined {
-  if (event.parentCallId) return progress;
-  if (event.type === 'state' && event.state === 'idle') return undefined;
-  const since = progress?.since ?? now;
+export function progressAfter(progress: Progress, event: AgentEvent, now: number): Progress {
+  const { since } = progress;
   if (event.type === 'retry') {
     const { attempt, of, reason, delayMs } = event;
     return { label: LABELS.streaming, since, retry: { at: now + delayMs, attempt, of, reason } };
   }
   const label = labelOf(event);
-  return !label || (label === progress?.label && !progress.retry) ? progress : { label, since };
+  return !label || (label === progress.label && !progress.retry) ? progress : { label, since };
 }

@@ -1,50 +1,21 @@
-import { readKeys } from '../../../src/config/keys.ts';
-import { LOOK_UP_MS, withDeadline } from '../../../src/platform/timing.ts';
-import { CairnError, messageOf } from '../../../src/protocol/errors.ts';
-import { ModelError } from '../../../src/protocol/model.ts';
-import { diagnose } from '../../../src/providers/diagnose.ts';
-import { isLocal } from '../../../src/providers/endpoint.ts';
-import { findLocalServers, type LocalServer } from '../../../src/providers/local/find-servers.ts';
-import { loadOllamaModel, lookUpFacts, type ServerFacts } from '../../../src/providers/local/server-facts.ts';
-import { isSmallWindow, windowRemedy } from '../../../src/providers/local/small-window.ts';
-import { PRESETS } from '../../../src/providers/presets.ts';
-import { type ProviderInfo, Providers } from '../../../src/providers/registry.ts';
-import type { LiveCairn } from '../../../src/runtime/cairn.ts';
-import { homeRelative } from '../../text/format.ts';
+import { readKeys } from '../../config/keys.ts';
+import { LOOK_UP_MS, withDeadline } from '../../platform/timing.ts';
+import { CairnError, messageOf, RefusedError } from '../../protocol/errors.ts';
+import { ModelError } from '../../protocol/model.ts';
+import { diagnose } from '../../providers/diagnose.ts';
+import { isLocal } from '../../providers/endpoint.ts';
+import { findLocalServers, type LocalServer } from '../../providers/local/find-servers.ts';
+import { loadOllamaModel, lookUpFacts, type ServerFacts } from '../../providers/local/server-facts.ts';
+import { isSmallWindow, SERVER_NAMES, windowRemedy } from '../../providers/local/small-window.ts';
+import { PRESETS } from '../../providers/presets.ts';
+import { Providers } from '../../providers/registry.ts';
+import type { Cairn } from '../api/cairn.ts';
+import type { ModelWindow, ProviderCandidate, ProviderSetup } from '../api/provider-setup.ts';
+import type { LiveProject } from '../project.ts';
 
-/** A provider that is being set up. Nothing is saved until it has a model. */
-export interface Candidate {
-  name: string;
-  /** Only for a server whose address the settings do not have yet. */
-  baseUrl?: string;
-  /** Only when one was typed. */
-  key?: string;
-}
+type SetupHost = Pick<Cairn, 'env' | 'paths' | 'saveKey' | 'saveSetting'> & { project: LiveProject };
 
-export interface ModelWindow {
-  tokens: number;
-  /** How to get a larger one. Only a small window has it. */
-  remedy?: string;
-}
-
-/** What set-up needs from the engine. */
-export interface ProviderSetup {
-  /** Where a key would be saved, fit to show. */
-  keysFile: string;
-  providers(): ProviderInfo[];
-  /** The Ollama, llama.cpp and LM Studio servers that answer. */
-  findServers(signal: AbortSignal): Promise<LocalServer[]>;
-  /** `name` is that of a preset with no address of its own. Without it, the server is named after its host. */
-  serverAt(address: string, key: string | undefined, name?: string): Candidate;
-  listModels(candidate: Candidate, signal: AbortSignal): Promise<string[]>;
-  tryModel(candidate: Candidate, model: string, signal: AbortSignal): Promise<void>;
-  /** Undefined for a hosted model, and where the server does not say. */
-  windowOf(candidate: Candidate, model: string, signal: AbortSignal): Promise<ModelWindow | undefined>;
-  save(candidate: Candidate, model: string): string;
-  defaultProfile(): string | undefined;
-  saveProfile(name: string): void;
-}
-
+const SERVER_TITLES = new Map<string, string>(Object.entries(SERVER_NAMES));
 const LIST_MS = 20_000;
 const LOAD_MS = 120_000;
 const NEARBY = /^(localhost|[\d.]+|\[.*\]|[^.]+|.*\.(local|lan|internal))$/;
@@ -62,12 +33,6 @@ export function parseAddress(typed: string, basePath: string = '/v1'): string {
   return url.href;
 }
 
-export function parseKey(typed: string): string | undefined {
-  const key = typed.trim();
-  if (/[^\x21-\x7e]/.test(key)) throw new CairnError('A key is one word of printable ASCII. Copy it again.');
-  return key || undefined;
-}
-
 /** A name that no provider at another address has, so that no key is sent to a host that it was not meant for. */
 export function nameFor(baseUrl: string, known: ReadonlyArray<{ name: string; baseUrl: string }>): string {
   const same = known.find((provider) => provider.baseUrl === baseUrl);
@@ -79,7 +44,7 @@ export function nameFor(baseUrl: string, known: ReadonlyArray<{ name: string; ba
   return name;
 }
 
-function serverCandidate(cairn: LiveCairn, address: string, key: string | undefined): Candidate {
+function serverCandidate(cairn: SetupHost, address: string, key: string | undefined): ProviderCandidate {
   const baseUrl = parseAddress(address);
   const known = cairn.project.providers.list();
   const name = nameFor(baseUrl, known);
@@ -87,7 +52,7 @@ function serverCandidate(cairn: LiveCairn, address: string, key: string | undefi
 }
 
 /** The providers as they would be with the candidate saved. */
-function withCandidate(cairn: LiveCairn, { name, baseUrl, key }: Candidate): Providers {
+function withCandidate(cairn: SetupHost, { name, baseUrl, key }: ProviderCandidate): Providers {
   if (!baseUrl && !key) return cairn.project.providers;
   const provider = { ...cairn.project.settings.providers?.[name], ...(baseUrl && { baseUrl }), retries: 0 };
   const saved = PRESETS.has(name) ? readKeys(cairn.paths.keysFile) : {};
@@ -96,7 +61,7 @@ function withCandidate(cairn: LiveCairn, { name, baseUrl, key }: Candidate): Pro
 }
 
 /** A server is looked for where requests would go, and the settings come before the environment in that. */
-function findServers(cairn: LiveCairn, signal: AbortSignal): Promise<LocalServer[]> {
+function findServers(cairn: SetupHost, signal: AbortSignal): Promise<LocalServer[]> {
   const env = { ...cairn.env };
   for (const [name, { baseUrl }] of Object.entries(cairn.project.settings.providers ?? {})) {
     const variable = PRESETS.get(name)?.baseUrlEnv;
@@ -105,8 +70,7 @@ function findServers(cairn: LiveCairn, signal: AbortSignal): Promise<LocalServer
   return findLocalServers(env, signal);
 }
 
-/** Empty for a server that offers no list. */
-async function modelsOf(cairn: LiveCairn, candidate: Candidate, signal: AbortSignal): Promise<string[]> {
+async function modelsOf(cairn: SetupHost, candidate: ProviderCandidate, signal: AbortSignal): Promise<string[]> {
   const limit = AbortSignal.timeout(LIST_MS);
   try {
     return await withCandidate(cairn, candidate).listModels(candidate.name, AbortSignal.any([signal, limit]));
@@ -116,8 +80,12 @@ async function modelsOf(cairn: LiveCairn, candidate: Candidate, signal: AbortSig
   }
 }
 
-/** Sends the model a short request, and throws the reason if it does not answer. */
-async function tryModel(cairn: LiveCairn, candidate: Candidate, model: string, signal: AbortSignal): Promise<void> {
+async function tryModel(
+  cairn: SetupHost,
+  candidate: ProviderCandidate,
+  model: string,
+  signal: AbortSignal,
+): Promise<void> {
   let failure: string | undefined;
   for await (const { ok, detail } of diagnose(withCandidate(cairn, candidate), `${candidate.name}/${model}`, signal))
     failure = ok ? undefined : detail;
@@ -125,15 +93,16 @@ async function tryModel(cairn: LiveCairn, candidate: Candidate, model: string, s
 }
 
 /** A provider's error, less its advice to run the set-up or to mend a setting that has not been saved. */
-export function explainFailure(error: unknown): string {
+function rethrowForSetup(error: unknown): never {
   const [cause = '', ...advice] = messageOf(error).split(/(?<=\.) (?=[A-Z])/);
-  return [cause, ...advice.filter((sentence) => !/cairn auth|providers\./.test(sentence))].join(' ');
+  const message = [cause, ...advice.filter((sentence) => !/cairn auth|providers\./.test(sentence))].join(' ');
+  throw error instanceof ModelError && error.failure === 'auth' ? new RefusedError(message) : new CairnError(message);
 }
 
 /** The window that a local server really gives the model. Ollama and LM Studio know it only once that is loaded. */
 async function windowOf(
-  cairn: LiveCairn,
-  candidate: Candidate,
+  cairn: SetupHost,
+  candidate: ProviderCandidate,
   model: string,
   signal: AbortSignal,
 ): Promise<ModelWindow | undefined> {
@@ -150,8 +119,7 @@ async function windowOf(
   return tokens ? { tokens, remedy: isSmallWindow(tokens) ? windowRemedy(kind) : undefined } : undefined;
 }
 
-/** Makes the model the default, and returns its full name. */
-function saveCandidate(cairn: LiveCairn, { name, baseUrl, key }: Candidate, model: string): string {
+function saveCandidate(cairn: SetupHost, { name, baseUrl, key }: ProviderCandidate, model: string): string {
   const isNew = baseUrl !== undefined && !PRESETS.has(name);
   // A new server must not inherit a key that an earlier one of its name left behind.
   if (key || isNew) cairn.saveKey(name, key);
@@ -161,24 +129,18 @@ function saveCandidate(cairn: LiveCairn, { name, baseUrl, key }: Candidate, mode
   return `${name}/${model}`;
 }
 
-export function isKeyRefused(error: unknown): boolean {
-  return error instanceof ModelError && error.failure === 'auth';
-}
-
-export function createProviderSetup(cairn: LiveCairn): ProviderSetup {
+export function createProviderSetup(cairn: SetupHost): ProviderSetup {
   return {
-    keysFile: homeRelative(cairn.paths.keysFile, cairn.env.HOME ?? ''),
-    providers: () => cairn.project.providers.list(),
+    providers: () =>
+      cairn.project.providers.list().map((info) => ({ ...info, serverTitle: SERVER_TITLES.get(info.name) })),
     findServers: (signal) => findServers(cairn, signal),
     serverAt: (address, key, name) =>
       name
         ? { name, key, baseUrl: parseAddress(address, PRESETS.get(name)?.basePath) }
         : serverCandidate(cairn, address, key),
-    listModels: (candidate, signal) => modelsOf(cairn, candidate, signal),
-    tryModel: (candidate, model, signal) => tryModel(cairn, candidate, model, signal),
-    windowOf: (candidate, model, signal) => windowOf(cairn, candidate, model, signal),
-    defaultProfile: () => cairn.project.settings.agent,
-    saveProfile: (name) => cairn.saveSetting(['agent'], name),
+    listModels: (candidate, signal) => modelsOf(cairn, candidate, signal).catch(rethrowForSetup),
+    tryModel: (candidate, model, signal) => tryModel(cairn, candidate, model, signal).catch(rethrowForSetup),
+    windowOf: (candidate, model, signal) => windowOf(cairn, candidate, model, signal).catch(rethrowForSetup),
     save: (candidate, model) => saveCandidate(cairn, candidate, model),
   };
 }

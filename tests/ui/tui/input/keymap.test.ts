@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createKeymap } from '../../../ui/tui/keymap.ts';
+import { createKeymap } from '../../../../ui/tui/input/keymap.ts';
 
 const key = (name) => ({ type: 'key', name });
 
