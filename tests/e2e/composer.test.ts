@@ -46,7 +46,7 @@ test('a paste never sends or reaches the terminal, and a large one is a chip tha
 
 test('earlier prompts come back with up and with a search, and the draft is not lost', async () => {
   const p = await project();
-  const { prompts } = p.open();
+  const { prompts } = p.open().project;
   for (const text of ['water the roses', 'paint the door\nblue', '/help']) prompts.add(text);
   const s = await openScreen(p);
   s.type('unfinished');

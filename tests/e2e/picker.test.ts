@@ -85,5 +85,5 @@ test('a narrow screen previews under the list, and a resumed session shows the c
   const s = await openScreen(p, ['--resume']);
   await s.see(/plan the garden.*\n ┄+\n +› plan the garden\n\n +Tulips/);
   s.key('enter');
-  await s.see(/Tulips\.\n\n ✗ shell +echo bulbs; exit 3 {2}exit 3\n +bulbs\n/);
+  await s.see(/Tulips\.\n\n ✗ shell +echo bulbs; exit 3 {2}exit 3.*\n +bulbs\n/);
 });

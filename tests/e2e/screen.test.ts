@@ -142,7 +142,7 @@ test('the position holds while text arrives, and a hint leads back to the end', 
 test('a session of 10,000 messages opens at its end, and scrolls to its start', async () => {
   const { shop, start } = await open(['-c']);
   const cairn = shop.open();
-  const { session } = cairn.start();
+  const { stored: session } = cairn.start();
   cairn.project.db.transaction(() => {
     for (let index = 0; index < 5000; index++) {
       session.append({ role: 'user', content: [{ type: 'text', text: `question ${index}?` }] });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { nameFor, parseAddress } from '../../src/runtime/api/live-provider-setup.ts';
+import { nameFor, parseAddress } from '../../src/runtime/services/provider-setup.ts';
 
 test.each([
   ['localhost:8080', 'http://localhost:8080/v1'],

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { editJsonFile, readJsonFile } from '../../config/json-file.ts';
 import { CairnError, messageOf, UsageError } from '../../protocol/errors.ts';
+import { MAX_NESTING, nestsTooDeep } from '../../protocol/json.ts';
 import type { ProjectContext } from '../context.ts';
 import { TokenStore } from './client/token-store.ts';
 import { wrapperOf } from './entries.ts';
@@ -115,6 +116,7 @@ function write(project: McpProject, scope: Listed['scope'], edit: () => void): v
 function add(project: McpProject, name: string, entry: unknown, scope: McpScope): McpAddition {
   if (!/^[\p{L}\d][\p{L}\d_.-]*$/u.test(name))
     throw new UsageError("A server's name comes first, and holds only letters, digits, dots, - and _.");
+  if (nestsTooDeep(entry)) throw new UsageError(`${name} was not added. It is nested over ${MAX_NESTING} levels deep.`);
   let unset: string[];
   try {
     ({ unset } = parseSpec(entry, { env: project.env, folder: project.cwd }));

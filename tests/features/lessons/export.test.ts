@@ -112,7 +112,9 @@ test('filters narrow by project, outcome and lesson', async () => {
   expect(idsOf({ all: true, outcomes: ['green'] })).toEqual([ids[0], other]);
   expect(idsOf({ lesson: 'gone' })).toEqual([ids[0]]);
   expect(idsOf({ id: other.slice(0, 9) })).toEqual([other]);
-  expect(() => idsOf({ lesson: 'nope' })).toThrow('The lessons are: bfs, dfs, dijkstra, gone.');
+  await expect(cairn.export({ format: 'default', lesson: 'nope' })).rejects.toThrow(
+    'The lessons are: bfs, dfs, dijkstra, gone.',
+  );
 });
 
 test('more sessions than a page are each exported once', async () => {

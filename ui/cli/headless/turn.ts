@@ -16,6 +16,8 @@ let ended = false;
 
 /** An event as `--json` wants it, or as progress on stderr. */
 export function reportEvent(event: AgentEvent, { json }: Pick<Flags, 'json'>): void {
+  // A headless run is its one command, so a list of those that are running says nothing.
+  if (event.type === 'operations') return;
   if (json && !ended) process.stdout.write(`${JSON.stringify(event)}\n`);
   ended ||= event.type === 'done' && !event.parentCallId;
   const line = json ? undefined : progressLine(event);
