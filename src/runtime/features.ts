@@ -8,6 +8,7 @@ import { openJobs } from '../features/jobs/index.ts';
 import { type LessonsFeature, openLessons } from '../features/lessons/index.ts';
 import { type McpFeature, openMcp, type ProjectServers } from '../features/mcp/index.ts';
 import { openMemory } from '../features/memory/index.ts';
+import { openReview } from '../features/review/index.ts';
 import { openSearch } from '../features/search/index.ts';
 import { openShellHelp } from '../features/shell-help/index.ts';
 import { openSkills, type SkillsFeature } from '../features/skills/index.ts';
@@ -42,7 +43,8 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     openSearch(context),
     lessons,
     openExport(context),
-    openChecks(context, undo.parts.sessionDiff),
+    openChecks(context),
+    openReview(context, undo.parts),
     openShellHelp(context),
     openJobs(context),
     openSubAgents(context),

@@ -1,5 +1,4 @@
 import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
-import type { FileDiff } from '../../protocol/display.ts';
 import type { FeatureContext } from '../context.ts';
 import { allPassed, describeResults, displayResults, hasFailed } from './check.ts';
 import type { Checker } from './checker.ts';
@@ -7,7 +6,6 @@ import type { Checker } from './checker.ts';
 interface Context extends CommandContext {
   feature: FeatureContext;
   checker(): Promise<Checker>;
-  sessionDiff(): Promise<FileDiff[]>;
 }
 
 const check: SlashCommand<Context> = {
@@ -27,21 +25,4 @@ const check: SlashCommand<Context> = {
   },
 };
 
-const review: SlashCommand<Context> = {
-  name: 'review',
-  group: 'Working',
-  description: "Have the model review this session's changes afresh",
-  idleOnly: true,
-  activity: 'checking',
-  async run(_, context) {
-    const { model, gate } = context.feature;
-    const files = await context.sessionDiff();
-    if (files.length === 0) return { notice: 'This session has left no file changed, so there is nothing to review.' };
-    const { reviewDiff } = await import('./review.ts');
-    const text = await reviewDiff({ files, model: model(), canRead: gate.canRead }, context);
-    context.note('review', `The user had this session's diff reviewed in a fresh context.\n\n${text}`);
-    return { display: { kind: 'markdown', text } };
-  },
-};
-
-export const checkCommands: SlashCommand<Context>[] = [check, review];
+export const checkCommands: SlashCommand<Context>[] = [check];

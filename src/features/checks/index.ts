@@ -1,5 +1,4 @@
 import { bindCommands } from '../../protocol/command.ts';
-import type { FileDiff } from '../../protocol/display.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import type { Turn } from '../../protocol/turn.ts';
 import type { FeatureContext } from '../context.ts';
@@ -14,7 +13,7 @@ export { readPackage, textAt } from './manifests.ts';
 export { checksSettings } from './settings.ts';
 export { isTestRun } from './test-command.ts';
 
-export function openChecks(context: FeatureContext<ChecksSettings>, sessionDiff: () => Promise<FileDiff[]>): Extension {
+export function openChecks(context: FeatureContext<ChecksSettings>): Extension {
   const { project, options, workspace } = context;
   const key = `checks:${workspace.root}`;
   let checker: Checker | undefined;
@@ -59,6 +58,6 @@ export function openChecks(context: FeatureContext<ChecksSettings>, sessionDiff:
     onEvent(event) {
       if (event.type === 'files_changed' && event.paths.length > 0) checker?.filesChanged();
     },
-    commands: bindCommands(checkCommands, { feature: context, checker: load, sessionDiff }),
+    commands: bindCommands(checkCommands, { feature: context, checker: load }),
   };
 }

@@ -17,7 +17,7 @@ import type { TurnMark, UndoEnvironment } from './environment.ts';
 import type { UndoSettings } from './settings.ts';
 import { checkpointsTool } from './tool.ts';
 
-export { carryOut, offer } from './commands/reversing.ts';
+export { carryOut, offer, type UndoParts } from './commands/reversing.ts';
 export type { Proposal } from './restore/reverser.ts';
 export { undoSettings } from './settings.ts';
 export { leaveAnything } from './timeline.ts';
