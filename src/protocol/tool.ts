@@ -98,6 +98,8 @@ export interface Tool<Args = unknown> {
   parameters?: Record<string, unknown>;
   /** Mends near misses that models make, before `input` sees them. */
   repair?(raw: Record<string, unknown>): Record<string, unknown>;
+  /** Puts the paths in `args` as they are spelt on disk, before the gate, the hooks or `run` see them. */
+  locate?(args: Args, workspace: Workspace): Args;
   /** The call in a few words, shown after the tool's name: a path, a command, a pattern. */
   subject?(args: Args, workspace: Workspace): string;
   /** Without it, a call may do anything: it asks as a command does, and undo covers it. */

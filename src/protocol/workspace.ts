@@ -1,6 +1,17 @@
+import type { Readable, Writable } from 'node:stream';
+
+/** For a program that Cairn talks to, such as a language server. */
+export interface Pipes {
+  connect(stdin: Writable, stdout: Readable): void;
+  /** True for the value of an environment variable that the program must not get. */
+  withhold(value: string): boolean;
+}
+
 export interface CommandOptions {
   signal: AbortSignal;
   timeoutMs?: number;
+  /** Hands over its stdin and stdout, and leaves only stderr for the outcome. */
+  pipes?: Pipes;
   /** Both streams as they arrive, thinned so that a flood cannot swamp a front end. */
   onOutput?: (text: string) => void;
   /** Both streams as they arrive, whole. */

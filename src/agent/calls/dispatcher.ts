@@ -119,7 +119,8 @@ export class Dispatcher {
   private async judge(raw: ToolCall): Promise<Preparation> {
     const { id, name } = raw;
     const tool = this.toolFor(raw);
-    const args = parseArguments(tool, raw.arguments);
+    const written = parseArguments(tool, raw.arguments);
+    const args = tool.locate?.(written, this.parts.workspace) ?? written;
     const touches = tool.touches?.(args) ?? ANYTHING;
     const decision = await this.parts.gate.decide(name, touches, this.turn.mode());
     if (decision.verdict === 'refuse') throw new RefusedError(decision.reason);

@@ -9,6 +9,7 @@ const MAX_OUTPUT_BYTES = 30_000;
 export async function runShell(command: string, options: CommandOptions & ShellOptions): Promise<CommandOutcome> {
   const { signal, onOutput } = options;
   if (signal.aborted) return { ended: 'interrupt', output: '' };
+  if (options.pipes) return (await import('./piped-shell.ts')).runPiped(command, options.pipes, options);
 
   const cap = new OutputCap(MAX_OUTPUT_BYTES);
   const live = onOutput && liveOutput(onOutput);
