@@ -24,4 +24,15 @@ const review: SlashCommand<Context> = {
   },
 };
 
-export const reviewCommands: SlashCommand<Context>[] = [review];
+const diff: SlashCommand<Context> = {
+  name: 'diff',
+  group: 'Going back',
+  description: 'Show all that this session has changed',
+  async run(_, context) {
+    const files = await context.sessionDiff();
+    if (files.length === 0) return { notice: 'This session has left no file changed.' };
+    return { display: { kind: 'diff', files }, viewer: 'Changes in this session' };
+  },
+};
+
+export const reviewCommands: SlashCommand<Context>[] = [diff, review];

@@ -116,7 +116,7 @@ export class Checkpoints {
     this.opened?.close();
   }
 
-  private get sessionStore(): SessionStore {
+  get sessionStore(): SessionStore {
     if (this.closed) throw new Error('The conversation is closed.');
     this.opened ??= new SessionStore(this.environment, this.scanner);
     return this.opened;

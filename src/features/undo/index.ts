@@ -14,10 +14,12 @@ import type { Checkpoints } from './checkpoints.ts';
 import { undoCommands } from './commands/commands.ts';
 import type { UndoParts } from './commands/reversing.ts';
 import type { TurnMark, UndoEnvironment } from './environment.ts';
+import type { RecordedFiles } from './recorded-files.ts';
 import type { UndoSettings } from './settings.ts';
 import { checkpointsTool } from './tool.ts';
 
 export { carryOut, offer, type UndoParts } from './commands/reversing.ts';
+export type { FileContent, FileSides, RecordedEdit, RecordedFile, RecordedFiles, Rewrite } from './recorded-files.ts';
 export type { Proposal } from './restore/reverser.ts';
 export { undoSettings } from './settings.ts';
 export { leaveAnything } from './timeline.ts';
@@ -30,6 +32,10 @@ const WARM_UP_AFTER_MS = 400;
 export interface Undo extends Extension {
   /** What this session's reversals are carried out with. */
   parts: UndoParts;
+}
+
+export async function recordedFiles({ checkpoints }: UndoParts): Promise<RecordedFiles> {
+  return new (await import('./recorded-files.ts')).RecordedFiles(await checkpoints());
 }
 
 function storeFileOf({ paths }: ProjectContext): string {

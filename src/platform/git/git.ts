@@ -5,11 +5,14 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   /** Git is stopped once it has printed this much. 16 MB unless given. */
   maxBytes?: number;
+  input?: string;
 }
 
 export interface GitOutcome {
   ok: boolean;
   stdout: string;
+  /** `stdout`, undecoded. */
+  bytes: Buffer;
   stderr: string;
   /** The output reached `maxBytes`, which is no failure. */
   truncated: boolean;
@@ -29,7 +32,7 @@ const SHOWS_DIFFS = new Set(['diff', 'log', 'show']);
 
 /** Runs a git command that only reads; `args` starts with the subcommand. It never rejects. */
 export async function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
-  const { signal, env = process.env, maxBytes = 16 * 1024 * 1024 } = options;
+  const { signal, input, env = process.env, maxBytes = 16 * 1024 * 1024 } = options;
   const [subcommand = '', ...rest] = args;
   const argv = [
     '--no-pager',
@@ -39,7 +42,13 @@ export async function runGit(cwd: string, args: readonly string[], options: GitO
     ...(SHOWS_DIFFS.has(subcommand) ? ['--no-ext-diff', '--no-textconv', '--no-color'] : []),
     ...rest,
   ];
-  const { ok, notFound, truncated, stdout, stderr } = await runProgram('git', argv, { cwd, env, signal, maxBytes });
+  const { ok, notFound, truncated, stdout, stderr } = await runProgram('git', argv, {
+    cwd,
+    env,
+    signal,
+    input,
+    maxBytes,
+  });
   const reason = notFound ? 'git is not installed, or not on PATH.' : String(stderr);
-  return { ok: ok || truncated, stdout: String(stdout), stderr: reason, truncated };
+  return { ok: ok || truncated, stdout: String(stdout), bytes: stdout, stderr: reason, truncated };
 }

@@ -21,6 +21,8 @@ export interface ProgramOptions {
   env?: Environment;
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** Its standard input. It has none unless given. */
+  input?: string;
   /** It is stopped once it has printed more than this on either stream. 1 MB unless given. */
   maxBytes?: number;
 }
@@ -51,7 +53,7 @@ export async function loadExeca(): Promise<ExecaMethod<typeof DEFAULTS>> {
   return execa({ ...DEFAULTS, cwd: currentFolder() });
 }
 
-/** Runs a program to its end, with no shell and no input, and collects what it prints. Its failure is in the outcome. */
+/** Runs a program to its end, with no shell, and collects what it prints. Its failure is in the outcome. */
 export async function runProgram(
   program: string,
   args: readonly string[],
@@ -60,6 +62,7 @@ export async function runProgram(
     env,
     signal = new AbortController().signal,
     timeoutMs,
+    input,
     maxBytes = DEFAULT_MAX_BYTES,
   }: ProgramOptions = {},
 ): Promise<ProgramOutcome> {
@@ -68,7 +71,7 @@ export async function runProgram(
   const child = execa(program, args, {
     cwd,
     env,
-    stdin: 'ignore',
+    ...(input === undefined ? { stdin: 'ignore' } : { input }),
     encoding: 'buffer',
     cancelSignal,
     maxBuffer: maxBytes,

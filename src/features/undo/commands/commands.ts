@@ -77,16 +77,6 @@ export const undoCommands: SlashCommand<UndoContext>[] = [
     run: (args, context) => step('redo', args, context),
   },
   {
-    name: 'diff',
-    group: 'Going back',
-    description: 'Show all that this session has changed',
-    async run(_, context) {
-      const files = await context.undo.sessionDiff();
-      if (files.length === 0) return { notice: 'This session has left no file changed.' };
-      return { display: { kind: 'diff', files }, viewer: 'Changes in this session' };
-    },
-  },
-  {
     name: 'checkpoints',
     group: 'Going back',
     args: '[n] [restore [file]]',
