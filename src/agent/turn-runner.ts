@@ -84,6 +84,7 @@ export class TurnRunner {
     for (const prompt of prompts) await this.accept(prompt);
     if (after === 'start') await this.start();
     if (after === 'batch') for (const extension of parts.extensions) await extension.afterBatch?.(turn);
+    for (const extension of parts.extensions) await extension.beforeRequest?.(turn);
     this.storeNotes();
     const note = modeNote(history.items, turn.mode(), parts.mode);
     if (note) history.append(note);
@@ -198,7 +199,7 @@ export class TurnRunner {
 
   private report(whole: ToolMessage): void {
     const result = this.history.append(whole);
-    const { role: _role, images: _images, callId: id, ...shown } = result;
+    const { role: _role, images: _images, pinned: _pinned, callId: id, ...shown } = result;
     if (result.refused)
       this.refused.push({ id, name: result.name, subject: result.subject ?? '', reason: result.text });
     this.turn.emit({ type: 'tool_result', id, ...shown });

@@ -44,12 +44,16 @@ export interface Extension {
   cautions?(call: ActiveCall): Promise<string[]>;
   /** Wraps each permitted call; the first extension is outermost. */
   aroundCall?(call: ActiveCall, run: () => Promise<ToolResult>, turn: Turn): Promise<ToolResult>;
+  /** Runs before each request, and can `turn.stop`. */
+  beforeRequest?(turn: Turn): void | Promise<void>;
   /** Runs when every call of a reply has its result, before the next request. */
   afterBatch?(turn: Turn): Promise<void>;
   /** Runs when the model is about to finish. `continue` asks it again, so leave a note; `failed` ends as `checks`. */
   beforeFinish?(turn: Turn): Promise<Verdict>;
   /** Runs however the turn ended, just before `done`. It cannot ask. */
   afterTurn?(reason: DoneReason, turn: Turn): void | Promise<void>;
+  /** What the model must still know when the conversation is summarised, such as what is running. */
+  carryOver?(): string | undefined | Promise<string | undefined>;
   /** Hears every event of the session, in and between turns. */
   onEvent?(event: AgentEvent): void;
   /** Words for the status bar, read after each step. */

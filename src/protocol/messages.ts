@@ -33,7 +33,7 @@ export interface ToolCall {
   type: 'call';
   id: string;
   name: string;
-  /** As the model wrote them, so possibly cut off or not JSON at all. */
+  /** As the model wrote them, bar mended escapes, so possibly cut off or not JSON at all. */
   arguments: string;
   opaque?: Json;
 }
@@ -76,6 +76,7 @@ export interface ToolMessage {
   display?: Display;
   refused?: boolean;
   held?: boolean;
+  pinned?: boolean;
   ms?: number;
 }
 
@@ -115,10 +116,14 @@ export interface Compaction {
   /** A cap on the tool output between there and this entry. */
   resultBytes?: number;
   summary?: string;
-  /** These three are carried word for word. */
+  /** The rest are carried word for word. */
   requests?: string[];
   plan?: string;
   tasks?: string;
+  /** Results such as loaded skills and sub-agents' reports, oldest first. */
+  pinned?: string[];
+  /** What extensions said of how things stood. */
+  standing?: string[];
 }
 
 /** An event kept so that a resumed transcript shows it again. Never sent. */

@@ -33,6 +33,8 @@ export interface ToolResult {
   images?: ImagePart[];
   /** For the user. */
   display?: Display;
+  /** Outlasts compaction word for word, as far as there is room: for instructions, and what was costly to find. */
+  pinned?: boolean;
 }
 
 /** The fingerprint of each file as this session last read or wrote it, by resolved path. */

@@ -1,8 +1,11 @@
 import { type Compaction, type ToolMessage, textOf } from '../../protocol/messages.ts';
+import { cap } from '../calls/cap.ts';
 import type { Sent } from '../history.ts';
-import { textTokens } from '../prompt/tokens.ts';
+import { BYTES_PER_TOKEN, textTokens } from '../prompt/tokens.ts';
 
 const MAX_REQUESTS = 3;
+/** Less of a result than this would tell the model nothing. */
+const MIN_PINNED_TOKENS = 100;
 
 type CarriedOver = Pick<Compaction, 'requests' | 'plan' | 'tasks'>;
 
@@ -14,6 +17,21 @@ function latestRequests(all: string[], room: number): string[] {
     left -= textTokens(request);
     if (left < 0 && kept.length > 0) break;
     kept.unshift(request);
+  }
+  return kept;
+}
+
+/** The pinned results among these items and from the summary before. The latest get the room first. */
+export function pinnedResults(cut: readonly Sent[], earlier: readonly string[] = [], room: number): string[] {
+  const results = cut.flatMap((item) =>
+    item.role === 'tool' && item.pinned ? [`${item.name} ${item.subject ?? ''}\n${item.text}`] : [],
+  );
+  const kept: string[] = [];
+  let left = room;
+  for (const result of new Set([...earlier, ...results].reverse())) {
+    if (left < MIN_PINNED_TOKENS) break;
+    kept.unshift(cap(result, Math.floor(left * BYTES_PER_TOKEN)));
+    left -= textTokens(result);
   }
   return kept;
 }

@@ -1,11 +1,12 @@
 import { CairnError, messageOf } from '../../protocol/errors.ts';
 import type { Compaction } from '../../protocol/messages.ts';
 import type { Turn } from '../../protocol/turn.ts';
+import { cap } from '../calls/cap.ts';
 import type { History, Sent } from '../history.ts';
 import type { AgentParts, Brief } from '../parts.ts';
 import { epochFor } from '../prompt/epoch.ts';
 import { BYTES_PER_TOKEN, tokensOf } from '../prompt/tokens.ts';
-import { carryOver } from './carry-over.ts';
+import { carryOver, pinnedResults } from './carry-over.ts';
 import { summarise } from './summarise.ts';
 import { limitFor, windowOf } from './token-budget.ts';
 
@@ -17,6 +18,9 @@ const SHARE = {
   enough: 0.55,
   summary: 0.15,
   requests: 0.1,
+  pinned: 0.2,
+  /** For each extension's word on how things stand. */
+  standing: 0.04,
 };
 const MAX_SUMMARY_TOKENS = 4000;
 const MIN_ROOM_TOKENS = 1000;
@@ -60,6 +64,13 @@ function squeeze(history: History, plan: Compaction, room: number): Compaction {
   return squeezed;
 }
 
+/** An extension that fails here costs its own lines, and not the summary. */
+async function standingOf({ extensions }: AgentParts, tokens: number): Promise<string[]> {
+  const answers = await Promise.allSettled(extensions.map(async (extension) => extension.carryOver?.()));
+  const bytes = Math.max(MIN_RESULT_BYTES, Math.floor(tokens * BYTES_PER_TOKEN));
+  return answers.flatMap((answer) => (answer.status === 'fulfilled' && answer.value ? [cap(answer.value, bytes)] : []));
+}
+
 /** Makes room: shrinks old tool output and, if that is not enough, summarises. Nothing is deleted. */
 export async function compact(
   parts: AgentParts,
@@ -100,7 +111,14 @@ export async function compact(
         focus,
         turn,
       });
-      plan = { ...plan, keepFrom: plan.shrunkBefore, summary, ...carryOver(cut, kept, earlier, room * SHARE.requests) };
+      plan = {
+        ...plan,
+        keepFrom: plan.shrunkBefore,
+        summary,
+        ...carryOver(cut, kept, earlier, room * SHARE.requests),
+        pinned: pinnedResults(cut, earlier?.pinned, room * SHARE.pinned),
+        standing: await standingOf(parts, room * SHARE.standing),
+      };
       summarised = true;
     } catch (error) {
       if (cause === 'request' || turn.signal.aborted) throw error;

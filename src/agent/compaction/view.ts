@@ -4,6 +4,8 @@ import carriedOver from './carried-over.md';
 
 /** What is left of old tool output: enough to recall what it was. */
 const SHRUNK_BYTES = 400;
+/** Only these can be repeated for nothing. A command may have had effects. */
+const REPEATABLE = ['read', 'list', 'search', 'skill'];
 
 /** An item that was stored before a compaction, as it is sent after it. */
 export function compacted(
@@ -13,22 +15,31 @@ export function compacted(
 ): Message | Note {
   if (item.role === 'assistant') return { ...item, content: item.content.filter((part) => part.type !== 'reasoning') };
   if (item.role !== 'tool') return item;
-  const limit = seq < shrunkBefore ? SHRUNK_BYTES : resultBytes;
+  const limit = seq < shrunkBefore && !item.pinned ? SHRUNK_BYTES : resultBytes;
   if (limit === undefined || (Buffer.byteLength(item.text) <= limit && !item.images)) return item;
   return {
     ...item,
     images: undefined,
-    text: `${cap(item.text, limit)}\n[Shortened to save room. Call again for the rest.]`,
+    text: `${cap(item.text, limit)}\n[Shortened to save room.${REPEATABLE.includes(item.name) ? ' Call again for the rest.' : ''}]`,
   };
 }
 
 /** The note that stands for everything before `keepFrom`. */
-export function summaryNote({ summary, requests = [], plan, tasks }: Compaction): Note | undefined {
+export function summaryNote({
+  summary,
+  requests = [],
+  plan,
+  tasks,
+  pinned = [],
+  standing = [],
+}: Compaction): Note | undefined {
   if (summary === undefined) return undefined;
   const tagged = (tag: string, text?: string): string[] => (text ? [`<${tag}>\n${text}\n</${tag}>`] : []);
   const parts = [
     carriedOver.trim(),
     tagged('summary', summary),
+    pinned.flatMap((result) => tagged('earlier-result', result)),
+    standing.flatMap((text) => tagged('state', text)),
     tagged('plan', plan),
     tagged('tasks', tasks),
     requests.flatMap((request) => tagged('user-request', request)),

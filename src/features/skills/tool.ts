@@ -45,7 +45,7 @@ export function skillTool(skills: () => Skill[]): Tool<z.infer<typeof input>> {
     async run({ name, file }, context) {
       const skill = find(skills(), name);
       if (file) return { text: readFileOf(skill, file, context) };
-      return { text: skillText(skill), display: { kind: 'output', text: skill.description } };
+      return { text: skillText(skill), pinned: true, display: { kind: 'output', text: skill.description } };
     },
   });
 }

@@ -67,5 +67,5 @@ export async function runSubAgent({ parts, prompt, name, context, followMode }: 
     ...(refused.length ? [`Refused: ${refused.map((call) => `${call.name} ${call.subject}`).join('; ')}`] : []),
     ...(reason === 'finished' ? [] : [`The sub-agent did not finish. ${error ?? 'The user interrupted it.'}`]),
   ];
-  return { ok: reason === 'finished', text: [report, ...notes.map((note) => `[${note}]`)].join('\n\n') };
+  return { ok: reason === 'finished', pinned: true, text: [report, ...notes.map((note) => `[${note}]`)].join('\n\n') };
 }
