@@ -13,12 +13,13 @@ import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol
 import type { Extension } from '../protocol/extension.ts';
 import type { Gate } from '../protocol/gate.ts';
 import type { Input } from '../protocol/inputs.ts';
-import { type Message, textOf, type UserMessage, userMessage } from '../protocol/messages.ts';
+import { type Message, type UserMessage, userMessage } from '../protocol/messages.ts';
 import { type Mode, narrowerMode } from '../protocol/modes.ts';
 import type { SessionOptions } from '../protocol/options.ts';
 import type { ToolInfo } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
 import type { StoredSession } from '../store/stored-session.ts';
+import { answerOf } from './answer.ts';
 import type {
   Catalogue,
   LessonStartOptions,
@@ -156,8 +157,8 @@ export class LiveSession implements Session {
       (event): event is DoneEvent => event.type === 'done' && !event.parentCallId,
       () => this.send(input),
     );
-    const reply = this.stored.last('assistant');
-    return { ...done, text: reply && reply.seq >= start ? textOf(reply.entry) : '' };
+    const entries = this.stored.since(start).map(({ entry }) => entry);
+    return { ...done, text: answerOf(entries, (name) => this.toolInfo(name)) };
   }
 
   commands(): Promise<CommandInfo[]> {

@@ -14,11 +14,13 @@ import type { Checkpoints } from './checkpoints.ts';
 import { undoCommands } from './commands/commands.ts';
 import type { UndoParts } from './commands/reversing.ts';
 import type { TurnMark, UndoEnvironment } from './environment.ts';
+import type { Past } from './past.ts';
 import type { RecordedFiles } from './recorded-files.ts';
 import type { UndoSettings } from './settings.ts';
 import { checkpointsTool } from './tool.ts';
 
 export { carryOut, offer, type UndoParts } from './commands/reversing.ts';
+export type { Past, PastChange, PastMoment } from './past.ts';
 export type { FileContent, FileSides, RecordedEdit, RecordedFile, RecordedFiles, Rewrite } from './recorded-files.ts';
 export type { Proposal } from './restore/reverser.ts';
 export { undoSettings } from './settings.ts';
@@ -36,6 +38,11 @@ export interface Undo extends Extension {
 
 export async function recordedFiles({ checkpoints }: UndoParts): Promise<RecordedFiles> {
   return new (await import('./recorded-files.ts')).RecordedFiles(await checkpoints());
+}
+
+export async function readPast({ checkpoints }: UndoParts): Promise<Past> {
+  const opened = await checkpoints();
+  return new (await import('./past.ts')).Past(opened, (await opened.timeline()).steps);
 }
 
 function storeFileOf({ paths }: ProjectContext): string {

@@ -75,6 +75,11 @@ export class Timeline {
     return { kind: 'restore', label: `restore #${step.number}`, steps, changes: changes.filter(touched), own: true };
   }
 
+  /** Takes back one step alone, and keeps what came after it. */
+  revert(step: Step): Reversal {
+    return { kind: 'restore', label: `revert #${step.number}`, steps: [step], changes: this.inForce(step), own: true };
+  }
+
   /** Everything since the session had this many messages, for a fork to reverse. */
   since(messages: number): Reversal {
     const steps = this.steps.filter((step) => step.messages > messages && step.kind !== 'stray' && !opensFork(step));

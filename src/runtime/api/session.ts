@@ -13,7 +13,7 @@ import type { SessionHistory } from './stored.ts';
 
 /** How a turn ended. */
 export interface TurnResult extends DoneEvent {
-  /** The model's last reply in the turn; empty if it gave none. */
+  /** The model's last reply in the turn, after any answer that a check only made it explain; empty if it gave none. */
   text: string;
 }
 

@@ -120,3 +120,11 @@ test("a conversation in another folder does not run the project's configured che
     await p.talk(cairn.start({ root }), [call('write', { path: 'b.txt', content: 'x' })]);
   expect([p.has('../other/checked'), p.has('checked')]).toEqual([false, true]);
 });
+
+test('an answer stands when a check sends the model back and it only explains', async () => {
+  const { p, chat } = await checked({ attended: false });
+  p.model.script = [edit('good', 'bad'), 'Changed it.', call('read', { path: 'a.txt' }), 'That failure is old.'];
+  expect((await chat.run('change it')).text).toBe('Changed it.\n\nThat failure is old.');
+  p.model.script = [edit('bad', 'worse'), 'Changed it.', edit('worse', 'good'), 'Fixed it.'];
+  expect((await chat.run('change it')).text).toBe('Fixed it.');
+});

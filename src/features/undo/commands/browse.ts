@@ -11,7 +11,7 @@ import type { Timeline } from '../timeline.ts';
 import { nameOf } from '../wording.ts';
 import { carryOut, offer, type UndoContext } from './reversing.ts';
 
-const USAGE = 'Use /checkpoints, /checkpoints <n>, or /checkpoints <n> restore [file].';
+const USAGE = 'Use /checkpoints, /checkpoints <n>, /checkpoints <n> restore [file], or /checkpoints <n> revert.';
 
 interface Browsing extends UndoContext {
   checkpoints: Checkpoints;
@@ -105,14 +105,33 @@ async function restore(step: Step, file: string, force: boolean, browsing: Brows
   return { notice: proposal.files.length > 0 ? `Restored ${outcome} /undo takes this back.` : outcome };
 }
 
+async function revert(step: Step, force: boolean, browsing: Browsing): Promise<CommandResult> {
+  const { undo, timeline, signal, turnRunning } = browsing;
+  if (turnRunning) throw new CairnError('Reverting must wait for the turn to end. Stop it first.');
+  const reversal = timeline.revert(step);
+  if (reversal.changes.every(isRoutine))
+    throw new CairnError(`#${step.number} has already been taken back. /checkpoints lists the steps.`);
+  const terms = {
+    title: `Take back #${step.number} alone?`,
+    force,
+    forcing: `/checkpoints ${step.number} revert --force`,
+  };
+  const proposal = await offer(reversal, terms, browsing);
+  if (!('plan' in proposal)) return proposal;
+  const outcome = await carryOut(proposal, undo, signal);
+  return { notice: proposal.files.length > 0 ? `Reverted ${outcome} /undo takes this back.` : outcome };
+}
+
 export async function browseCheckpoints(args: string, context: UndoContext): Promise<CommandResult> {
   const { rest, flags } = takeLastFlags(args, ['--force']);
   const checkpoints = await context.undo.checkpoints();
   const browsing = { ...context, checkpoints, timeline: await checkpoints.timeline() };
   if (!rest) return listSteps(browsing);
-  const [, number, restoring, file = ''] = /^#?(\d+)(\s+restore(?:\s+(.+))?)?$/s.exec(rest) ?? [];
+  const [, number, restoring, file = '', reverting] =
+    /^#?(\d+)(?:(\s+restore(?:\s+(.+))?)|(\s+revert))?$/s.exec(rest) ?? [];
   if (!number) throw new CairnError(USAGE);
   const step = browsing.timeline.steps.find((each) => each.number === Number(number));
   if (!step) throw new CairnError(`There is no checkpoint ${number}. /checkpoints lists them.`);
+  if (reverting) return revert(step, flags.has('--force'), browsing);
   return restoring ? restore(step, file, flags.has('--force'), browsing) : showStep(step, browsing);
 }

@@ -79,7 +79,7 @@ export const undoCommands: SlashCommand<UndoContext>[] = [
   {
     name: 'checkpoints',
     group: 'Going back',
-    args: '[n] [restore [file]]',
+    args: '[n] [restore [file]|revert]',
     description: 'Browse each change, and restore a step or a file',
     run: browseCheckpoints,
   },

@@ -1,0 +1,1 @@
+export { type Moment, NOW, type PastEntry } from './moment.ts';
