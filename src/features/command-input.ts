@@ -1,14 +1,14 @@
 import type { CommandContext } from '../protocol/command.ts';
 import { CairnError } from '../protocol/errors.ts';
-import type { Question } from '../protocol/questions.ts';
+import type { Answer, Confirmation } from '../protocol/questions.ts';
 
-/** Returns once the user has said yes; otherwise throws, so that the command goes no further. */
+/** Returns the user's yes; otherwise throws, so that the command goes no further. */
 export async function confirm(
   { ask }: Pick<CommandContext, 'ask'>,
-  question: Omit<Extract<Question, { kind: 'confirm' }>, 'kind'>,
-): Promise<void> {
+  question: Omit<Confirmation, 'kind'>,
+): Promise<Extract<Answer, { choice: 'yes' }>> {
   const answer = await ask({ kind: 'confirm', ...question });
-  if (answer.choice === 'yes') return;
+  if (answer.choice === 'yes') return answer;
   const unattended = answer.choice === 'no' && answer.unattended;
   throw new CairnError(unattended ? `${question.title} Nothing was done: add --yes to confirm.` : 'Nothing was done.');
 }

@@ -18,16 +18,27 @@ export interface PermissionQuestion {
   position?: { index: number; total: number };
 }
 
+export interface Confirmation {
+  kind: 'confirm';
+  title: string;
+  reason?: string;
+  preview?: Display;
+  /** The paths in the preview that the user may have saved while a command ran. An answer can leave them out. */
+  setApart?: string[];
+  /** The ways of saying yes, each picked by its `key`. The first is what a plain yes means. */
+  variants?: Array<{ key: string; label: string }>;
+}
+
 /** Something that waits for the user. */
 export type Question =
   | PermissionQuestion
   | { kind: 'plan'; plan: string }
   | { kind: 'question'; question: string; options: string[] }
-  | { kind: 'confirm'; title: string; reason?: string; preview?: Display };
+  | Confirmation;
 
 export type Answer =
-  /** To a permission or a confirmation. */
-  | { choice: 'yes'; remember?: 'session' | 'project' }
+  /** To a permission or a confirmation. `leaveOut` is among its `setApart`, and `variant` is a key of its `variants`. */
+  | { choice: 'yes'; remember?: 'session' | 'project'; leaveOut?: string[]; variant?: string }
   /** To any question. `unattended` means that there was nobody to ask. */
   | { choice: 'no'; feedback?: string; unattended?: boolean }
   /** To a plan; `plan` is the text as the user edited it. */

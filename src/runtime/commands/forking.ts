@@ -1,8 +1,10 @@
 import { takeLastFlags } from '../../features/command-flags.ts';
+import { oneOf } from '../../features/command-input.ts';
 import { carryOut, leaveAnything, offer, type Proposal } from '../../features/undo/index.ts';
 import type { Choice } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { callsOf, isMessage, type Message, textOf } from '../../protocol/messages.ts';
+import type { Answer, Question } from '../../protocol/questions.ts';
 import { titleFrom } from '../../store/session-info.ts';
 import type { StoredEntry } from '../../store/stored-session.ts';
 import type { LiveSession } from '../session.ts';
@@ -12,12 +14,18 @@ import filesKept from './files-kept.md';
 
 type Messages = StoredEntry<Message>[];
 
-interface Cut {
-  /** How many messages the fork keeps. */
-  kept: number;
-  /** Absent when the files stay as they are. */
-  files?: { title: string; force: boolean; forcing: string };
+interface Terms {
+  title: string;
+  force: boolean;
+  forcing: string;
 }
+
+/** What `/rewind` takes back: the word for it on the command line, and its answer in the confirmation. */
+const REWINDS = [
+  { part: 'both', key: 'y', label: 'Yes, files and conversation' },
+  { part: 'files', key: 'f', label: 'Files only' },
+  { part: 'conversation', key: 'c', label: 'Conversation only' },
+] as const;
 
 function messagesOf({ stored, options }: LiveSession): Messages {
   if (options.save === false) throw new CairnError('This session is not saved, so it cannot be forked. /undo works.');
@@ -34,20 +42,26 @@ function wholeRounds(messages: Messages, wanted: number): number {
   return reply?.role === 'assistant' && callsOf(reply).length > wanted - start - 1 ? start : wanted;
 }
 
-async function branchOff(messages: Messages, { kept, files }: Cut, context: CoreContext): Promise<CoreResult> {
-  const { cairn, session: parent, signal } = context;
+/** Asks about taking the files back to when the session had `kept` messages. */
+async function offerFiles(kept: number, terms: Terms, context: CoreContext): Promise<Proposal | CoreResult> {
+  const undo = context.session.features.undo.parts;
+  const checkpoints = await undo.checkpoints();
+  const reversal = (await checkpoints.timeline()).since(kept);
+  if (checkpoints.prunedSince(kept))
+    throw new CairnError(
+      'The checkpoints that far back were pruned. /fork without --files keeps the files as they are.',
+    );
+  return offer(reversal, terms, { ...context, undo });
+}
+
+/** A fork with `kept` messages. Without a proposal the files stay as they are. */
+async function branchOff(
+  messages: Messages,
+  kept: number,
+  proposal: Proposal | undefined,
+  { cairn, session: parent, signal }: CoreContext,
+): Promise<CoreResult> {
   const checkpoints = await parent.features.undo.parts.checkpoints();
-  let proposal: Proposal | undefined;
-  if (files) {
-    const reversal = (await checkpoints.timeline()).since(kept);
-    if (checkpoints.prunedSince(kept))
-      throw new CairnError(
-        'The checkpoints that far back were pruned. /fork without --files keeps the files as they are.',
-      );
-    const answer = await offer(reversal, files, { ...context, undo: parent.features.undo.parts });
-    if (!('plan' in answer)) return answer;
-    proposal = answer;
-  }
   const session = cairn.fork(parent.stored.id, messages[kept]?.seq, carriedOver(parent));
   if (!proposal) {
     const changed = await checkpoints.timeline().then(
@@ -67,7 +81,6 @@ async function branchOff(messages: Messages, { kept, files }: Cut, context: Core
 }
 
 function announced(result: CoreResult, opening: string, parent: LiveSession): CoreResult {
-  if (!result.session) return result;
   return {
     ...result,
     notice: [opening, result.notice, `/load ${parent.stored.id} returns.`].filter(Boolean).join(' '),
@@ -89,7 +102,9 @@ async function fork(args: string, context: CoreContext): Promise<CoreResult> {
     force: flags.has('--force'),
     forcing: `/fork ${kept - 1} --files --force`,
   };
-  const result = await branchOff(messages, { kept, files: flags.has('--files') ? terms : undefined }, context);
+  const proposal = flags.has('--files') ? await offerFiles(kept, terms, context) : undefined;
+  if (proposal && !('plan' in proposal)) return proposal;
+  const result = await branchOff(messages, kept, proposal, context);
   const moved = kept === last + 1 ? '' : `, since ${last} is inside a round of tool calls`;
   return announced(result, `Forked after message ${kept - 1}${moved}.`, context.session);
 }
@@ -117,21 +132,48 @@ async function promptChoices(messages: Messages, context: CoreContext): Promise<
   return { choices: { title: 'Rewind to before', items: items.reverse() } };
 }
 
+/** The conversation goes on, so this is a step of the session's own, which `/undo` takes back. */
+async function rewindFiles(proposal: Proposal, kept: number, { session, signal }: CoreContext): Promise<CoreResult> {
+  const label = `rewind the files to before message ${kept}`;
+  const reversal = { ...proposal.reversal, kind: 'restore', label, own: true } as const;
+  if (reversal.changes.length === 0) return { notice: 'No file has changed since.' };
+  const outcome = await carryOut({ ...proposal, reversal }, session.features.undo.parts, signal);
+  return { notice: proposal.files.length > 0 ? `Restored ${outcome} /undo takes this back.` : outcome };
+}
+
 async function rewind(args: string, context: CoreContext): Promise<CoreResult> {
   const { rest, flags } = takeLastFlags(args, ['--force']);
   const messages = messagesOf(context.session);
   if (!rest) return promptChoices(messages, context);
-  const kept = Number(rest);
-  const prompt = /^\d+$/.test(rest) ? messages[kept]?.entry : undefined;
+  const [, number, word] = /^(\d+)(?:\s+(\S+))?$/.exec(rest) ?? [];
+  const kept = Number(number);
+  const prompt = messages[kept]?.entry;
   if (prompt?.role !== 'user')
     throw new CairnError(`"${rest}" is not the number of a prompt. /rewind alone lists them.`);
-  const files = {
-    title: 'Rewind, and take these files back?',
+  const parts = REWINDS.map(({ part }) => part);
+  let part = word ? oneOf('something to rewind', word, parts) : undefined;
+
+  async function ask(question: Question): Promise<Answer> {
+    if (word || question.kind !== 'confirm') return context.ask(question);
+    const answer = await context.ask({ ...question, variants: REWINDS.map(({ key, label }) => ({ key, label })) });
+    part = REWINDS.find(({ key }) => answer.choice === 'yes' && answer.variant === key)?.part;
+    return answer;
+  }
+  function withWayOut(error: unknown): never {
+    if (error instanceof CairnError && !word) error.message += ` /rewind ${kept} conversation leaves the files alone.`;
+    throw error;
+  }
+  const terms = {
+    title: part === 'files' ? 'Take these files back?' : 'Rewind, and take these files back?',
     force: flags.has('--force'),
-    forcing: `/rewind ${kept} --force`,
+    forcing: `/rewind ${rest} --force`,
   };
-  const result = announced(await branchOff(messages, { kept, files }, context), 'Rewound, in a fork.', context.session);
-  return result.session ? { ...result, draft: textOf(prompt) } : result;
+  const proposal =
+    part === 'conversation' ? undefined : await offerFiles(kept, terms, { ...context, ask }).catch(withWayOut);
+  if (proposal && !('plan' in proposal)) return proposal;
+  if (proposal && part === 'files') return rewindFiles(proposal, kept, context);
+  const result = await branchOff(messages, kept, part === 'conversation' ? undefined : proposal, context);
+  return { ...announced(result, 'Rewound, in a fork.', context.session), draft: textOf(prompt) };
 }
 
 export const forkCommands: CoreCommand[] = [
@@ -146,8 +188,8 @@ export const forkCommands: CoreCommand[] = [
   {
     name: 'rewind',
     group: 'Going back',
-    args: '[n]',
-    description: 'Go back to an earlier prompt, files and all',
+    args: '[n] [files|conversation]',
+    description: 'Go back to an earlier prompt: its files, the conversation, or both',
     idleOnly: true,
     run: rewind,
   },

@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useMemo, useState } from 'react';
 import type { Answer, Question } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import { renderDisplay } from '../../text/display.ts';
@@ -16,6 +16,7 @@ import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
 import { useScroll } from '../hooks/scroll.ts';
 import { ANSWER_MARGINS, Answers, layOutAnswers, useAnswers } from './answers.tsx';
+import { digitOf, renderFileDiffs, renderFileList } from './file-changes.ts';
 import { type Form, formOf } from './question-form.ts';
 
 export interface QuestionDialogProps {
@@ -30,6 +31,7 @@ export interface QuestionDialogProps {
 
 /** With fewer rows than this left for a subject that does not fit, the options go side by side. */
 const COMFORTABLE_ROWS = 8;
+const NONE: readonly string[] = [];
 
 function subjectOf({ subject }: Form, width: number, theme: Theme, exact: boolean): string[] {
   if (subject?.kind !== 'command') return subject ? renderDisplay(subject, width, theme, { reveal: exact }) : [];
@@ -50,7 +52,9 @@ export function QuestionDialog({ question, maxHeight, waiting = false, onAnswer 
   const { theme, keymap, columns, editExternally } = useScreen();
   const [opened, setOpened] = useState(false);
   const [editedPlan, setEditedPlan] = useState<string>();
+  const [leftOut, setLeftOut] = useState<string[]>([]);
   const form = formOf(question, {
+    leftOut,
     editedPlan,
     answer: onAnswer,
     write: () => setOpened(true),
@@ -58,9 +62,15 @@ export function QuestionDialog({ question, maxHeight, waiting = false, onAnswer 
   });
   const width = innerWidth(columns);
   const room = Math.max(2, maxHeight - DIALOG_CHROME);
-  const subject = useHighlighted(
-    () => subjectOf(form, width, theme, question.kind !== 'question'),
+  const { preview, setApart = NONE } = question.kind === 'confirm' ? question : {};
+  const files = preview?.kind === 'diff' ? preview.files : undefined;
+  const details = useHighlighted(
+    () => (files ? renderFileDiffs(files, width, theme) : subjectOf(form, width, theme, question.kind !== 'question')),
     [question, editedPlan, width, theme],
+  );
+  const subject = useMemo(
+    () => (files ? renderFileList({ files, setApart, leftOut }, width, theme).concat(details) : details),
+    [files, setApart, leftOut, details, width, theme],
   );
   const field = useField();
   // A confirmation starts on No, so that a second Enter after a command does not carry it out.
@@ -98,6 +108,11 @@ export function QuestionDialog({ question, maxHeight, waiting = false, onAnswer 
       return true;
     }
     if (written) return handleWriting(event);
+    const toggled = event.type === 'text' && setApart.find((path) => digitOf(path, setApart) === event.text);
+    if (toggled) {
+      setLeftOut(leftOut.includes(toggled) ? leftOut.filter((path) => path !== toggled) : [...leftOut, toggled]);
+      return true;
+    }
     const isText =
       event.type === 'paste' || (event.type === 'text' && !form.options.some(({ key }) => key === event.text));
     if (question.kind !== 'question' || !isText) return answers.handle(event);

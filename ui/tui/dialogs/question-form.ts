@@ -1,4 +1,5 @@
-import type { Answer, Display, PermissionQuestion, Question } from '../../../src/index.ts';
+import type { Answer, Confirmation, Display, PermissionQuestion, Question } from '../../../src/index.ts';
+import { plural } from '../../text/format.ts';
 import { reveal, sanitizeLine } from '../../text/sanitize.ts';
 import type { AnswerOption } from './answers.tsx';
 
@@ -23,6 +24,8 @@ export interface FormActions {
   editPlan(plan: string): void;
   /** The plan as the user has edited it. */
   editedPlan?: string;
+  /** The files that the user has left out of a confirmation. */
+  leftOut?: string[];
 }
 
 function refusal(feedback: string): Answer {
@@ -103,6 +106,31 @@ function openForm(question: string, choices: readonly string[], { answer, write 
   };
 }
 
+function confirmForm(question: Confirmation, { answer, leftOut = [] }: FormActions): Form {
+  const { title, preview, reason, setApart = [], variants = [] } = question;
+  const yes = (leaveOut: string[], variant?: string): void =>
+    answer({ choice: 'yes', ...(leaveOut.length > 0 && { leaveOut }), ...(variant && { variant }) });
+  const ways = variants.map(({ key, label }) => ({ key, label, pick: (): void => yes(leftOut, key) }));
+  const [usual = { key: 'y', label: 'Yes', pick: (): void => yes(leftOut) }, ...others] = ways;
+  const apart = setApart.length > 1 ? `the ${setApart.length} files set apart` : sanitizeLine(setApart[0] ?? '');
+  const keeping = { key: 'k', label: `Yes, but keep ${apart}`, pick: (): void => yes(setApart) };
+  const files = preview?.kind === 'diff' ? preview.files.filter(({ path }) => !leftOut.includes(path)) : [];
+  const deleted = files.filter(({ status }) => status === 'deleted').length;
+  return {
+    title,
+    corner: files.length > 1 ? `${plural(files.length, 'file')}${deleted > 0 ? `, ${deleted} to delete` : ''}` : '',
+    subject: preview,
+    reason,
+    options: [
+      usual,
+      ...(apart ? [keeping] : []),
+      ...others,
+      { key: 'n', label: 'No', pick: (): void => answer({ choice: 'no' }) },
+    ],
+    escape: 'no',
+  };
+}
+
 export function formOf(question: Question, actions: FormActions): Form {
   switch (question.kind) {
     case 'permission':
@@ -112,15 +140,6 @@ export function formOf(question: Question, actions: FormActions): Form {
     case 'question':
       return openForm(question.question, question.options, actions);
     case 'confirm':
-      return {
-        title: question.title,
-        subject: question.preview,
-        reason: question.reason,
-        options: [
-          { key: 'y', label: 'Yes', pick: (): void => actions.answer({ choice: 'yes' }) },
-          { key: 'n', label: 'No', pick: (): void => actions.answer({ choice: 'no' }) },
-        ],
-        escape: 'no',
-      };
+      return confirmForm(question, actions);
   }
 }
