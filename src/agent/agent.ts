@@ -103,6 +103,7 @@ export class Agent {
       emit: (event) => this.emit(event),
       note: (kind, text) => this.note(kind, text),
       ask: (question) => this.ask(question, id),
+      stop: cancel,
     });
     return new Promise<Result>((resolve, reject) => {
       this.pending.set(id, {
@@ -193,6 +194,7 @@ export class Agent {
       mode: () => this.mode,
       emit: (event) => this.emit(event),
       ask: (question) => this.ask(question),
+      stop: (limit) => this.dispatch({ type: 'halt', limit }),
     });
   }
 
@@ -237,13 +239,13 @@ export class Agent {
         );
         break;
       case 'execute':
-        this.track(runner.execute(effect.call).then((ok) => ({ type: 'executed', id: effect.call.id, ok })));
+        this.track(runner.execute(effect.call).then((outcome) => ({ type: 'executed', id: effect.call.id, outcome })));
         break;
       case 'answer':
         runner.answer(effect);
         break;
-      case 'nudge':
-        runner.nudge();
+      case 'advise':
+        runner.advise(effect.advice);
         break;
       case 'check':
         this.track(runner.check().then((verdict) => ({ type: 'checked', verdict })));

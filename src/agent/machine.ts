@@ -2,13 +2,28 @@ import type { Activity, DoneReason } from '../protocol/events.ts';
 import { type ToolCall, textOf } from '../protocol/messages.ts';
 import type { Answer } from '../protocol/questions.ts';
 import { abortOperations, dismiss, endOperation, exclusiveOperation, isRunning, startOperation } from './operations.ts';
-import type { Batch, Effect, OpenQuestion, Preparation, Signal, State, Step } from './state.ts';
+import { type CallOutcome, countRepeats } from './repeats.ts';
+import type { Advice, Batch, Effect, Flaw, OpenQuestion, Preparation, Signal, State, Step } from './state.ts';
 
-/** A call that fails in this many replies, with nothing changed between, earns a nudge; then a stop. */
-const NUDGE_AT = 3;
-const STOP_AT = 5;
+/** How often in a row the model is asked again after a flawed reply. */
+const MAX_RECOVERIES = 3;
+/** The model is warned when this many steps are left, or half of a small limit. */
+const LAST_STEPS = 5;
 /** A read may be a process or a sub-agent. */
 const MAX_READS = 16;
+
+const GIVING_UP: Record<Exclude<Flaw, 'doubtful'>, [DoneReason, string]> = {
+  cut: [
+    'limit',
+    "Stopped: the replies keep being cut off at the model's output limit. Ask for less at a time, or raise maxOutput.",
+  ],
+  empty: ['failed', 'The model keeps sending empty replies. Try again, or try another model.'],
+  garbled: [
+    'failed',
+    "The model keeps writing calls that cannot be read. Check the server's chat template, or try another model.",
+  ],
+  refused: ['failed', 'The model refused the task. Put it another way, or try another model.'],
+};
 
 /** The whole of the agent's logic. A signal that does not fit the phase is stale, and changes nothing. */
 export function step(state: State, signal: Signal): Step {
@@ -36,6 +51,8 @@ export function step(state: State, signal: Signal): Step {
         ),
         interruptTurn,
       );
+    case 'halt':
+      return working(state) ? stop(state, signal.limit) : [state, []];
     case 'ask':
       if (!(signal.operationId ? isRunning(state, signal.operationId) : working(state)))
         return [state, [{ type: 'resolve', id: signal.id, answer: { choice: 'no' } }]];
@@ -45,7 +62,7 @@ export function step(state: State, signal: Signal): Step {
     case 'replied':
       if (phase.name === 'stopping')
         return [{ ...state, phase: { ...phase, open: [...phase.open, ...signal.calls] } }, []];
-      return phase.name === 'streaming' ? replied(state, signal.calls) : [state, []];
+      return phase.name === 'streaming' ? replied(state, signal.calls, signal.flaw) : [state, []];
     case 'over_budget':
       if (phase.name !== 'streaming') return [state, []];
       return [
@@ -60,19 +77,17 @@ export function step(state: State, signal: Signal): Step {
     case 'executed':
       if (phase.name === 'stopping')
         return [{ ...state, phase: { ...phase, open: without(phase.open, signal.id) } }, []];
-      return phase.name === 'calling' ? executed(state, phase.batch, signal.id, signal.ok) : [state, []];
+      return phase.name === 'calling' ? executed(state, phase.batch, signal.id, signal.outcome) : [state, []];
     case 'checked':
       if (phase.name !== 'checking') return [state, []];
       if (signal.verdict === 'failed') return end(state, 'checks', 'The checks still fail.');
       return signal.verdict === 'continue' ? request(state, 'reply') : end(state, 'finished');
     case 'failed':
       return working(state) && phase.name !== 'calling' ? end(state, 'failed', signal.error) : [state, []];
-    case 'settled':
+    case 'settled': {
       if (phase.name !== 'stopping') return [state, []];
-      return [
-        { ...state, phase: { name: 'ending', reason: 'interrupted' } },
-        [...phase.open.map(skip), { type: 'end', reason: 'interrupted' }],
-      ];
+      return after(phase.open.map(skip), end(state, phase.limit ? 'limit' : 'interrupted', phase.limit, false));
+    }
     case 'ended': {
       if (phase.name !== 'ending') return [state, []];
       const idle: State = { ...state, phase: { name: 'idle' } };
@@ -96,14 +111,14 @@ const after = (first: Effect[], [state, effects]: Step): Step => [state, [...fir
 const chain = ([state, effects]: Step, next: (state: State) => Step): Step => after(effects, next(state));
 const without = (calls: ToolCall[], id: string): ToolCall[] => calls.filter((call) => call.id !== id);
 const skip = (call: ToolCall): Effect => ({ type: 'answer', call, why: 'stopped' });
-const signature = (call: ToolCall): string => `${call.name} ${call.arguments}`;
+const advise = (advice: Advice): Effect => ({ type: 'advise', advice });
 const calling = (state: State, batch: Batch): State => ({ ...state, phase: { name: 'calling', batch } });
 
 /** Starts a turn, if one is wanted and nothing is in its way. */
 function beginIfFree(state: State): Step {
   const wanted = state.continuing || state.steering.length > 0;
   if (!wanted || state.phase.name !== 'idle' || exclusiveOperation(state)) return [state, []];
-  return request({ ...state, steps: 0, failures: {}, continuing: false }, 'start');
+  return request({ ...state, steps: 0, repeats: new Map(), flaws: 0, continuing: false }, 'start');
 }
 
 function interruptTurn(state: State): Step {
@@ -121,17 +136,24 @@ function request(state: State, from: 'start' | 'batch' | 'reply'): Step {
       'limit',
       `Stopped at the limit of ${state.maxSteps} steps. Send a message to go on, or raise --max-steps.`,
     );
+  const left = state.maxSteps - state.steps;
+  const warning =
+    left === Math.min(LAST_STEPS, Math.floor(state.maxSteps / 2)) ? [advise({ kind: 'last-steps', left })] : [];
   return [
     { ...state, phase: { name: 'streaming' }, steps: state.steps + 1, steering: [] },
-    [{ type: 'request', prompts: state.steering, after: from }],
+    [...warning, { type: 'request', prompts: state.steering, after: from }],
   ];
 }
 
-function replied(state: State, calls: ToolCall[]): Step {
-  if (calls.length)
-    return advance(state, { total: calls.length, waiting: calls, reading: [], failed: [], progressed: false });
+function replied(before: State, calls: ToolCall[], flaw?: Flaw): Step {
+  // A reply that was cut off after a whole call still gets somewhere.
+  const state = { ...before, flaws: flaw && calls.length < 2 ? before.flaws + 1 : 0 };
+  if (calls.length) return advance(state, { total: calls.length, waiting: calls, reading: [], outcomes: [] });
   if (state.steering.length) return request(state, 'reply');
-  return [{ ...state, phase: { name: 'checking' } }, [{ type: 'check' }]];
+  if (flaw === 'doubtful' && state.flaws === 1) return after([advise({ kind: flaw })], request(state, 'reply'));
+  if (!flaw || flaw === 'doubtful') return [{ ...state, phase: { name: 'checking' } }, [{ type: 'check' }]];
+  if (flaw === 'refused' || state.flaws > MAX_RECOVERIES) return end(state, ...GIVING_UP[flaw]);
+  return after([advise({ kind: flaw, attempt: state.flaws, of: MAX_RECOVERIES })], request(state, 'reply'));
 }
 
 /** Starts whatever in the batch can start, or leaves it when every call has its result. */
@@ -172,7 +194,11 @@ function reject(
   why: Extract<Effect, { type: 'answer' }>['why'],
   held: Effect[] = [],
 ): Step {
-  const next = { ...batch, current: undefined, failed: [...batch.failed, signature(call)] };
+  const next = {
+    ...batch,
+    current: undefined,
+    outcomes: [...batch.outcomes, { key: `${call.name} ${call.arguments}` }],
+  };
   return after([{ type: 'answer', call, why }, ...held], advance(state, next));
 }
 
@@ -202,7 +228,7 @@ function hold(batch: Batch): [Batch, Effect[]] {
   ];
 }
 
-function executed(state: State, batch: Batch, id: string, ok: boolean): Step {
+function executed(state: State, batch: Batch, id: string, outcome: CallOutcome): Step {
   const change = batch.current?.stage === 'changing' && batch.current.call.id === id ? batch.current.call : undefined;
   const call = change ?? batch.reading.find((read) => read.id === id);
   if (!call) return [state, []];
@@ -210,23 +236,21 @@ function executed(state: State, batch: Batch, id: string, ok: boolean): Step {
     ...batch,
     current: change ? undefined : batch.current,
     reading: without(batch.reading, id),
-    failed: ok ? batch.failed : [...batch.failed, signature(call)],
-    progressed: batch.progressed || (ok && change !== undefined),
+    outcomes: [...batch.outcomes, outcome],
   });
 }
 
-function batchEnded(state: State, batch: Batch): Step {
-  const earlier = batch.progressed || state.steering.length ? {} : state.failures;
-  const counts = Object.fromEntries(batch.failed.map((key) => [key, (earlier[key] ?? 0) + 1]));
-  const worst = Math.max(0, ...Object.values(counts));
-  const next = { ...state, failures: { ...earlier, ...counts } };
-  if (worst >= STOP_AT)
+function batchEnded(before: State, batch: Batch): Step {
+  const { repeats, verdict } = countRepeats(before.steering.length ? new Map() : before.repeats, batch.outcomes);
+  const state = { ...before, repeats };
+  if (verdict === 'stop')
     return end(
-      next,
+      state,
       'limit',
-      `Stopped: the same call failed ${STOP_AT} times. The work so far is saved; say what to try instead.`,
+      'Stopped: the same call keeps giving the same result. The work so far is saved; say what to try instead.',
     );
-  return after(worst === NUDGE_AT ? [{ type: 'nudge' }] : [], request(next, 'batch'));
+  if (state.flaws > MAX_RECOVERIES) return end(state, ...GIVING_UP.cut);
+  return after(verdict ? [advise({ kind: 'repeated-call' })] : [], request(state, 'batch'));
 }
 
 /** Dismisses the turn's questions, and hands undelivered steering back rather than losing it. */
@@ -237,14 +261,15 @@ function release(before: State, handBack: boolean): Step {
   return [{ ...state, steering: [] }, [...effects, returned]];
 }
 
-function stop(before: State): Step {
+function stop(before: State, limit?: string): Step {
   const batch = before.phase.name === 'calling' ? before.phase.batch : undefined;
   const open = batch ? [...batch.reading, ...(batch.current ? [batch.current.call] : []), ...batch.waiting] : [];
   const [state, effects] = release(before, true);
-  return [{ ...state, phase: { name: 'stopping', open } }, [{ type: 'abort' }, ...effects]];
+  return [{ ...state, phase: { name: 'stopping', open, limit } }, [{ type: 'abort' }, ...effects]];
 }
 
-function end(before: State, reason: DoneReason, error?: string): Step {
-  const [state, effects] = release(before, reason !== 'finished');
+/** What was typed while a turn was stopping is for the next turn, and is not handed back. */
+function end(before: State, reason: DoneReason, error?: string, handBack: boolean = reason !== 'finished'): Step {
+  const [state, effects] = release(before, handBack);
   return [{ ...state, phase: { name: 'ending', reason, error } }, [...effects, { type: 'end', reason, error }]];
 }

@@ -10,6 +10,8 @@ import type { StoredSession } from '../store/stored-session.ts';
 export interface Brief {
   sections: Array<PromptSection & { key: string }>;
   tools: Tool[];
+  /** Not offered, since another tool does their job, but run if the model calls them. */
+  alsoAccepted?: Tool[];
 }
 
 /** All that an agent is made of. Whatever can change during a session is a function. */

@@ -1,6 +1,11 @@
 import type { AgentEvent } from '../protocol/events.ts';
-import type { AssistantMessage } from '../protocol/messages.ts';
+import { type AssistantMessage, callsOf, textOf } from '../protocol/messages.ts';
 import type { Model, ModelRequest } from '../protocol/model.ts';
+import { mendJson } from './calls/mend-json.ts';
+import type { Flaw } from './state.ts';
+
+/** Every way of writing a call as text has one of these, so most replies need no closer look. */
+const MAY_HOLD_CALL = /<tool_call>|<function=|invoke name=|tool▁call|\[TOOL_CALLS]|"name"/;
 
 /** One reply from the model. An interrupted one keeps the text that had arrived, and nothing else. */
 export async function streamReply(
@@ -22,9 +27,29 @@ export async function streamReply(
   }
 }
 
-/** What the user should know about how a reply ended, if anything. */
-export function oddEnding({ content, stop }: AssistantMessage): string | undefined {
-  if (stop === 'length') return "The reply was cut off at the model's output limit.";
-  const said = content.some((part) => part.type === 'call' || (part.type === 'text' && part.text.trim()));
-  return stop === 'end' && !said ? 'The model sent an empty reply.' : undefined;
+export interface Interpreted {
+  message: AssistantMessage;
+  flaw?: Flaw;
+  /** Its calls were written as text. */
+  fromText?: boolean;
+}
+
+/** A reply as the model meant it, and what is wrong with it. `isTool` is absent when no tool was offered. */
+export async function interpret(reply: AssistantMessage, isTool?: (name: string) => boolean): Promise<Interpreted> {
+  const content = reply.content.map((part) =>
+    part.type === 'call' ? { ...part, arguments: mendJson(part.arguments) } : part,
+  );
+  const message = { ...reply, content };
+  const text = textOf(reply);
+  if (reply.stop === 'length') return { message, flaw: 'cut' };
+  if (reply.stop === 'interrupted' || callsOf(reply).length) return { message };
+  if (reply.stop === 'refusal') return { message, flaw: 'refused' };
+  if (!text.trim()) return { message, flaw: 'empty' };
+  if (!isTool || !MAY_HOLD_CALL.test(text)) return { message };
+
+  const found = (await import('./calls/text-calls.ts')).findTextCalls(text, isTool);
+  if (typeof found !== 'object') return { message, flaw: found };
+  const reasoning = content.filter((part) => part.type === 'reasoning');
+  const prose = found.prose ? [{ type: 'text' as const, text: found.prose }] : [];
+  return { message: { ...reply, content: [...reasoning, ...prose, ...found.calls] }, fromText: true };
 }

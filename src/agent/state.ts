@@ -4,6 +4,7 @@ import type { Input } from '../protocol/inputs.ts';
 import type { ToolCall, UserMessage } from '../protocol/messages.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Answer, PermissionQuestion, Question } from '../protocol/questions.ts';
+import type { CallOutcome, Repeats } from './repeats.ts';
 
 /**
  * The calls of one reply. They pass the gate one at a time, and none is prepared until the change
@@ -15,11 +16,20 @@ export interface Batch {
   waiting: ToolCall[];
   current?: { call: ToolCall; stage: 'preparing' | 'asking' | 'permitted' | 'changing'; readOnly: boolean };
   reading: ToolCall[];
-  /** The signatures of the calls that failed. */
-  failed: string[];
-  /** Whether a call changed something. */
-  progressed: boolean;
+  outcomes: CallOutcome[];
 }
+
+/**
+ * Why a reply is no answer. A `garbled` one ends in a call that cannot be read; a `doubtful` one holds what may be a
+ * call or an example; and one that the provider `refused` is not worth asking for again.
+ */
+export type Flaw = 'cut' | 'empty' | 'garbled' | 'doubtful' | 'refused';
+
+/** What the machine has the model told, to keep it going. */
+export type Advice =
+  | { kind: 'cut' | 'empty' | 'garbled'; attempt: number; of: number }
+  | { kind: 'doubtful' | 'repeated-call' }
+  | { kind: 'last-steps'; left: number };
 
 /** Why there is no room: the conversation is near the window, or the provider said that it is past it. */
 export type CompactionCause = 'limit' | 'overflow';
@@ -30,8 +40,8 @@ export type Phase =
   | { name: 'compacting'; cause: CompactionCause }
   | { name: 'calling'; batch: Batch }
   | { name: 'checking' }
-  /** Interrupted, and waiting for work in flight. `open` calls have no result yet. */
-  | { name: 'stopping'; open: ToolCall[] }
+  /** Interrupted or at a `limit`, and waiting for work in flight. `open` calls have no result yet. */
+  | { name: 'stopping'; open: ToolCall[]; limit?: string }
   | { name: 'ending'; reason: DoneReason; error?: string };
 
 export interface OpenQuestion {
@@ -49,8 +59,9 @@ export interface State {
   maxSteps: number;
   /** Requests made in this turn. */
   steps: number;
-  /** In how many replies each call has failed since anything last changed, by signature. */
-  failures: Readonly<Record<string, number>>;
+  repeats: Repeats;
+  /** Flawed replies in a row. */
+  flaws: number;
   steering: UserMessage[];
   /** The user's commands that are running, beside the turn or in its place. */
   operations: Operation[];
@@ -75,11 +86,12 @@ export type AgentInput = Exclude<Input, { type: 'command' | 'shell' }> | { type:
 export type Signal =
   | AgentInput
   | { type: 'operation_ended'; id: string }
-  | { type: 'replied'; calls: ToolCall[] }
+  | { type: 'replied'; calls: ToolCall[]; flaw?: Flaw }
+  | { type: 'halt'; limit: string }
   | { type: 'over_budget'; cause: CompactionCause }
   | { type: 'compacted' }
   | { type: 'prepared'; id: string; preparation: Preparation }
-  | { type: 'executed'; id: string; ok: boolean }
+  | { type: 'executed'; id: string; outcome: CallOutcome }
   | { type: 'ask'; id: string; question: Question; operationId?: string }
   | { type: 'checked'; verdict: Verdict }
   | { type: 'failed'; error: string }
@@ -96,7 +108,7 @@ export type Effect =
   | { type: 'answer'; call: ToolCall; why: 'unfit' | 'stopped' | 'held' | Extract<Answer, { choice: 'no' }> }
   | { type: 'resolve'; id: string; answer: Answer }
   | { type: 'remember'; rules: string[]; scope: 'session' | 'project' }
-  | { type: 'nudge' }
+  | { type: 'advise'; advice: Advice }
   | { type: 'check' }
   | { type: 'abort' }
   | { type: 'end'; reason: DoneReason; error?: string }
@@ -112,7 +124,8 @@ export function initialState(mode: Mode, maxSteps: number): State {
     mode,
     maxSteps,
     steps: 0,
-    failures: {},
+    repeats: new Map(),
+    flaws: 0,
     steering: [],
     operations: [],
     continuing: false,

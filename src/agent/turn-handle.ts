@@ -3,7 +3,7 @@ import { permit } from './calls/permit.ts';
 import type { History } from './history.ts';
 import type { AgentParts } from './parts.ts';
 
-export type TurnBasics = Pick<Turn, 'signal' | 'mode' | 'emit' | 'ask' | 'note'>;
+export type TurnBasics = Pick<Turn, 'signal' | 'mode' | 'emit' | 'ask' | 'note' | 'stop'>;
 
 /** Completes a `Turn`, for a real one or for an operation. */
 export function turnHandle(parts: AgentParts, history: History, basics: TurnBasics): Turn {

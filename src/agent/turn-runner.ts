@@ -10,22 +10,27 @@ import {
   type ToolMessage,
   textOf,
   type UserMessage,
+  usageEvent,
 } from '../protocol/messages.ts';
 import { ModelError } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { Answer, Question } from '../protocol/questions.ts';
 import type { Turn } from '../protocol/turn.ts';
+import { wordingOf } from './advice.ts';
 import { Dispatcher } from './calls/dispatcher.ts';
+import { outcomeOf } from './calls/outcome.ts';
+import { Toolbox } from './calls/toolbox.ts';
 import { isOverBudget, noteOverflow } from './compaction/token-budget.ts';
 import { modelWithFallback } from './fallback.ts';
 import type { History } from './history.ts';
+import halted from './notes/halted.md';
 import interrupted from './notes/interrupted.md';
-import repeatedCall from './notes/repeated-call.md';
 import type { AgentParts, Brief } from './parts.ts';
 import { epochFor } from './prompt/epoch.ts';
 import { modeNote } from './prompt/mode-note.ts';
-import { oddEnding, streamReply } from './reply.ts';
-import type { Effect, Preparation, Signal } from './state.ts';
+import type { CallOutcome } from './repeats.ts';
+import { interpret, streamReply } from './reply.ts';
+import type { Advice, Effect, Preparation, Signal } from './state.ts';
 import { turnHandle } from './turn-handle.ts';
 
 /** What a turn needs from the agent that outlives it. */
@@ -34,6 +39,7 @@ export interface TurnHost {
   mode(): Mode;
   emit(event: AgentEvent): void;
   ask(question: Question): Promise<Answer>;
+  stop(limit: string): void;
 }
 
 const HELD =
@@ -50,11 +56,12 @@ export class TurnRunner {
   private readonly history: History;
   private readonly controller = new AbortController();
   private brief?: Brief;
+  private tools = new Toolbox({ tools: [] });
   private dispatcher: Dispatcher;
   /** Notes wait for the next request, so that none comes between a call and its result. */
   private notes: Note[] = [];
 
-  constructor(parts: AgentParts, { history, mode, emit, ask }: TurnHost) {
+  constructor(parts: AgentParts, { history, mode, emit, ask, stop }: TurnHost) {
     const announce = (text: string): void => this.turn.record({ type: 'notice', level: 'warning', text });
     this.parts = { ...parts, model: modelWithFallback(parts, announce) };
     this.history = history;
@@ -65,16 +72,18 @@ export class TurnRunner {
         this.refused.push({ id: event.id, name: event.name, subject: event.subject ?? '', reason: event.text });
       emit(event);
     };
-    this.turn = turnHandle(parts, history, { signal: this.controller.signal, mode, emit: hear, ask, note });
-    this.dispatcher = new Dispatcher(parts, this.turn, []);
+    this.turn = turnHandle(parts, history, { signal: this.controller.signal, mode, emit: hear, ask, note, stop });
+    this.dispatcher = new Dispatcher(parts, this.turn, this.tools);
   }
 
   abort(): void {
     this.controller.abort();
   }
 
-  nudge(): void {
-    this.turn.note('repeated-call', repeatedCall);
+  advise(advice: Advice): void {
+    const { note, notice } = wordingOf(advice);
+    this.turn.note(advice.kind, note);
+    this.turn.record(notice);
   }
 
   /** Each cause for compaction is reported once for a request, so compaction cannot loop. */
@@ -92,7 +101,7 @@ export class TurnRunner {
     if (after !== 'limit' && after !== 'overflow' && (await isOverBudget(parts, history)))
       return { type: 'over_budget', cause: 'limit' };
     try {
-      return { type: 'replied', calls: await this.reply() };
+      return await this.reply();
     } catch (error) {
       if (after === 'overflow' || !(error instanceof ModelError && error.failure === 'overflow')) throw error;
       await noteOverflow(parts, history);
@@ -108,36 +117,35 @@ export class TurnRunner {
     if (outcome.after < outcome.before) this.turn.record({ type: 'notice', text: describeCompaction(outcome) });
   }
 
-  /** Resolves to the calls that the model made. */
-  private async reply(): Promise<ToolCall[]> {
+  private async reply(): Promise<Signal> {
     const { parts, history, turn } = this;
     const { system = '', tools = [] } = history.epoch ?? {};
     const request = { system, tools, history: history.items, cacheKey: parts.session.id, ...parts.sampling() };
-    const reply = history.withFreshIds(await streamReply(parts.model(), request, turn.signal, turn.emit));
+    const written = await streamReply(parts.model(), request, turn.signal, turn.emit);
+    const { message, flaw, fromText } = await interpret(written, tools.length ? this.tools.understands : undefined);
+    const reply = history.withFreshIds(message);
     if (reply.content.length) history.append(reply);
-    if (reply.stop !== 'interrupted') turn.emit({ type: 'usage', input: 0, output: 0, cached: 0, ...reply.usage });
-    const oddity = oddEnding(reply);
-    if (oddity) turn.record({ type: 'notice', level: 'warning', text: oddity });
+    if (reply.stop !== 'interrupted') turn.emit(usageEvent(reply));
+    if (fromText) turn.record({ type: 'notice', text: 'The model wrote its call as text, and it is taken as a call.' });
     const calls = callsOf(reply);
     for (const call of calls) turn.emit(this.dispatcher.announcement(call));
-    return calls;
+    return { type: 'replied', calls, flaw };
   }
 
   prepare(call: ToolCall): Promise<Preparation> {
     return this.dispatcher.prepare(call);
   }
 
-  /** Resolves to whether the call succeeded. */
-  async execute(call: ToolCall): Promise<boolean> {
+  async execute(call: ToolCall): Promise<CallOutcome> {
     const result = await this.dispatcher.execute(call);
     this.report(result);
-    return result.ok;
+    return outcomeOf(call, result);
   }
 
   answer({ call, why }: EffectOf<'answer'>): void {
     if (why === 'unfit') this.report(this.dispatcher.unrun(call));
     else if (why === 'stopped')
-      this.report(this.dispatcher.unrun(call, new CairnError('Not run: the user interrupted.')));
+      this.report(this.dispatcher.unrun(call, new CairnError('Not run: the turn was interrupted.')));
     else if (why === 'held') this.report({ ...this.dispatcher.unrun(call, new CairnError(HELD)), held: true });
     else this.report(this.dispatcher.declined(call, why));
   }
@@ -162,6 +170,7 @@ export class TurnRunner {
     }
     try {
       if (reason === 'interrupted') this.turn.note('interrupted', interrupted);
+      else if (this.turn.signal.aborted) this.turn.note('halted', halted);
       this.storeNotes();
       // `done` carries the error to those who are listening now.
       const level = reason === 'failed' ? 'error' : 'warning';
@@ -185,7 +194,8 @@ export class TurnRunner {
     this.brief = brief;
     const epoch = await epochFor(brief, history.epoch);
     if (epoch !== history.epoch) history.append(epoch);
-    this.dispatcher = new Dispatcher(parts, turn, brief.tools);
+    this.tools = new Toolbox(brief);
+    this.dispatcher = new Dispatcher(parts, turn, this.tools);
   }
 
   /** Holds a note for the next request. */

@@ -135,8 +135,10 @@ type OwnEvent =
   | { type: 'composing'; name: string }
   /** The request will be sent again: discard the text and reasoning that it has streamed. */
   | { type: 'retry'; attempt: number; of: number; delayMs: number; reason: string }
-  /** Ends each reply; one per request. */
-  | ({ type: 'usage' } & Usage)
+  /** Ends each reply; one per request. `model` is `provider/model`. The next reply goes on from one that was `cut`. */
+  | ({ type: 'usage'; model?: string; cut?: boolean } & Usage)
+  /** The answer as a value that fits the session's `outputSchema`. */
+  | { type: 'output'; value: unknown }
   | { type: 'tool_call'; id: string; name: string; args: unknown; subject: string }
   | { type: 'tool_start'; id: string }
   | { type: 'tool_output'; id: string; delta: string }

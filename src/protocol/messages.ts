@@ -1,5 +1,5 @@
 import type { Display } from './display.ts';
-import type { RecordedEvent, ShellRun, Usage } from './events.ts';
+import type { AgentEvent, RecordedEvent, ShellRun, Usage } from './events.ts';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
@@ -150,8 +150,18 @@ export function textOf(message: Message): string {
   return message.role === 'user' ? (texts[0] ?? '') : texts.join('\n\n');
 }
 
+export function usageEvent({ usage, origin, stop }: AssistantMessage): AgentEvent {
+  const model = origin && `${origin.provider}/${origin.model}`;
+  return { type: 'usage', input: 0, output: 0, cached: 0, ...usage, model, ...(stop === 'length' && { cut: true }) };
+}
+
 export function callsOf(message: AssistantMessage): ToolCall[] {
   return message.content.filter((part) => part.type === 'call');
+}
+
+/** A reply that ran out of tokens with no call to make, so that the next one goes on from it. */
+export function isCutAnswer(message: AssistantMessage): boolean {
+  return message.stop === 'length' && callsOf(message).length === 0;
 }
 
 /** What each attachment of a prompt is called: its path, or its kind. */

@@ -22,6 +22,8 @@ export interface Model {
   readonly id: string;
   /** In tokens. */
   contextWindow(): Promise<number>;
+  /** Whether its list price is known. */
+  hasPrice?(): Promise<boolean>;
   /** One reply, with retries. Rejects with a `ModelError`, or with the signal's reason. */
   stream(request: ModelRequest, signal: AbortSignal, emit: (event: StreamEvent) => void): Promise<AssistantMessage>;
 }

@@ -28,11 +28,21 @@ export interface SessionOptions {
   temperature?: number;
   /** Replaces the built-in part of the system prompt. */
   system?: string;
+  /** Added to the end of the system prompt. */
+  appendSystem?: string;
   /** The only tools to offer. */
   tools?: string[];
   /** A quick question gets no tool but `QUICK_TOOLS`, and is filed apart, so that it is never the latest session. */
   quick?: boolean;
   maxSteps?: number;
+  /** A turn ends as `limit` once it has cost this many US dollars, its sub-agents included. */
+  maxCost?: number;
+  /** The same, for its time in milliseconds. */
+  maxTimeMs?: number;
+  /** A command that must exit 0 before a turn is finished. */
+  until?: string;
+  /** A JSON Schema, or the path of one, that each turn's answer must fit. The result's `output` is the value. */
+  outputSchema?: string | object;
   /** A copy to work in. The session keeps the settings, rules and trust of `cwd`, and is filed under it. */
   root?: string;
   /** More folders that count as inside the workspace. */

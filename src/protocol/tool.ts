@@ -106,6 +106,8 @@ export interface Tool<Args = unknown> {
   subject?(args: Args, workspace: Workspace): string;
   /** Without it, a call may do anything: it asks as a command does, and undo covers it. */
   touches?(args: Args): Touches;
+  /** Other tools' calls that this one stands for. Rules, hooks and profiles judge each as if it had been made. */
+  standsFor?(args: Args): Array<{ name: string; args: unknown; subject: string; touches: Touches }>;
   /** Runs alone and in order even though `touches` names no change: it puts its own through the gate. */
   exclusive?(args: Args): boolean;
   /** What the approval dialog shows. If it throws, the call fails without asking. */

@@ -12,6 +12,17 @@ export interface ActiveCall {
   subject: string;
   touches: Touches;
   readOnly: boolean;
+  /** The calls that this one stands for, as a patch stands for one `edit`, `write`, `move` or `delete` a file. */
+  parts?: ActiveCall[];
+}
+
+/** Has `around` see each part of a call as a call of its own. All have let theirs in before the work starts. */
+export function aroundEachPart(
+  call: ActiveCall,
+  run: () => Promise<ToolResult>,
+  around: (call: ActiveCall, run: () => Promise<ToolResult>) => Promise<ToolResult>,
+): Promise<ToolResult> {
+  return (call.parts ?? [call]).reduceRight((inner, part) => () => around(part, inner), run)();
 }
 
 export interface PermitRequest {
@@ -38,6 +49,8 @@ export interface Turn {
   /** Tells the model something before its next request. */
   note(kind: string, text: string): void;
   ask(question: Question): Promise<Answer>;
+  /** Stops what is running and ends the turn as `limit`, with its work kept. The user reads `why`. */
+  stop(why: string): void;
   /** Puts something through the gate, asking if need be. Throws `RefusedError` on a no. */
   permit(request: PermitRequest): Promise<void>;
   /** Runs permitted work inside every `aroundCall`, so that hooks and checkpoints cover it. */

@@ -32,6 +32,11 @@ export class RemoteModel implements Model {
     return this.#window.tokens();
   }
 
+  async hasPrice(): Promise<boolean> {
+    const { costOf } = await import('./prices.ts');
+    return (await costOf(this.#endpoint, this.id, { input: 1, output: 1, cached: 0 })) !== undefined;
+  }
+
   async stream(
     request: ModelRequest,
     signal: AbortSignal,

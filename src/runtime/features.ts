@@ -1,3 +1,4 @@
+import { openBudget } from '../features/budget/index.ts';
 import { openChecks } from '../features/checks/index.ts';
 import type { FeatureContext } from '../features/context.ts';
 import { openEnvironment } from '../features/environment/index.ts';
@@ -8,12 +9,16 @@ import { openJobs } from '../features/jobs/index.ts';
 import { type LessonsFeature, openLessons } from '../features/lessons/index.ts';
 import { type McpFeature, openMcp, type ProjectServers } from '../features/mcp/index.ts';
 import { openMemory } from '../features/memory/index.ts';
+import { openTaskReminder } from '../features/open-tasks/index.ts';
+import { openOutputSchema } from '../features/output-schema/index.ts';
 import { openReview } from '../features/review/index.ts';
 import { openSearch } from '../features/search/index.ts';
 import { openShellHelp } from '../features/shell-help/index.ts';
 import { openSkills, type SkillsFeature } from '../features/skills/index.ts';
+import { openStats } from '../features/stats/index.ts';
 import { openSubAgents } from '../features/sub-agents/index.ts';
 import { openUndo, type Undo } from '../features/undo/index.ts';
+import { openUntil } from '../features/until/index.ts';
 import type { Extension } from '../protocol/extension.ts';
 import { BUILTIN_TOOLS } from '../tools/builtin.ts';
 import type { Settings } from './settings.ts';
@@ -43,6 +48,12 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     openSearch(context),
     lessons,
     openExport(context),
+    openStats(context),
+    openBudget(context),
+    // These may send the model back before the checks can end the turn.
+    openTaskReminder(),
+    openOutputSchema(context),
+    openUntil(context),
     openChecks(context),
     openReview(context, undo.parts),
     openShellHelp(context),

@@ -1,3 +1,4 @@
+import { ownToolName } from '../agent/calls/aliases.ts';
 import { loadExtension } from '../features/extensions/index.ts';
 import { messageOf } from '../protocol/errors.ts';
 import type { Extension } from '../protocol/extension.ts';
@@ -42,7 +43,8 @@ export class SessionExtensions {
     this.tools ??= new Map(
       this.list.flatMap((extension) => this.toolsAtHand(extension)).map((tool) => [tool.name, tool]),
     );
-    const { kind = 'other', label = name } = this.tools.get(name) ?? {};
+    const tool = this.tools.get(name) ?? this.tools.get(ownToolName(name));
+    const { kind = 'other', label = tool?.name ?? name } = tool ?? {};
     return { kind, label };
   }
 

@@ -153,12 +153,18 @@ export class LiveSession implements Session {
   async finish(input: Input): Promise<TurnResult> {
     if (this.closing) throw new CairnError(`Session ${this.id} is closed. Resume it to go on.`);
     const start = this.stored.end;
+    let output: unknown;
+    const stop = this.agent.subscribe((event) => {
+      if (event.type === 'output') output = event.value;
+    });
     const done = await this.next(
       (event): event is DoneEvent => event.type === 'done' && !event.parentCallId,
       () => this.send(input),
     );
+    stop();
     const entries = this.stored.since(start).map(({ entry }) => entry);
-    return { ...done, text: answerOf(entries, (name) => this.toolInfo(name)) };
+    const answered = output !== undefined && (done.reason === 'finished' || done.reason === 'checks');
+    return { ...done, text: answerOf(entries, (name) => this.toolInfo(name)), ...(answered && { output }) };
   }
 
   commands(): Promise<CommandInfo[]> {
@@ -219,13 +225,14 @@ export class LiveSession implements Session {
   /** The prompt and tools that a turn would start with now. */
   async brief(): Promise<Brief> {
     await this.extensions.ready();
-    return assembleBrief({ profile: this.choice.profile, options: this.options, extensions: this.extensions.list });
+    const { profile, modelIfAny } = this.choice;
+    return assembleBrief({ profile, options: this.options, extensions: this.extensions.list, model: modelIfAny?.id });
   }
 
   async checkReady(): Promise<void> {
     void [this.choice.model, this.choice.fallback];
     await this.confinement.ready();
-    if (this.options.tools) await this.brief();
+    if (this.options.tools || this.options.outputSchema) await this.brief();
   }
 
   checkSandbox(): Promise<void> {

@@ -9,7 +9,8 @@ export class AnswerText {
   private attempt = '';
   /** What has gone out of the present reply, which a retry may have to catch up with. */
   private sent = '';
-  private begun = false;
+  /** What stands before the next reply. */
+  private gap = '';
   private catchingUp = false;
 
   add(delta: string): string {
@@ -21,10 +22,8 @@ export class AnswerText {
     }
     // Models often write a bare newline before a call, which is no reply at all.
     if (!this.attempt.trim()) return '';
-    const gap = this.begun ? '\n\n' : '';
-    this.begun = true;
     this.sent = this.attempt;
-    return gap + this.attempt;
+    return this.gap + this.attempt;
   }
 
   retry(): void {
@@ -32,7 +31,9 @@ export class AnswerText {
     this.catchingUp = this.sent !== '';
   }
 
-  endReply(): void {
+  /** The next reply goes straight on from one that was `cut`. */
+  endReply(cut: boolean = false): void {
+    if (this.sent) this.gap = cut ? '' : '\n\n';
     this.attempt = '';
     this.sent = '';
     this.catchingUp = false;

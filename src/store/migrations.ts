@@ -86,4 +86,28 @@ export const MIGRATIONS: readonly string[] = [
    CREATE TRIGGER session_removed AFTER DELETE ON indexed BEGIN
      DELETE FROM passages WHERE id BETWEEN old.number << 20 AND (old.number << 20) + old.passages;
    END;`,
+
+  `CREATE TABLE usage (
+     project TEXT NOT NULL,
+     day TEXT NOT NULL,
+     model TEXT NOT NULL,
+     input INTEGER NOT NULL,
+     output INTEGER NOT NULL,
+     cached INTEGER NOT NULL,
+     cost REAL,
+     PRIMARY KEY (project, day, model)
+   ) WITHOUT ROWID;
+
+   -- From the replies saved so far. A fork's copy of one has the same time and text, and counts once.
+   INSERT INTO usage
+   SELECT project, date(created_at / 1000, 'unixepoch', 'localtime') AS day, model,
+     total(used ->> 'input'), total(used ->> 'output'), total(used ->> 'cached'), sum(used ->> 'cost')
+   FROM (
+     SELECT DISTINCT replace(project, '#ask', '') AS project, entries.created_at, seq, data -> 'usage' AS used,
+       (data ->> '$.origin.provider') || '/' || (data ->> '$.origin.model') AS model
+     FROM entries JOIN sessions ON sessions.id = session_id
+     WHERE role = 'assistant' AND json_valid(data)
+   )
+   WHERE used IS NOT NULL AND model IS NOT NULL
+   GROUP BY project, day, model;`,
 ];

@@ -6,6 +6,7 @@ import { moveTool } from './files/move.ts';
 import { readTool } from './files/read.ts';
 import { searchTool } from './files/search.ts';
 import { writeTool } from './files/write.ts';
+import { applyPatchTool } from './patch/apply-patch.ts';
 import { askUserTool } from './planning/ask-user.ts';
 import { proposePlanTool } from './planning/propose-plan.ts';
 import { todoTool } from './planning/todo.ts';
@@ -21,6 +22,7 @@ export const BUILTIN_TOOLS: readonly Tool[] = [
   searchTool,
   editTool,
   writeTool,
+  applyPatchTool,
   moveTool,
   deleteTool,
   bashTool,

@@ -233,7 +233,7 @@ describe('stopping', () => {
     p.model.always = call('read', { path: 'missing.txt' });
     const turn = await p.talk(p.open().start(), []);
     expect(turn.done.reason).toBe('limit');
-    expect(p.model.requests.map(({ raw }) => raw.includes('failed three times'))).toEqual([
+    expect(p.model.requests.map(({ raw }) => raw.includes('same result three times'))).toEqual([
       false,
       false,
       false,

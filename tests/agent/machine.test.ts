@@ -67,7 +67,11 @@ class World {
         this.calls.set(id, { id, kind, readOnly: kind.endsWith('read'), results: 0, permitted: false });
         return { type: 'call', id, name: kind, arguments: '{}' };
       });
-      return { type: 'replied', calls };
+      return {
+        type: 'replied',
+        calls,
+        flaw: [undefined, undefined, 'cut', 'empty', 'doubtful', 'refused'][(n >> 3) % 7],
+      };
     });
   }
 
@@ -100,7 +104,7 @@ class World {
     this.jobs.push((n) => {
       this.running.delete(call);
       call.results++;
-      return { type: 'executed', id: call.id, ok: n % 2 === 0 };
+      return { type: 'executed', id: call.id, outcome: { key: String(n % 3) } };
     });
   }
 
@@ -119,6 +123,7 @@ class World {
     else if (action === 'answer') this.signal({ type: 'answer', id: this.state.questions[0]?.id ?? 'none', answer });
     else if (action === 'stale') this.signal({ type: 'answer', id: `gate-${n % 8}`, answer });
     else if (action === 'mode') this.signal({ type: 'set_mode', mode: n % 2 ? 'plan' : 'auto' });
+    else if (action === 'halt') this.signal({ type: 'halt', limit: 'Out of time.' });
     else if (action === 'cancel') this.signal({ type: 'cancel', id: someOperation ?? 'none' });
     else if (action === 'operation') {
       const operation = { id: `op-${this.operations.size}`, name: '/x', activity: n % 2 ? 'checking' : undefined };
@@ -145,7 +150,17 @@ test('under any order of inputs, nothing unpermitted runs and every call, questi
     { weight: 2, arbitrary: fc.constantFrom('operation', 'operation', 'cancel') },
     {
       weight: 5,
-      arbitrary: fc.constantFrom('prompt', 'prompt', 'stale', 'mode', 'ask', 'interrupt', 'retract', 'continue'),
+      arbitrary: fc.constantFrom(
+        'prompt',
+        'prompt',
+        'stale',
+        'mode',
+        'ask',
+        'interrupt',
+        'retract',
+        'continue',
+        'halt',
+      ),
     },
   );
   let executed = 0;
@@ -187,7 +202,9 @@ test('at most 16 reads run at once, and the next starts when one ends', () => {
   ];
   const state = signals.reduce((before, signal) => step(before, signal)[0], initialState('manual', 9));
   expect(state.phase.batch.reading).toHaveLength(16);
-  expect(step(state, { type: 'executed', id: 'c0', ok: true })[1]).toEqual([{ type: 'execute', call: calls[16] }]);
+  expect(step(state, { type: 'executed', id: 'c0', outcome: { key: '' } })[1]).toEqual([
+    { type: 'execute', call: calls[16] },
+  ]);
 });
 
 test('an answer to a question that has closed decides nothing', () => {

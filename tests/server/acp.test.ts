@@ -10,7 +10,7 @@ const LINES = Array.from({ length: 30 }, (_, at) => `line ${at + 1}.\n`).join(''
 
 test('text, thoughts, live output and the task list reach the editor, with nothing doubled by a retry', async () => {
   const editor = await openEditor({ defaults: { mode: 'auto' } });
-  const todo = call('todo', { items: [{ text: 'Build', status: 'in_progress' }] });
+  const todo = call('todo', { items: [{ text: 'Build', status: 'completed' }] });
   const script = [
     { reasoning: 'Hmm.', ...todo },
     bash('echo built; exit 3'),
@@ -22,7 +22,7 @@ test('text, thoughts, live output and the task list reach the editor, with nothi
     'It fails.',
     expect.stringMatching(/^Hmm\..*retry 1/s),
   ]);
-  expect(editor.of('plan')).toMatchObject([{ entries: [{ content: 'Build', status: 'in_progress' }] }]);
+  expect(editor.of('plan')).toMatchObject([{ entries: [{ content: 'Build', status: 'completed' }] }]);
   const [, command] = editor.calls();
   expect(command).toMatchObject({ kind: 'execute', title: 'echo built; exit 3' });
   const steps = editor.updates.filter(({ toolCallId }) => toolCallId === command.toolCallId);

@@ -24,8 +24,14 @@ export interface Flags {
   effort?: Effort;
   temperature?: number;
   system?: string;
+  appendSystem?: string;
   tools?: string[];
   maxSteps?: number;
+  maxCost?: number;
+  /** In milliseconds. */
+  maxTime?: number;
+  until?: string;
+  outputSchema?: string;
   cwd?: string;
   addDir?: string[];
   allow?: string[];
@@ -49,6 +55,24 @@ export function wholeNumber(value: string): number {
 function temperature(value: string): number {
   if (value.trim() && Number(value) >= 0 && Number(value) <= 2) return Number(value);
   throw new InvalidArgumentError('It must be a number from 0 to 2.');
+}
+
+function dollars(value: string): number {
+  const amount = Number(/^\$?(\d+\.?\d*|\.\d+)$/.exec(value.trim())?.[1]);
+  if (amount > 0) return amount;
+  throw new InvalidArgumentError('It must be US dollars above 0, such as 2.50.');
+}
+
+function duration(value: string): number {
+  const [, ...amounts] = /^(?:([\d.]+)h)?(?:([\d.]+)m)?(?:([\d.]+)s?)?$/i.exec(value.replaceAll(' ', '')) ?? [];
+  const seconds = amounts.reduce((total, amount = '0') => total * 60 + Number(amount), 0);
+  if (seconds > 0) return Math.ceil(seconds * 1000);
+  throw new InvalidArgumentError('It must be a time above 0, such as 90s, 10m or 2h.');
+}
+
+function shellCommand(value: string): string {
+  if (value.trim()) return value;
+  throw new InvalidArgumentError('It must be a command, such as "npm test".');
 }
 
 function commaList(value: string): string[] {
@@ -77,8 +101,13 @@ export function rootCommand(): Command {
     .addOption(new Option('--effort <level>', 'how hard the model thinks').choices(EFFORTS))
     .option('--temperature <number>', 'sampling temperature', temperature)
     .option('--system <text>', 'replace the system prompt')
+    .option('--append-system <text>', 'add to the system prompt')
     .option('--tools <a,b>', 'offer only these tools', commaList)
+    .optionsGroup('When to stop:')
+    .option('--until <command>', 'keep the model working until this exits 0', shellCommand)
     .option('--max-steps <n>', 'stop a turn after this many requests (default: 200)', wholeNumber)
+    .option('--max-cost <usd>', 'stop a turn once it has cost this much', dollars)
+    .option('--max-time <time>', 'stop a turn after this long: 90s, 10m, 2h', duration)
     .optionsGroup('Context:')
     .option('--no-context', 'send no local context, and start no MCP server')
     .option('--no-history', 'offer no session or shell history')
@@ -95,6 +124,7 @@ export function rootCommand(): Command {
     .optionsGroup('Output:')
     .option('-p, --print', 'run headless, and print the final answer')
     .option('--json', 'print events as JSON Lines, or a listing as one array')
+    .option('--output-schema <file>', 'print one JSON value that fits this JSON Schema')
     .option('--trace', 'print the conversation as one OpenAI message array')
     .option('--from-trace', 'continue such an array from stdin')
     .option('-v, --verbose', 'show stack traces')

@@ -29,6 +29,11 @@ export function cairnOptions(
   const defaults: SessionOptions = {
     ...{ agent, effort, temperature, system, tools, maxSteps, allow, context, history, files, sandbox },
     attended: false,
+    appendSystem: flags.appendSystem,
+    until: flags.until,
+    maxCost: flags.maxCost,
+    maxTimeMs: flags.maxTime,
+    outputSchema: flags.outputSchema === undefined ? undefined : absolute(flags.outputSchema),
     model: flags.model?.at(-1),
     fallbackModel: flags.fallbackModel,
     mode: flags.mode ?? (flags.yes ? 'auto' : undefined),

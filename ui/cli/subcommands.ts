@@ -22,6 +22,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: 'list, show, search, rename and delete saved sessions',
     load: () => import('./commands/sessions.ts'),
   },
+  stats: { summary: 'show tokens and cost by day and model', load: () => import('./commands/stats.ts') },
   tools: { summary: 'list the tools that the model has', load: () => import('./commands/tools.ts') },
   agents: { summary: 'list the agent profiles', load: () => import('./commands/agents.ts') },
   skills: { summary: 'list the skills', load: () => import('./commands/skills.ts') },

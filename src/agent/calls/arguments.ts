@@ -2,9 +2,10 @@ import { CairnError } from '../../protocol/errors.ts';
 import { isObject, type JsonObject, parseJson } from '../../protocol/json.ts';
 import type { Tool } from '../../protocol/tool.ts';
 import { propertiesOf, schemaOf, signatureOf } from './tool-schema.ts';
+import { unquote } from './unquote.ts';
 
 /** Models trained on other agents caption their calls. The caption changes nothing, so it is let pass. */
-const CAPTIONS = new Set(['description', 'explanation']);
+const CAPTIONS = new Set(['description', 'explanation', 'instruction', 'justification']);
 
 /** The arguments as an object, or undefined when they are cut off or are something else. */
 export function decodeArguments(text: string): JsonObject | undefined {
@@ -26,19 +27,18 @@ function mendNearMisses(raw: JsonObject, properties: JsonObject): JsonObject {
 }
 
 /** Validates a call's arguments, or throws an error that tells the model what was expected. */
-export function parseArguments(tool: Tool, text: string): unknown {
-  const raw = decodeArguments(text);
+export function parseArguments(tool: Tool, raw: JsonObject | undefined): unknown {
   const { parameters } = schemaOf(tool);
   const expected = (): string => `Expected ${signatureOf(parameters)}.`;
   if (!raw)
     throw new CairnError(
       `Not run: the arguments were cut off or are not a JSON object. Send the call again, in smaller parts if it was long. ${expected()}`,
     );
-  // A tool that brings its own schema belongs to another program, which gets its arguments untouched.
+  // A tool that brings its own schema belongs to another program, so no argument of its is renamed or dropped.
   const properties = tool.parameters ? undefined : propertiesOf(parameters);
   const near = properties ? mendNearMisses(raw, properties) : raw;
   const mended = tool.repair?.(near) ?? near;
-  const result = tool.input.safeParse(mended);
+  const result = tool.input.safeParse(unquote(mended, { ...parameters, type: 'object' }));
   const faults = [
     ...Object.keys(mended).flatMap((key) => (properties && !(key in properties) ? [`${key}: no such argument`] : [])),
     ...(result.error?.issues ?? []).map(({ path, message }) =>

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { MASK, maskDeep } from '../../config/secrets.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, messageOf, RefusedError } from '../../protocol/errors.ts';
@@ -9,10 +8,12 @@ import type { SeenFiles, Tool, ToolContext, ToolResult, Touches } from '../../pr
 import type { ActiveCall, Turn } from '../../protocol/turn.ts';
 import type { AgentParts } from '../parts.ts';
 import type { Preparation } from '../state.ts';
-import { decodeArguments, parseArguments } from './arguments.ts';
-import { rejectMisplacedPaths } from './misplaced-path.ts';
+import { decodeArguments } from './arguments.ts';
+import { decideCall } from './decide.ts';
+import { adviceOnOutside, rejectMisplacedPaths } from './outside-path.ts';
 import { refusalFor } from './permit.ts';
 import { seenFilesOf } from './seen-files.ts';
+import type { Toolbox } from './toolbox.ts';
 
 /** How long an interrupted tool gets to hand in its partial result. */
 const GRACE_MS = 5000;
@@ -32,7 +33,7 @@ function withinGrace<Result>(work: Promise<Result>, signal: AbortSignal): Promis
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     const giveUp = (): void => {
-      timer = setTimeout(reject, GRACE_MS, new CairnError('Interrupted by the user.'));
+      timer = setTimeout(reject, GRACE_MS, new CairnError('Interrupted.'));
     };
     signal.addEventListener('abort', giveUp, { once: true });
     work.then(resolve, reject).finally(() => {
@@ -46,15 +47,15 @@ function withinGrace<Result>(work: Promise<Result>, signal: AbortSignal): Promis
 export class Dispatcher {
   private readonly parts: AgentParts;
   private readonly turn: Turn;
-  private readonly tools: ReadonlyMap<string, Tool>;
+  private readonly tools: Toolbox;
   private readonly seen: SeenFiles;
   private readonly prepared = new Map<string, Prepared>();
   private readonly faults = new Map<string, unknown>();
 
-  constructor(parts: AgentParts, turn: Turn, tools: Tool[]) {
+  constructor(parts: AgentParts, turn: Turn, tools: Toolbox) {
     this.parts = parts;
     this.turn = turn;
-    this.tools = new Map(tools.map((tool) => [tool.name, tool]));
+    this.tools = tools;
     this.seen = seenFilesOf(parts.session);
   }
 
@@ -80,7 +81,7 @@ export class Dispatcher {
       const { ok = true, ...result } = await withinGrace(this.run(call.id), this.turn.signal);
       return this.message(call, { ok, ...result, ms: Math.round(performance.now() - began) });
     } catch (error) {
-      return this.unrun(call, this.turn.signal.aborted ? new CairnError('Interrupted by the user.') : error);
+      return this.unrun(call, this.turn.signal.aborted ? new CairnError('Interrupted.') : error);
     }
   }
 
@@ -93,41 +94,37 @@ export class Dispatcher {
 
   /** The result of a call that was asked about, and got a no. */
   declined(call: ToolCall, answer: Extract<Answer, { choice: 'no' }>): ToolMessage {
-    const { reads = [], lists = [], writes = [] } = this.prepared.get(call.id)?.call.touches ?? {};
-    const outside = [...reads, ...lists, ...writes].find((path) => !this.parts.workspace.contains(path));
-    const advice =
-      outside &&
-      `${outside} is outside the project. For a file of the project, give its relative path, such as ${basename(outside)}.`;
+    const { workspace } = this.parts;
+    const bashReaches = this.tools.has('bash') && !workspace.sandboxed() && this.turn.mode() === 'auto';
+    const advice = adviceOnOutside(this.prepared.get(call.id)?.call.touches ?? {}, workspace, bashReaches);
     return this.unrun(call, new RefusedError(refusalFor(answer, advice)));
-  }
-
-  private toolFor({ name }: ToolCall): Tool {
-    const tool = this.tools.get(name);
-    if (tool) return tool;
-    throw new CairnError(`There is no tool named "${name}". The tools are: ${[...this.tools.keys()].join(', ')}.`);
   }
 
   private subjectOf(call: ToolCall): string {
     try {
-      const tool = this.toolFor(call);
-      return tool.subject?.(parseArguments(tool, call.arguments), this.parts.workspace) ?? '';
+      const { tool, args } = this.tools.resolve(call);
+      return tool.subject?.(args, this.parts.workspace) ?? '';
     } catch {
       return '';
     }
   }
 
   private async judge(raw: ToolCall): Promise<Preparation> {
-    const { id, name } = raw;
-    const tool = this.toolFor(raw);
-    const written = parseArguments(tool, raw.arguments);
+    const { id } = raw;
+    const { tool, args: written } = this.tools.resolve(raw);
+    const { name } = tool;
     const args = tool.locate?.(written, this.parts.workspace) ?? written;
     const touches = tool.touches?.(args) ?? ANYTHING;
-    const decision = await this.parts.gate.decide(name, touches, this.turn.mode());
+    const subject = tool.subject?.(args, this.parts.workspace) ?? '';
+    const parts = tool.standsFor?.(args).map((part) => ({ ...part, id, readOnly: false }));
+    const withheld = parts?.find((part) => !this.tools.has(part.name));
+    if (withheld)
+      throw new RefusedError(`For ${withheld.subject}, this needs the ${withheld.name} tool, which is withheld here.`);
+    const decision = await decideCall(this.parts.gate, { id, name, args, subject, touches, parts }, this.turn.mode());
     if (decision.verdict === 'refuse') throw new RefusedError(decision.reason);
     if (decision.verdict === 'ask') rejectMisplacedPaths(touches, this.parts.workspace);
     const readOnly = decision.readOnly && !tool.exclusive?.(args);
-    const subject = tool.subject?.(args, this.parts.workspace) ?? '';
-    const call: ActiveCall = { id, name, args, subject, touches, readOnly };
+    const call: ActiveCall = { id, name, args, subject, touches, readOnly, ...(parts && { parts }) };
     this.guardMaskedKeys(raw, call);
     const asked = decision.verdict === 'ask';
     const shown = new Map<string, string>();
@@ -179,7 +176,7 @@ export class Dispatcher {
 
   /** The mode and the files may have changed since the call was judged. */
   private async checkAgain({ call, asked, shown }: Prepared): Promise<void> {
-    const decision = await this.parts.gate.decide(call.name, call.touches, this.turn.mode());
+    const decision = await decideCall(this.parts.gate, call, this.turn.mode());
     if (decision.verdict === 'refuse' || (decision.verdict === 'ask' && !asked))
       throw new RefusedError(decision.reason);
     for (const [path, state] of shown)
@@ -206,9 +203,12 @@ export class Dispatcher {
   }
 
   private message(call: ToolCall, result: Omit<ToolMessage, 'role' | 'callId' | 'name'>): ToolMessage {
-    const subject = this.prepared.get(call.id)?.call.subject ?? this.subjectOf(call);
+    const { name, subject } = this.prepared.get(call.id)?.call ?? {
+      name: this.tools.nameFor(call),
+      subject: this.subjectOf(call),
+    };
     this.prepared.delete(call.id);
     this.faults.delete(call.id);
-    return { role: 'tool', callId: call.id, name: call.name, ...result, subject };
+    return { role: 'tool', callId: call.id, name, ...result, subject };
   }
 }

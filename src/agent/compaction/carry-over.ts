@@ -21,11 +21,16 @@ function latestRequests(all: string[], room: number): string[] {
   return kept;
 }
 
+/** A skill that the user loaded by its command is an attachment of their prompt. */
+function pinnedIn(item: Sent): string[] {
+  if (item.role === 'tool') return item.pinned ? [`${item.name} ${item.subject ?? ''}\n${item.text}`] : [];
+  const attachments = item.role === 'user' ? item.content.slice(1) : [];
+  return attachments.flatMap((part) => (part.type === 'text' && part.text.startsWith('<skill ') ? [part.text] : []));
+}
+
 /** The pinned results among these items and from the summary before. The latest get the room first. */
 export function pinnedResults(cut: readonly Sent[], earlier: readonly string[] = [], room: number): string[] {
-  const results = cut.flatMap((item) =>
-    item.role === 'tool' && item.pinned ? [`${item.name} ${item.subject ?? ''}\n${item.text}`] : [],
-  );
+  const results = cut.flatMap(pinnedIn);
   const kept: string[] = [];
   let left = room;
   for (const result of new Set([...earlier, ...results].reverse())) {

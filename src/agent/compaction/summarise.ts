@@ -1,5 +1,5 @@
 import { CairnError } from '../../protocol/errors.ts';
-import { callsOf, textOf, userMessage } from '../../protocol/messages.ts';
+import { callsOf, textOf, usageEvent, userMessage } from '../../protocol/messages.ts';
 import { type Model, ModelError } from '../../protocol/model.ts';
 import type { Turn } from '../../protocol/turn.ts';
 import { cap } from '../calls/cap.ts';
@@ -51,7 +51,7 @@ export async function summarise({ model, items, room, length, focus, turn }: Sum
       const reply = await model.stream({ system, tools: [], history }, turn.signal, (event) => {
         if (event.type === 'retry' || event.type === 'notice') turn.emit(event);
       });
-      turn.emit({ type: 'usage', input: 0, output: 0, cached: 0, ...reply.usage });
+      turn.emit(usageEvent(reply));
       if (reply.stop === 'refusal' || !textOf(reply).trim()) throw new CairnError('The model wrote no summary.');
       return cap(textOf(reply).trim(), length * BYTES_PER_TOKEN);
     } catch (error) {

@@ -5,6 +5,7 @@ import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, UsageError } from '../../protocol/errors.ts';
 import { EFFORTS, type Effort, MODES, type Mode } from '../../protocol/modes.ts';
+import { ownToolName } from '../calls/aliases.ts';
 import ask from './ask.md';
 import coder from './coder.md';
 import explore from './explore.md';
@@ -43,25 +44,13 @@ const BUILT_IN = [
   builtIn('ask', 'Suggests shell commands; runs nothing', ask, [...LOOKING, 'recall', 'shell_history', 'command_docs']),
 ];
 
-/** What profiles written for other agents call Cairn's tools. */
-const TOOL_ALIASES: Record<string, string> = {
-  grep: 'search',
-  glob: 'list',
-  ls: 'list',
-  webfetch: 'fetch',
-  todowrite: 'todo',
-};
-
-const toolName = (name: string): string =>
-  name.startsWith('mcp__') ? name : (TOOL_ALIASES[name.toLowerCase()] ?? name.toLowerCase());
-
 const fieldsSchema = z.object({
   description: z.coerce
     .string()
     .transform((text) => text.trim().replace(/\s+/g, ' '))
     .default(''),
   model: z.string().optional(),
-  tools: z.preprocess((value) => listOf(value) ?? value, z.array(z.string().transform(toolName)).optional()),
+  tools: z.preprocess((value) => listOf(value) ?? value, z.array(z.string().transform(ownToolName)).optional()),
   effort: z.enum(EFFORTS).optional(),
   temperature: z.number().min(0).max(2).optional(),
   mode: z.enum(MODES).optional(),

@@ -7,9 +7,16 @@ import type { Profile } from '../profiles/profiles.ts';
 
 export interface BriefSources {
   profile: Profile;
-  options: Pick<SessionOptions, 'system' | 'tools' | 'context' | 'history' | 'files'>;
+  options: Pick<SessionOptions, 'system' | 'appendSystem' | 'tools' | 'context' | 'history' | 'files'>;
   extensions: readonly Extension[];
+  /** The model's id, which decides how it is asked to change files. */
+  model?: string;
 }
+
+const PATCH = 'apply_patch';
+const REPLACED_BY_PATCH = ['edit', 'write'];
+/** OpenAI's models since GPT-5 are trained on patches. */
+const PREFERS_PATCHES = /^(?!.*(oss|gpt-[34])).*(gpt-|codex)/i;
 
 function named(tool: Tool, names: string[]): boolean {
   return names.some((name) => (name.endsWith('*') ? tool.name.startsWith(name.slice(0, -1)) : name === tool.name));
@@ -24,13 +31,20 @@ function checkNames(available: Tool[], names: string[]): void {
 }
 
 /** `--tools` beats the profile's list; the `--no-…` flags beat both. */
-function selectTools(available: Tool[], { profile, options }: BriefSources): Tool[] {
+function selectTools(available: Tool[], { profile, options, model = '' }: BriefSources): Omit<Brief, 'sections'> {
   if (options.tools) checkNames(available, options.tools);
   const names = options.tools ?? profile.tools;
   const withheld = { files: options.files === false, history: options.history === false || options.context === false };
-  return available.filter(
-    (tool) => !(tool.shows && withheld[tool.shows]) && (names ? named(tool, names) : tool.audience !== 'named'),
-  );
+  const allowed = available.filter((tool) => !(tool.shows && withheld[tool.shows]));
+  const chosen = allowed.filter((tool) => (names ? named(tool, names) : tool.audience !== 'named'));
+  const patch = allowed.filter(({ name }) => name === PATCH);
+  const isReplaced = ({ name }: Tool): boolean => REPLACED_BY_PATCH.includes(name);
+  if (names?.includes(PATCH)) return { tools: chosen, alsoAccepted: allowed.filter(isReplaced) };
+  const replaced = chosen.filter(isReplaced);
+  const others = chosen.filter(({ name }) => name !== PATCH);
+  if (patch.length && replaced.length === REPLACED_BY_PATCH.length && PREFERS_PATCHES.test(model))
+    return { tools: [...others.filter((tool) => !isReplaced(tool)), ...patch], alsoAccepted: replaced };
+  return { tools: others, alsoAccepted: replaced.length ? patch : [] };
 }
 
 async function withKey(section: PromptSection): Promise<Brief['sections'][number]> {
@@ -47,8 +61,10 @@ export async function assembleBrief(sources: BriefSources): Promise<Brief> {
     Promise.all(extensions.map((extension) => offered(extension.tools))),
   ]);
   const available = new Map(toolLists.flat().map((tool) => [tool.name, tool]));
-  const tools = selectTools([...available.values()], sources);
+  const { tools, alsoAccepted } = selectTools([...available.values()], sources);
   const wanted = sections.flat().filter(({ needs }) => !needs || tools.some((tool) => tool.name === needs));
   const base: PromptSection = { name: 'prompt', render: () => options.system ?? profile.prompt };
-  return { sections: await Promise.all([base, ...wanted].map(withKey)), tools };
+  const { appendSystem } = options;
+  const appended = appendSystem ? [{ name: 'appended', render: () => appendSystem }] : [];
+  return { sections: await Promise.all([base, ...wanted, ...appended].map(withKey)), tools, alsoAccepted };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { UsageError } from '../../protocol/errors.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import { isObject } from '../../protocol/json.ts';
+import { aroundEachPart } from '../../protocol/turn.ts';
 import { someOf } from '../../protocol/wording.ts';
 
 const HOOKS: Array<keyof Extension> = [
@@ -36,6 +37,23 @@ function extensionSchema(): z.ZodType {
   });
 }
 
+/** A guard on `edit` must hold for a patch too, so the user's `aroundCall` gets each of a call's parts as a call. */
+function seeingEachPart(given: Extension): Extension {
+  const fields = ['tools', 'commands', 'sections', ...HOOKS] as const;
+  const bound = fields.map((field) => [
+    field,
+    typeof given[field] === 'function' ? given[field].bind(given) : given[field],
+  ]);
+  const extension: Extension = Object.fromEntries(bound);
+  const { aroundCall, forSubAgent } = extension;
+  return {
+    ...extension,
+    aroundCall:
+      aroundCall && ((call, run, turn) => aroundEachPart(call, run, (part, inner) => aroundCall(part, inner, turn))),
+    forSubAgent: forSubAgent && (() => seeingEachPart(forSubAgent())),
+  };
+}
+
 /** Returns what came from plain JavaScript as an extension, or throws an error that says what is wrong with it. */
 export function checkExtension(value: unknown): Extension {
   // A class's instance keeps its own state in fields, which are no concern of Cairn's.
@@ -46,5 +64,5 @@ export function checkExtension(value: unknown): Extension {
     .map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message));
   if (faults.length || !isObject(value))
     throw new UsageError(`It is not a valid extension: ${someOf(faults, { separator: '; ' })}.`);
-  return value;
+  return seeingEachPart(value);
 }

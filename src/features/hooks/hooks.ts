@@ -5,7 +5,7 @@ import { messageOf, RefusedError } from '../../protocol/errors.ts';
 import type { DoneReason } from '../../protocol/events.ts';
 import type { Extension, Verdict } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
-import type { ActiveCall, Turn } from '../../protocol/turn.ts';
+import { type ActiveCall, aroundEachPart, type Turn } from '../../protocol/turn.ts';
 import { type HookOutcome, runHookProcess } from './hook-process.ts';
 import type { HooksSettings } from './settings.ts';
 
@@ -58,7 +58,11 @@ export class Hooks implements Extension {
     this.#returns = 0;
   }
 
-  async aroundCall(call: ActiveCall, run: () => Promise<ToolResult>, turn: Turn): Promise<ToolResult> {
+  aroundCall(call: ActiveCall, run: () => Promise<ToolResult>, turn: Turn): Promise<ToolResult> {
+    return aroundEachPart(call, run, (part, inner) => this.#around(part, inner, turn));
+  }
+
+  async #around(call: ActiveCall, run: () => Promise<ToolResult>, turn: Turn): Promise<ToolResult> {
     const event = { tool: call.name, callId: call.id, args: call.args };
     const before = await this.#fire('beforeTool', event, turn, turn.signal);
     if (before.refusal) throw new RefusedError(before.refusal);

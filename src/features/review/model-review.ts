@@ -1,7 +1,7 @@
 import { maskSecrets } from '../../config/secret-patterns.ts';
 import { type FileDiff, patchLines } from '../../protocol/display.ts';
 import { CairnError } from '../../protocol/errors.ts';
-import { textOf, userMessage } from '../../protocol/messages.ts';
+import { textOf, usageEvent, userMessage } from '../../protocol/messages.ts';
 import type { Model } from '../../protocol/model.ts';
 import type { Turn } from '../../protocol/turn.ts';
 import { someOf } from '../../protocol/wording.ts';
@@ -32,7 +32,7 @@ export async function reviewDiff({ files, model, canRead }: ReviewParts, turn: T
     if (event.type === 'notice') turn.emit(event);
   });
   // As for a sub-agent, the tokens count toward the session's cost and not toward its window.
-  turn.emit({ type: 'usage', input: 0, output: 0, cached: 0, ...reply.usage, parentCallId: 'review' });
+  turn.emit({ ...usageEvent(reply), parentCallId: 'review' });
   const review = textOf(reply).trim();
   if (!review) throw new CairnError('The model sent an empty review. Try again, or choose another with /model.');
 

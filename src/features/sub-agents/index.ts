@@ -4,19 +4,31 @@ import { assembleBrief } from '../../agent/prompt/brief.ts';
 import { trustedFolders } from '../../config/catalogue/sources.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import { type Mode, narrowerMode } from '../../protocol/modes.ts';
+import type { Tool } from '../../protocol/tool.ts';
 import { StoredSession } from '../../store/stored-session.ts';
 import type { FeatureContext } from '../context.ts';
 import { runSubAgent } from './run.ts';
 import subAgent from './sub-agent.md';
 import { taskTool } from './tool.ts';
 
-async function childBrief(context: FeatureContext, profile: Profile, extensions: Extension[]): Promise<Brief> {
+async function childBrief(
+  context: FeatureContext,
+  profile: Profile,
+  extensions: Extension[],
+  model: string,
+): Promise<Brief> {
   const { context: local, history, files } = context.options;
-  const sources = { profile, options: { context: local, history, files }, extensions };
-  const [{ sections, tools }, parent] = await Promise.all([assembleBrief(sources), context.parts().brief()]);
+  const sources = { profile, options: { context: local, history, files }, extensions, model };
+  const [{ sections, tools, alsoAccepted }, parent] = await Promise.all([
+    assembleBrief(sources),
+    context.parts().brief(),
+  ]);
+  const parents = new Set([...parent.tools, ...(parent.alsoAccepted ?? [])].map(({ name }) => name));
+  const inherited = ({ name, audience }: Tool): boolean => audience !== 'main' && parents.has(name);
   return {
     sections: [...sections, { name: 'sub-agent', key: '', render: () => subAgent }],
-    tools: tools.filter(({ name, audience }) => audience !== 'main' && parent.tools.some((tool) => tool.name === name)),
+    tools: tools.filter(inherited),
+    alsoAccepted: alsoAccepted?.filter(inherited),
   };
 }
 
@@ -38,7 +50,7 @@ function childParts(context: FeatureContext, profile: Profile): AgentParts {
     mode: context.mode(),
     model: () => model,
     sampling: () => ({ effort: profile.effort ?? effort, temperature: profile.temperature ?? temperature }),
-    brief: () => childBrief(context, profile, extensions),
+    brief: () => childBrief(context, profile, extensions, model.id),
     // Its questions are answered through the parent, which does the remembering.
     remember: () => {},
   };

@@ -6,6 +6,7 @@ import type { LessonStartOptions, Lessons } from '../../features/lessons/index.t
 import type { McpServers } from '../../features/mcp/index.ts';
 import type { MemoryScope, SavedMemory } from '../../features/memory/index.ts';
 import type { SkillInfo } from '../../features/skills/index.ts';
+import type { Stats, StatsOptions, StatsRow } from '../../features/stats/index.ts';
 import type { ToolSchema, UserMessage } from '../../protocol/messages.ts';
 import type { ProviderInfo } from '../../providers/registry.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
@@ -39,6 +40,9 @@ export type {
   SavedMemory,
   SessionExport,
   SkillInfo,
+  Stats,
+  StatsOptions,
+  StatsRow,
 };
 
 export interface SessionSearchOptions {
@@ -94,6 +98,8 @@ export interface CairnServices {
   search(text: string, options?: SessionSearchOptions): Promise<SessionSearch>;
   /** Checks the set-up from the ground up, ending with a real request to the model. */
   doctor(options?: { model?: string; signal?: AbortSignal }): AsyncIterable<Finding>;
+  /** Tokens and cost by day and model. */
+  stats(options?: StatsOptions): Stats;
   /** The presets and the user's own, each with where its key comes from. */
   providers(): ProviderInfo[];
   /** A named provider's models; otherwise those of the provider in use, with the known ones and every alias. */

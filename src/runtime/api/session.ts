@@ -15,6 +15,8 @@ import type { SessionHistory } from './stored.ts';
 export interface TurnResult extends DoneEvent {
   /** The model's last reply in the turn, after any answer that a check only made it explain; empty if it gave none. */
   text: string;
+  /** With `outputSchema`, the answer as a value that fits it. */
+  output?: unknown;
 }
 
 export interface CommandOptions {

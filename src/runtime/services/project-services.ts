@@ -4,6 +4,7 @@ import { type Lessons, loadLessonsApi } from '../../features/lessons/index.ts';
 import { loadMcpApi, type McpServers } from '../../features/mcp/index.ts';
 import { type MemoryScope, type SavedMemory, savedMemory } from '../../features/memory/index.ts';
 import { searchSessions } from '../../features/search/index.ts';
+import { type Stats, type StatsOptions, statsOf } from '../../features/stats/index.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { ProviderInfo } from '../../providers/registry.ts';
 import { quickQuestionsOf } from '../../store/quick-questions.ts';
@@ -45,6 +46,10 @@ export abstract class ProjectServices implements CairnServices {
   async *doctor({ model, signal }: { model?: string; signal?: AbortSignal } = {}): AsyncIterable<Finding> {
     const { examine } = await import('../doctor.ts');
     yield* examine(this.project, (options) => this.start(options), model, signal ?? new AbortController().signal);
+  }
+
+  stats(options?: StatsOptions): Stats {
+    return statsOf(this.project, options);
   }
 
   providers(): ProviderInfo[] {

@@ -91,7 +91,7 @@ export class Feed {
   private hearOwn(event: AgentEvent): void {
     if (event.type === 'text') this.write(event.delta);
     if (event.type === 'reasoning') this.think(event.delta);
-    if (event.type === 'usage') this.text.endReply();
+    if (event.type === 'usage') this.text.endReply(event.cut);
     if (event.type === 'mode') this.send({ sessionUpdate: 'current_mode_update', currentModeId: event.mode });
     if (event.type === 'notice') this.notice(event.text);
     if (event.type === 'checks' && event.results.every(({ status }) => status === 'missing'))

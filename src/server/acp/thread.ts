@@ -197,8 +197,8 @@ export class Thread {
     if (reason === 'failed') throw new CairnError(error);
     if (error) this.feed.notice(error);
     if (reason === 'interrupted') return 'cancelled';
-    if (reason === 'limit') return 'max_turn_requests';
-    return session.stored.last('assistant')?.entry.stop === 'length' ? 'max_tokens' : 'end_turn';
+    if (reason !== 'limit') return 'end_turn';
+    return session.stored.last('assistant')?.entry.stop === 'length' ? 'max_tokens' : 'max_turn_requests';
   }
 
   /** What a turn or a command may have changed: the title, the context used and the commands. */

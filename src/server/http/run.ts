@@ -63,7 +63,7 @@ export class Run {
   private hear(event: AgentEvent): void {
     if (event.type === 'usage') for (const key of ['input', 'output', 'cached'] as const) this.usage[key] += event[key];
     if (event.parentCallId) return;
-    if (event.type === 'usage') this.endReply();
+    if (event.type === 'usage') this.endReply(event.cut);
     if (event.type === 'retry') {
       this.held = '';
       this.answer.retry();
@@ -84,16 +84,15 @@ export class Run {
     if (!fits) this.cancel();
   }
 
-  private endReply(): void {
+  private endReply(cut?: boolean): void {
     this.release();
-    this.answer.endReply();
+    this.answer.endReply(cut);
   }
 
   private statusOf({ reason }: DoneEvent): Ending['status'] {
     if (reason === 'failed') return 'failed';
     if (reason === 'limit' || this.room < 0) return 'incomplete';
-    if (reason === 'interrupted') return 'cancelled';
-    return this.session.stored.last('assistant')?.entry.stop === 'length' ? 'incomplete' : 'completed';
+    return reason === 'interrupted' ? 'cancelled' : 'completed';
   }
 
   private async end(done: DoneEvent): Promise<Ending> {

@@ -3,6 +3,7 @@ import { defineTool } from '../../protocol/tool.ts';
 
 const labelled = z.object({ label: z.string() });
 const option = z.preprocess((value) => labelled.safeParse(value).data?.label ?? value, z.string());
+const oneQuestion = z.tuple([z.object({ question: z.string(), options: z.array(z.unknown()).optional() })]);
 
 export const askUserTool = defineTool({
   name: 'ask_user',
@@ -11,6 +12,11 @@ export const askUserTool = defineTool({
   audience: 'main',
   description: 'Ask the user one question that you cannot settle by looking. They pick an option or type an answer.',
   input: z.object({ question: z.string().min(1), options: z.array(option).optional() }),
+  /** Other agents take a list of questions. */
+  repair(raw) {
+    const [only] = oneQuestion.safeParse(raw.questions).data ?? [];
+    return only ?? raw;
+  },
   subject: ({ question }) => question,
   touches: () => ({}),
   async run({ question, options = [] }, context) {

@@ -5,7 +5,7 @@ import { defineTool } from '../../protocol/tool.ts';
 const SPELLINGS: Array<[RegExp, Todo['status']]> = [
   [/^(pending|to.?do|open|new|not.?started|waiting|blocked|)$/i, 'pending'],
   [/^(in.?progress|active|doing|started|current|working|running|wip)$/i, 'in_progress'],
-  [/^(completed?|done|finished|closed)$/i, 'completed'],
+  [/^(completed?|done|finished|closed|cancell?ed)$/i, 'completed'],
 ];
 
 const looseItem = z.looseObject({ status: z.string().nullish() });
@@ -15,7 +15,7 @@ function mendItem(item: unknown): unknown {
   const { data } = looseItem.safeParse(item);
   if (!data) return item;
   const status = SPELLINGS.find(([spelling]) => spelling.test(data.status?.trim() ?? ''))?.[1] ?? data.status;
-  return { text: data.text ?? data.content ?? data.title ?? data.step, status };
+  return { text: data.text ?? data.content ?? data.title ?? data.step ?? data.description, status };
 }
 
 function progress(items: Todo[]): string {
@@ -30,7 +30,7 @@ export const todoTool = defineTool({
   input: z.object({
     items: z.array(z.preprocess(mendItem, z.object({ text: z.string(), status: z.enum(TODO_STATUSES) }))),
   }),
-  repair: ({ todos, ...rest }) => ({ items: todos, ...rest }),
+  repair: ({ todos, plan, merge: _merge, ...rest }) => ({ items: todos ?? plan, ...rest }),
   subject: ({ items }) => progress(items),
   touches: () => ({}),
   async run({ items }) {

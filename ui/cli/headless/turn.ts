@@ -39,6 +39,7 @@ export async function runTurn(session: Session, input: Input, flags: Flags, sign
   if (flags.trace) {
     const entries = session.stored.since(0).map(({ entry }) => entry);
     printJson(await toTrace(entries.filter(isMessage)));
-  } else if (!flags.json && done.text && (done.reason === 'finished' || done.reason === 'checks')) print(done.text);
+  } else if (!flags.json && done.output !== undefined) printJson(done.output);
+  else if (!flags.json && done.text && (done.reason === 'finished' || done.reason === 'checks')) print(done.text);
   return EXIT_STATUS[done.reason];
 }

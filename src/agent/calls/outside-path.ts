@@ -27,3 +27,18 @@ export function rejectMisplacedPaths({ reads = [], lists = [], writes = [] }: To
       );
   }
 }
+
+/** What a model can do about a path outside the workspace, when there was nobody to allow it. */
+export function adviceOnOutside(
+  { reads = [], lists = [], writes = [] }: Touches,
+  workspace: Workspace,
+  bashReaches: boolean,
+): string | undefined {
+  const outside = [...reads, ...lists, ...writes].find((written) => !workspace.contains(written));
+  if (!outside) return undefined;
+  return [
+    `${outside} is outside the project. For a file of the project, give its relative path, such as ${path.basename(outside)}.`,
+    'The user can let the file tools reach another folder with --add-dir.',
+    ...(bashReaches ? ['Commands run unconfined here, so if the task needs that path, bash can reach it.'] : []),
+  ].join(' ');
+}
