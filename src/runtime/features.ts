@@ -1,6 +1,7 @@
 import { openBudget } from '../features/budget/index.ts';
 import { openChecks } from '../features/checks/index.ts';
 import type { FeatureContext } from '../features/context.ts';
+import { type Copies, openCopies } from '../features/copies/index.ts';
 import { openEnvironment } from '../features/environment/index.ts';
 import { openExport } from '../features/export/index.ts';
 import { openHooks } from '../features/hooks/index.ts';
@@ -31,6 +32,7 @@ export interface Features {
   lessons: LessonsFeature;
   mcp: McpFeature;
   undo: Undo;
+  copies: Copies;
 }
 
 export function openFeatures(context: FeatureContext<Settings>, servers: ProjectServers): Features {
@@ -39,6 +41,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
   const lessons = openLessons(context);
   const mcp = openMcp(context, servers);
   const undo = openUndo(context);
+  const copies = openCopies(context);
   const all = [
     core,
     openEnvironment(context),
@@ -55,6 +58,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     openOutputSchema(context),
     openUntil(context),
     openChecks(context),
+    copies,
     openReview(context, undo.parts),
     openShellHelp(context),
     openJobs(context),
@@ -64,5 +68,5 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     undo,
     openHooks(context),
   ];
-  return { all, skills, lessons, mcp, undo };
+  return { all, skills, lessons, mcp, undo, copies };
 }

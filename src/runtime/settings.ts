@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { coreSettings } from '../config/schema.ts';
 import { checksSettings } from '../features/checks/index.ts';
+import { copiesSettings } from '../features/copies/index.ts';
 import { hooksSettings } from '../features/hooks/index.ts';
 import { mcpSettings } from '../features/mcp/index.ts';
 import { searchSettings } from '../features/search/index.ts';
@@ -10,6 +11,7 @@ import { undoSettings } from '../features/undo/index.ts';
 export const settingsSchema = coreSettings.extend({
   ...searchSettings.shape,
   ...checksSettings.shape,
+  ...copiesSettings.shape,
   ...undoSettings.shape,
   ...mcpSettings.shape,
   ...hooksSettings.shape,

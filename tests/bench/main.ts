@@ -3,7 +3,18 @@ import { parseArgs } from 'node:util';
 import { missed, table } from './rig/report.ts';
 
 /** Each is a file here that exports `measure(options)`. */
-const GROUPS = ['start', 'stream', 'steps', 'growth', 'endurance', 'checkpoints', 'search', 'export', 'server'];
+const GROUPS = [
+  'start',
+  'stream',
+  'steps',
+  'growth',
+  'endurance',
+  'checkpoints',
+  'copies',
+  'search',
+  'export',
+  'server',
+];
 /** These need a live model, so they run only when named. */
 const LIVE_GROUPS = ['meaning'];
 const ALL_GROUPS = [...GROUPS, ...LIVE_GROUPS];
