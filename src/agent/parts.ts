@@ -2,6 +2,7 @@ import type { Extension, PromptSection } from '../protocol/extension.ts';
 import type { Gate } from '../protocol/gate.ts';
 import type { Model, ModelRequest } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
+import type { OutputStore } from '../protocol/output.ts';
 import type { Tool } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
 import type { StoredSession } from '../store/stored-session.ts';
@@ -19,6 +20,7 @@ export interface AgentParts {
   session: StoredSession;
   workspace: Workspace;
   gate: Gate;
+  savedOutput: OutputStore;
   extensions: readonly Extension[];
   mode: Mode;
   maxSteps: number;

@@ -12,6 +12,8 @@ export interface UserPaths {
   mcpTokensFile: string;
   database: string;
   checkpoints: string;
+  /** Holds each session's output that was too long to send. */
+  output: string;
 }
 
 export function homeOf(env: Environment): string {
@@ -36,5 +38,6 @@ export function userPaths(env: Environment): UserPaths {
     mcpTokensFile: path.join(data, 'mcp-tokens.json'),
     database: path.join(data, 'cairn.db'),
     checkpoints: path.join(data, 'checkpoints.db'),
+    output: path.join(data, 'output'),
   };
 }

@@ -50,7 +50,7 @@ async function judge(tool: string, touches: Touches, mode: Mode, policy: Policy)
   const shell =
     command === undefined
       ? { readOnly: true, objections: [] }
-      : await (await import('./shell/judge-command.ts')).judgeCommand(command, call, policy);
+      : await (await import('./shell/judge-command.ts')).judgeCommand(command, call, policy, touches.cwd);
   const objections = [
     ...shell.objections,
     ...(await Promise.all(writes.map((path) => judgeWrite(path, call, policy)))),

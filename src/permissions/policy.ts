@@ -17,6 +17,8 @@ export interface OwnFiles {
   folders: readonly string[];
   /** Its files of keys and tokens, which no file tool may show. */
   credentials: readonly string[];
+  /** Its folders that are read without asking, such as that of saved output. Their links are resolved. */
+  readable?(): readonly string[];
 }
 
 /** The rules of one moment, applied to the paths of one workspace. */
@@ -27,10 +29,12 @@ export class Policy {
   /** With links resolved. */
   readonly credentials: string[];
   readonly #ownFolders: readonly string[];
+  readonly #readable: OwnFiles['readable'];
   readonly #tests = new Map<Rule, PathTest>();
 
   constructor(workspace: Workspace, { allow, deny }: Rules, own: OwnFiles) {
     this.#ownFolders = own.folders;
+    this.#readable = own.readable;
     this.workspace = workspace;
     this.allow = allow;
     this.credentials = own.credentials.map((file) => resolvedPath(workspace, file));
@@ -56,6 +60,7 @@ export class Policy {
 
   allows(access: Access, path: string): boolean {
     const resolved = resolvedPath(this.workspace, path);
+    if (access === 'read' && this.#readable?.().some((folder) => isWithin(folder, resolved))) return true;
     return this.allow.some((rule) => rule.kind === access && this.#test(rule, 'allow')(resolved));
   }
 

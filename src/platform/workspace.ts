@@ -55,6 +55,6 @@ export function openWorkspace({ root: givenRoot, extraDirs = [], env }: Workspac
     },
     fingerprint: async (given: string): Promise<string> => fingerprintAt(resolve(given)),
     run: (command: string, options: CommandOptions): Promise<CommandOutcome> =>
-      runShell(command, { cwd: root, env, ...options }),
+      runShell(command, { env, ...options, cwd: options.cwd ?? root }),
   };
 }

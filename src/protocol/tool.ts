@@ -3,11 +3,14 @@ import type { Display } from './display.ts';
 import type { AgentEvent } from './events.ts';
 import type { ImagePart } from './messages.ts';
 import type { Mode } from './modes.ts';
+import type { OutputStore } from './output.ts';
 import type { Answer, Question } from './questions.ts';
 import type { Workspace } from './workspace.ts';
 
-/** No result sent to a model is larger. The dispatcher cuts the middle out of one that is. */
+/** No result sent to a model is larger. The dispatcher saves one that is, and sends its head and tail. */
 export const MAX_RESULT_BYTES = 50_000;
+/** The `inlineBytes` of a tool whose results come from outside, at any length. */
+export const EXCERPT_BYTES = 24_000;
 
 /** What a call would touch. The gate judges this, and never the tool's own arguments. */
 export interface Touches {
@@ -18,6 +21,8 @@ export interface Touches {
   /** Files or folders that are created, changed or removed. */
   writes?: string[];
   command?: string;
+  /** The folder that `command` runs in, when that is not the root. */
+  cwd?: string;
   url?: string;
   /** Changes stored data that has no path here. Counts as a file change in the workspace. */
   stored?: boolean;
@@ -52,6 +57,8 @@ export interface ToolContext {
   /** False for a file that a deny rule hides. A tool that walks folders asks for each file. */
   canRead(path: string): boolean;
   seen: SeenFiles;
+  /** For output that arrives in pieces. The dispatcher itself saves a result that is too long. */
+  savedOutput: OutputStore;
   /** Shows live output under the call. */
   output(text: string): void;
   emit(event: AgentEvent): void;
@@ -95,6 +102,8 @@ export interface Tool<Args = unknown> {
   audience?: 'main' | 'named';
   /** What `--no-files` or `--no-history` keeps from the model, if this would show it. */
   shows?: 'files' | 'history';
+  /** A longer result is saved, and only its head and tail are sent. `MAX_RESULT_BYTES` unless given. */
+  inlineBytes?: number;
   input: z.ZodType<Args>;
   /** The JSON Schema to offer, when it does not come from `input`. */
   parameters?: Record<string, unknown>;

@@ -10,6 +10,8 @@ export interface Pipes {
 export interface CommandOptions {
   signal: AbortSignal;
   timeoutMs?: number;
+  /** Absolute. The root unless given. */
+  cwd?: string;
   /** Hands over its stdin and stdout, and leaves only stderr for the outcome. */
   pipes?: Pipes;
   /** Both streams as they arrive, thinned so that a flood cannot swamp a front end. */
@@ -24,6 +26,8 @@ export interface CommandOutcome {
   /** Absent when the command was killed. */
   exitCode?: number;
   ended: 'exit' | 'signal' | 'timeout' | 'interrupt';
+  /** The name of the signal that killed it. */
+  signal?: string;
   /** Both streams, interleaved; past the cap, their head and tail. */
   output: string;
   /** It failed in the sandbox, with output that suggests the sandbox as the cause. */

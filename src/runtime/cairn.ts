@@ -7,6 +7,7 @@ import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { ImagePart } from '../protocol/messages.ts';
 import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
+import { forgetOutput } from '../store/output/saved-output.ts';
 import { quickQuestionsOf } from '../store/quick-questions.ts';
 import type { Sessions } from '../store/sessions.ts';
 import { StoredSession } from '../store/stored-session.ts';
@@ -114,6 +115,7 @@ export class LiveCairn extends ProjectServices implements Cairn {
   /** Its checkpoints follow in a moment, and by `close` at the latest. */
   deleteSession(id: string): void {
     this.sessions.delete(id);
+    forgetOutput(this.paths.output, id);
     this.forgetting = forgetDeletedSessions(this.project);
   }
 

@@ -39,7 +39,7 @@ function privatePaths(paths: UserPaths): string[] {
   return [paths.data, ...credentialsOf(paths), ...databases, paths.settingsFile, '~/.ssh'];
 }
 
-function limitsFor(project: LiveProject, workspace: Workspace): SandboxLimits {
+function limitsFor(project: LiveProject, workspace: Workspace, readable: readonly string[] = []): SandboxLimits {
   const { env, paths, providers, settings } = project;
   const { hosts = [], writable = [] } = typeof settings.sandbox === 'object' ? settings.sandbox : {};
   const [secrets, variables] = [providers.secrets(), providers.variables()];
@@ -52,7 +52,7 @@ function limitsFor(project: LiveProject, workspace: Workspace): SandboxLimits {
     writable: writable.map(workspace.resolve),
     readOnly: [paths.config, paths.data, paths.cache, ...ofProject].map(workspace.resolve),
     hidden: privatePaths(paths).map(workspace.resolve),
-    shown: SCRIPT_FOLDERS.map((name) => workspace.resolve(join(paths.config, name))),
+    shown: [...SCRIPT_FOLDERS.map((name) => workspace.resolve(join(paths.config, name))), ...readable],
     hosts,
     env: Object.fromEntries(Object.entries(env).filter((variable) => !holdsKey(variable))),
   };
@@ -61,7 +61,13 @@ function limitsFor(project: LiveProject, workspace: Workspace): SandboxLimits {
 const loadSandbox = (): Promise<typeof import('../platform/sandbox/sandbox.ts')> =>
   import('../platform/sandbox/sandbox.ts');
 
-export function openConfinement(project: LiveProject, options: SessionOptions, rules: SessionRules): Confinement {
+/** `readable` gives the folders of Cairn's own that this session may read. */
+export function openConfinement(
+  project: LiveProject,
+  options: SessionOptions,
+  rules: SessionRules,
+  readable: () => readonly string[] = () => [],
+): Confinement {
   const plain = openWorkspace({ root: options.root ?? project.cwd, extraDirs: options.addDirs, env: project.env });
   const sandboxed = (): boolean => wantsSandbox(project.settings, options);
   let tried: Promise<void> | undefined;
@@ -80,14 +86,14 @@ export function openConfinement(project: LiveProject, options: SessionOptions, r
   async function run(command: string, how: CommandOptions): Promise<CommandOutcome> {
     if (!sandboxed() || how.unconfined) return plain.run(command, how);
     await ready();
-    return (await loadSandbox()).runSandboxed(command, how, limitsFor(project, plain));
+    return (await loadSandbox()).runSandboxed(command, how, limitsFor(project, plain, readable()));
   }
 
   const workspace = { ...plain, sandboxed, run };
   const { config, data } = project.paths;
   // A workspace that was put inside one of them is not itself Cairn's.
   const folders = [config, data].filter((folder) => !plain.root.startsWith(`${plain.resolve(folder)}/`));
-  const own = { folders, credentials: credentialsOf(project.paths) };
+  const own = { folders, credentials: credentialsOf(project.paths), readable };
   const gate = createGate({ workspace, rules: () => rules.current(), own });
   const decide: Gate['decide'] = async (tool, touches, mode) => {
     // A write would otherwise make the folder again, and the model would go on in an empty project.

@@ -18,6 +18,7 @@ import { type Mode, narrowerMode } from '../protocol/modes.ts';
 import type { SessionOptions } from '../protocol/options.ts';
 import type { ToolInfo } from '../protocol/tool.ts';
 import type { Workspace } from '../protocol/workspace.ts';
+import type { SavedOutput } from '../store/output/saved-output.ts';
 import type { StoredSession } from '../store/stored-session.ts';
 import { answerOf } from './answer.ts';
 import type {
@@ -35,6 +36,7 @@ import { attachMentions } from './mentions.ts';
 import { ModelChoice } from './model-choice.ts';
 import type { LiveProject } from './project.ts';
 import { SessionExtensions } from './session-extensions.ts';
+import { openSavedOutput } from './session-output.ts';
 import { SessionRules } from './session-rules.ts';
 import type { Settings } from './settings.ts';
 import { runShellCommand } from './shell-command.ts';
@@ -67,6 +69,7 @@ export class LiveSession implements Session {
   readonly extensions: SessionExtensions;
   readonly agent: Agent;
   private readonly owner: SessionOwner;
+  private readonly savedOutput: SavedOutput;
   private readonly totals: RunningTotals;
   private readonly statusFeed: StatusFeed;
   private listeners = 0;
@@ -79,7 +82,8 @@ export class LiveSession implements Session {
     this.options = options;
     this.rules = new SessionRules(project, stored, options.allow ?? []);
     this.choice = new ModelChoice(project, stored, options);
-    this.confinement = openConfinement(project, options, this.rules);
+    this.savedOutput = openSavedOutput(project, stored, options);
+    this.confinement = openConfinement(project, options, this.rules, () => this.savedOutput.folders);
     const { workspace, gate } = this.confinement;
     this.workspace = workspace;
     this.gate = {
@@ -251,6 +255,7 @@ export class LiveSession implements Session {
         );
       this.statusFeed.close();
       await this.extensions.close();
+      this.savedOutput.close();
       this.stored.close();
       this.owner.closed(this);
     })();
@@ -338,6 +343,7 @@ export class LiveSession implements Session {
       session: stored,
       workspace: this.workspace,
       gate: this.gate,
+      savedOutput: this.savedOutput,
       extensions: this.extensions.list,
       mode: options.mode ?? resumedMode ?? project.settings.mode ?? 'manual',
       maxSteps: options.maxSteps ?? project.settings.maxSteps ?? DEFAULT_MAX_STEPS,

@@ -42,7 +42,7 @@ test('both streams come back in order, with the exit code', async () => {
 });
 
 test('a command that is killed has no exit code', async () => {
-  expect(await run('kill -9 $$')).toEqual({ ended: 'signal', output: '' });
+  expect(await run('kill -9 $$')).toEqual({ ended: 'signal', signal: 'SIGKILL', output: '' });
 });
 
 test.each([

@@ -1,5 +1,9 @@
 import { openWorkspace } from '../../src/platform/workspace.ts';
+import { SavedOutput } from '../../src/store/output/saved-output.ts';
 import { tempDir } from './temp.ts';
+
+export const savedOutput = (more = {}) =>
+  new SavedOutput({ root: tempDir(), lineage: ['session'], lasting: true, secrets: () => [], ...more });
 
 /**
  * A `ToolContext` on a temporary folder that holds these files, with nobody to ask and nothing denied.
@@ -15,6 +19,7 @@ export function toolContext(files = {}, overrides = {}) {
     mode: () => 'auto',
     canRead: () => true,
     seen: new Map(),
+    savedOutput: savedOutput(),
     output: (text) => void outputs.push(text),
     emit: (event) => void events.push(event),
     async ask(question) {

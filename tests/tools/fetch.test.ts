@@ -45,7 +45,7 @@ test('an error status is a failure', async () => {
 
 test('a body that never ends is cut', async () => {
   const { text } = await get(await serve((_, res) => res.write('é'.repeat(1_500_000))));
-  expect(text).toMatch(/^é{20000}\n\n\[The page is longer/);
+  expect(text).toMatch(/^é{1000000,1100000}\uFFFD?\n\n\[The page is longer/);
 });
 
 test('redirects on one host need no approval, and a loop of them ends', async () => {

@@ -50,11 +50,11 @@ test('a diff leaves out hidden files, stays in the workspace, and takes no path 
   expect(fs.existsSync(`${root}/made`)).toBe(false);
 });
 
-test('a long diff is cut and says how to see less', async () => {
+test('a diff too large to save is cut and says how to see less', async () => {
   const { root, show } = repository({ a: '' });
-  writeFiles(root, { a: '日本語\n'.repeat(50_000) });
+  writeFiles(root, { a: `${'日本語'.repeat(1000)}\n`.repeat(2000) });
   const text = await show({ action: 'diff' });
-  expect(Buffer.byteLength(text)).toBeLessThan(50_000);
+  expect(Buffer.byteLength(text)).toBeLessThan(17_000_000);
   expect(text).toContain('Give a path');
 });
 

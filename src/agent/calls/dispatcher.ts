@@ -4,7 +4,14 @@ import { CairnError, messageOf, RefusedError } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { ToolCall, ToolMessage } from '../../protocol/messages.ts';
 import type { Answer } from '../../protocol/questions.ts';
-import type { SeenFiles, Tool, ToolContext, ToolResult, Touches } from '../../protocol/tool.ts';
+import {
+  MAX_RESULT_BYTES,
+  type SeenFiles,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+  type Touches,
+} from '../../protocol/tool.ts';
 import type { ActiveCall, Turn } from '../../protocol/turn.ts';
 import type { AgentParts } from '../parts.ts';
 import type { Preparation } from '../state.ts';
@@ -17,6 +24,8 @@ import type { Toolbox } from './toolbox.ts';
 
 /** How long an interrupted tool gets to hand in its partial result. */
 const GRACE_MS = 5000;
+
+const INTERRUPTED = 'Interrupted. It may have done part of its work.';
 
 /** What a tool that does not say is taken to touch. */
 const ANYTHING: Touches = { external: { readOnly: false } };
@@ -33,7 +42,7 @@ function withinGrace<Result>(work: Promise<Result>, signal: AbortSignal): Promis
   return new Promise((resolve, reject) => {
     let timer: NodeJS.Timeout | undefined;
     const giveUp = (): void => {
-      timer = setTimeout(reject, GRACE_MS, new CairnError('Interrupted.'));
+      timer = setTimeout(reject, GRACE_MS, new CairnError(INTERRUPTED));
     };
     signal.addEventListener('abort', giveUp, { once: true });
     work.then(resolve, reject).finally(() => {
@@ -81,7 +90,7 @@ export class Dispatcher {
       const { ok = true, ...result } = await withinGrace(this.run(call.id), this.turn.signal);
       return this.message(call, { ok, ...result, ms: Math.round(performance.now() - began) });
     } catch (error) {
-      return this.unrun(call, this.turn.signal.aborted ? new CairnError('Interrupted.') : error);
+      return this.unrun(call, this.turn.signal.aborted ? new CairnError(INTERRUPTED) : error);
     }
   }
 
@@ -192,6 +201,7 @@ export class Dispatcher {
       signal: turn.signal,
       callId: id,
       seen: this.seen,
+      savedOutput: parts.savedOutput,
       mode: turn.mode,
       emit: turn.emit,
       ask: turn.ask,
@@ -203,12 +213,12 @@ export class Dispatcher {
   }
 
   private message(call: ToolCall, result: Omit<ToolMessage, 'role' | 'callId' | 'name'>): ToolMessage {
-    const { name, subject } = this.prepared.get(call.id)?.call ?? {
-      name: this.tools.nameFor(call),
-      subject: this.subjectOf(call),
-    };
+    const prepared = this.prepared.get(call.id);
+    const { name, subject } = prepared?.call ?? { name: this.tools.nameFor(call), subject: this.subjectOf(call) };
+    const limit = Math.min(prepared?.tool.inlineBytes ?? MAX_RESULT_BYTES, MAX_RESULT_BYTES);
+    const text = this.parts.savedOutput.fit(result.text, limit);
     this.prepared.delete(call.id);
     this.faults.delete(call.id);
-    return { role: 'tool', callId: call.id, name, ...result, subject };
+    return { role: 'tool', callId: call.id, name, ...result, text, subject };
   }
 }

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { runGit } from '../../platform/git/git.ts';
 import { currentBranch, findRepository, type Repository } from '../../platform/git/repository.ts';
+import { findShell } from '../../platform/process/spawn-shell.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import type { PromptSection } from '../../protocol/extension.ts';
 import { findPreferences } from './preferences.ts';
@@ -60,6 +61,12 @@ async function gitState(root: string, env: Environment): Promise<string> {
   ].join('; ');
 }
 
+/** The user's shell matters for what they are told to type, and a model must not write its syntax in a command. */
+function shellLine(env: Environment): string {
+  const [theirs, ours] = [env.SHELL ?? 'sh', findShell(env)].map((shell) => path.basename(shell));
+  return `User's shell: ${theirs}${theirs === ours ? '' : ` (your commands run in ${ours})`}`;
+}
+
 /** Where the agent is. The date, git state and commands are as of the epoch's start, and do not start a new one. */
 export function environmentSection(root: string, env: Environment): PromptSection {
   return {
@@ -73,7 +80,7 @@ export function environmentSection(root: string, env: Environment): PromptSectio
         '# Environment',
         `Folder: ${root}`,
         `OS: ${process.platform === 'darwin' ? 'macOS' : os.type()} (${os.arch()})`,
-        `User's shell: ${path.basename(env.SHELL ?? 'sh')}`,
+        shellLine(env),
         `Git: ${await gitState(root, env)}`,
         `Date: ${today()}`,
         ...(preferred.length ? [`Preferred commands: ${preferred.join(', ')}`] : []),

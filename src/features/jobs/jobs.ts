@@ -21,11 +21,11 @@ export class Job {
   readonly #abort = new AbortController();
   #unread = new OutputCap(MAX_UNREAD_BYTES);
 
-  constructor(id: string, command: string, workspace: Workspace) {
+  constructor(id: string, command: string, workspace: Workspace, cwd?: string) {
     this.id = id;
     this.command = command;
     const onData = (chunk: Buffer): void => this.#unread.add(chunk);
-    this.ended = workspace.run(AWAIT_CHILDREN + command, { signal: this.#abort.signal, onData }).then(
+    this.ended = workspace.run(AWAIT_CHILDREN + command, { signal: this.#abort.signal, cwd, onData }).then(
       ({ ended, exitCode }) => {
         this.outcome = { ended, exitCode };
       },
@@ -71,12 +71,12 @@ export class Jobs {
     return this.#jobs.filter((job) => !job.outcome);
   }
 
-  start(command: string): Job {
+  start(command: string, cwd?: string): Job {
     if (this.running.length >= MAX_RUNNING)
       throw new CairnError(
         `${MAX_RUNNING} jobs are running, which is the limit. Stop one first.\n${describeJobs(this.running)}`,
       );
-    const job = new Job(String(++this.#started), command, this.#workspace);
+    const job = new Job(String(++this.#started), command, this.#workspace, cwd);
     this.#jobs = [...this.#jobs.filter((old) => !old.outcome || Number(old.id) > this.#started - MAX_KEPT), job];
     void job.ended.then(this.#onChange);
     this.#onChange();

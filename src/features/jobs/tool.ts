@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import { plainText } from '../../platform/process/plain-text.ts';
 import { defineTool, type Tool, type ToolResult } from '../../protocol/tool.ts';
 import type { ActiveCall } from '../../protocol/turn.ts';
-import { bashInput, bashTool, plainText } from '../../tools/shell/bash.ts';
+import { bashTool, folderOf } from '../../tools/shell/bash.ts';
+import { bashInput } from '../../tools/shell/bash-arguments.ts';
 import type { Job, Jobs } from './jobs.ts';
 
 /** Long enough to show that a job failed at once, and to keep a model from polling in a tight loop. */
@@ -24,7 +26,7 @@ export function bashWithJobs(jobs: Jobs): Tool {
     }),
     async run(args, context) {
       if (!args.background) return bashTool.run(args, context);
-      const job = jobs.start(args.command);
+      const job = jobs.start(args.command, folderOf(args, context.workspace));
       await job.linger(LINGER_MS, context.signal);
       return report(job);
     },

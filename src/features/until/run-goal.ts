@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { plainText } from '../../platform/process/plain-text.ts';
 import { RefusedError } from '../../protocol/errors.ts';
 import type { Turn } from '../../protocol/turn.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
-import { plainText } from '../../tools/shell/bash.ts';
 
 const MAX_MINUTES = 30;
 

@@ -2,7 +2,7 @@ import type { Call } from '../judge-files.ts';
 import { type Judgement, type Objection, refusedInPlan } from '../objection.ts';
 import { resolvedPath } from '../path-pattern.ts';
 import type { Policy } from '../policy.ts';
-import { coversWholeLine, matchesCommand } from '../rules.ts';
+import { coversWholeLine, matchesCommand, type Rule } from '../rules.ts';
 import { ruleForCommand, ruleForLine } from './always.ts';
 import { type CommandLine, type Redirection, readCommandLine, type SimpleCommand } from './command-line.ts';
 import { findDenial, findLineDenial, withInnerCommands } from './denials.ts';
@@ -19,9 +19,15 @@ interface Concern {
 
 const UNCLEAR: Concern = { reason: 'This command is too complex for Cairn to tell what it will do.', allowed: false };
 
-export async function judgeCommand(source: string, { mode, toolAllowed }: Call, policy: Policy): Promise<Judgement> {
+export async function judgeCommand(
+  source: string,
+  { mode, toolAllowed }: Call,
+  policy: Policy,
+  cwd = '.',
+): Promise<Judgement> {
   const home = policy.workspace.resolve('~/');
-  const line = readCommandLine(source, policy.workspace.root, home);
+  const folder = policy.workspace.resolve(cwd);
+  const line = readCommandLine(source, folder, home);
   const objecting = (objection?: Objection): Judgement => ({
     readOnly: false,
     objections: objection ? [objection] : [],
@@ -31,20 +37,30 @@ export async function judgeCommand(source: string, { mode, toolAllowed }: Call, 
   const denial = searched && (findLineDenial(source, policy) ?? (await findDenial(searched, policy)));
   if (denial) return objecting(denial);
 
-  const concerns = await concernsOf(line, policy);
+  // A rule for a command was written with the workspace in mind.
+  const away = policy.workspace.contains(folder) || policy.allows('read', folder) ? [] : [awayConcern(folder)];
+  const concerns = [...away, ...(await concernsOf(line, policy))];
   if (!concerns[0]) return { readOnly: true, objections: [] };
   if (mode === 'plan') return objecting(refusedInPlan(concerns[0].reason));
-  if (toolAllowed || policy.allow.some((rule) => coversWholeLine(rule, source))) return objecting();
+  const vouches = (rule: Rule): boolean => coversWholeLine(rule, source) && (!away[0] || rule.pattern === '*');
+  if (toolAllowed || policy.allow.some(vouches)) return objecting();
   const runsUnasked = mode === 'auto' || (mode === 'edits' && policy.workspace.sandboxed());
-  if (!runsUnasked) return objecting(question(source, concerns));
+  if (!runsUnasked) return objecting(question(away[0] ? undefined : source, concerns));
   const mayHideDenied = searched?.unclear === 'commands' && policy.deny.some((rule) => rule.kind === 'bash');
   return objecting(mayHideDenied ? question(source, [UNCLEAR]) : undefined);
 }
 
-function question(source: string, concerns: Concern[]): Objection | undefined {
+function awayConcern(folder: string): Concern {
+  return { reason: `This runs in ${folder}, which is outside the workspace.`, allowed: false };
+}
+
+/** `source` is absent when no rule for the whole line would allow it. */
+function question(source: string | undefined, concerns: Concern[]): Objection | undefined {
   const open = concerns.filter((concern) => !concern.allowed);
   if (!open[0]) return undefined;
-  const rules = open.every((concern) => concern.rule) ? open.map((concern) => concern.rule) : [ruleForLine(source)];
+  const rules = open.every((concern) => concern.rule)
+    ? open.map((concern) => concern.rule)
+    : [source ? ruleForLine(source) : undefined];
   return {
     verdict: 'ask',
     title: 'Run this command?',

@@ -13,7 +13,7 @@ export async function runShell(command: string, options: CommandOptions & ShellO
 
   const cap = new OutputCap(MAX_OUTPUT_BYTES);
   const live = onOutput && liveOutput(onOutput);
-  const { stopped, exitCode } = await spawnShell(command, options, (chunk) => {
+  const { stopped, exitCode, signalCode } = await spawnShell(command, options, (chunk) => {
     cap.add(chunk);
     live?.add(chunk);
     options.onData?.(chunk);
@@ -22,5 +22,7 @@ export async function runShell(command: string, options: CommandOptions & ShellO
 
   const output = cap.text();
   if (stopped) return { ended: stopped, output };
-  return exitCode === null ? { ended: 'signal', output } : { ended: 'exit', exitCode, output };
+  return exitCode === null
+    ? { ended: 'signal', signal: signalCode ?? undefined, output }
+    : { ended: 'exit', exitCode, output };
 }

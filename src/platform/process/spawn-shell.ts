@@ -5,11 +5,14 @@ import { openOutputPipe } from './output-pipe.ts';
 import { loadExeca } from './run-program.ts';
 import { type GroupLimits, type GroupOutcome, superviseGroup } from './supervise.ts';
 
-/** Nobody can answer an editor, a pager or a password prompt. `false` makes git give up rather than commit blindly. */
+/**
+ * Nobody can answer an editor, a pager or a password prompt. With `true`, git takes the message that it offers, as for
+ * a merge, and still gives up on an empty one.
+ */
 const UNATTENDED = {
   EDITOR: 'false',
   VISUAL: 'false',
-  GIT_EDITOR: 'false',
+  GIT_EDITOR: 'true',
   GIT_SEQUENCE_EDITOR: 'false',
   PAGER: 'cat',
   GIT_PAGER: 'cat',

@@ -3,6 +3,7 @@ import { isAbsolute } from 'node:path';
 import type { SandboxRuntimeConfig } from '@anthropic-ai/sandbox-runtime';
 import type { CommandOptions, CommandOutcome } from '../../protocol/workspace.ts';
 import { followLinks, isWithin } from '../fs/paths.ts';
+import { shellQuote } from '../process/quote.ts';
 import { runShell } from '../process/shell.ts';
 import { findProgram, findShell } from '../process/spawn-shell.ts';
 import { guardFolders } from './guard.ts';
@@ -42,7 +43,11 @@ export async function runSandboxed(
     const guard = await guardFolders(limits.folders);
     try {
       const filesystem = filesystemRules(limits, temporary, guard.paths, await runtime.defaultWritePaths());
-      const wrapped = await runtime.wrap(preamble(temporary, limits.hosts) + command, findShell(env), filesystem);
+      const wrapped = await runtime.wrap(
+        preamble(temporary, limits.hosts, options.cwd) + command,
+        findShell(env),
+        filesystem,
+      );
       // This shell is outside the sandbox, so it must not be one that a command could have put on the PATH.
       const running = runShell(wrapped, { ...options, cwd: root, env, shell: '/bin/sh' });
       const outcome = await running.finally(() => runtime.cleanUp());
@@ -107,7 +112,9 @@ function filesystemRules(
 }
 
 /** The runtime sets a TMPDIR of its own, and keeps local addresses from the proxy, which alone can reach them. */
-function preamble(temporary: string, hosts: readonly string[]): string {
+function preamble(temporary: string, hosts: readonly string[], cwd?: string): string {
   const listsLocal = hosts.some((host) => /^(localhost|[\d.]+|\[.+\])(:\d+)?$/.test(host));
-  return `export TMPDIR='${temporary.replaceAll("'", "'\\''")}'; ${listsLocal ? 'unset NO_PROXY no_proxy; ' : ''}`;
+  // Entered from inside, so that a hidden folder stays hidden.
+  const enter = cwd ? `cd ${shellQuote(cwd)} || exit; ` : '';
+  return `export TMPDIR=${shellQuote(temporary)}; ${listsLocal ? 'unset NO_PROXY no_proxy; ' : ''}${enter}`;
 }

@@ -45,7 +45,7 @@ export interface Cairn extends CairnServices {
   leaveDraft(session: Session): void;
   /** A new session with that one's title, unless another of the project has been used since. */
   takeUpDraft(): Session | undefined;
-  /** Removes a session that is not open, and its checkpoints. */
+  /** Removes a session that is not open, with its checkpoints and saved output. */
   deleteSession(id: string): void;
   /** Saves one of the user's settings, such as `['theme']`. An undefined value removes it. */
   saveSetting(key: string[], value: unknown): void;

@@ -1,51 +1,97 @@
-import { stripVTControlCharacters } from 'node:util';
-import * as z from 'zod';
-import { defineTool, type ToolContext } from '../../protocol/tool.ts';
-import type { CommandOptions, CommandOutcome } from '../../protocol/workspace.ts';
+import { statEntry } from '../../platform/fs/paths.ts';
+import { PlainTextStream } from '../../platform/process/plain-text.ts';
+import { describeExitCode } from '../../platform/process/signals.ts';
+import type { Display } from '../../protocol/display.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import { defineTool, type ToolContext, type ToolResult } from '../../protocol/tool.ts';
+import type { CommandOptions, CommandOutcome, Workspace } from '../../protocol/workspace.ts';
+import { type BashArgs, bashInput, DEFAULT_SECONDS, MAX_SECONDS, repairBash } from './bash-arguments.ts';
 
-const DEFAULT_SECONDS = 120;
-const MAX_SECONDS = 1800;
+/** Of one command, or one read of a job. The rest is saved. */
+export const INLINE_OUTPUT_BYTES = 16_000;
+
 const RAN_OUTSIDE = '[The sandbox blocked this, and the user had it run again outside.]';
 const STAYED_INSIDE =
   '[The sandbox seems to have blocked this, and it was not allowed outside. Do not get round that.]';
 
-export const bashInput = z.object({
-  command: z.string().min(1),
-  timeout: z.number().optional().describe(`Seconds: default ${DEFAULT_SECONDS}, max ${MAX_SECONDS}`),
-});
+/** `text` is the output as the model gets it. */
+type Run = CommandOutcome & { text: string };
 
 export const bashTool = defineTool({
   name: 'bash',
   kind: 'execute',
-  description:
-    'Run a command in a fresh shell at the workspace root, with no stdin. Long output keeps its head and tail.',
+  description: 'Run a command in a fresh shell at the workspace root, with no stdin. Long output is saved to a file.',
   input: bashInput,
-  repair: ({ cmd, timeout, ...rest }) => ({ command: cmd, ...rest, timeout: Number(timeout) || undefined }),
-  subject: ({ command }) => command,
-  touches: ({ command }) => ({ command }),
-  preview: async ({ command }) => ({ kind: 'command', command }),
-  async run({ command, timeout = 0 }, context) {
-    const seconds = timeout > 0 ? Math.min(timeout, MAX_SECONDS) : DEFAULT_SECONDS;
-    const how = { signal: context.signal, timeoutMs: seconds * 1000, onOutput: context.output };
-    const { outcome, sandbox } = await runOrAskToLeave(command, how, context);
-    const output = outcome.output.trimEnd();
-    const note = noteOn(outcome, seconds);
-    const shown = outcome.ended === 'exit' ? output : `${output}\n${note}`.trimStart();
-    return {
-      ok: outcome.exitCode === 0,
-      text: [plainText(output), note, sandbox].filter(Boolean).join('\n') || '(no output)',
-      display: { kind: 'output', text: shown, exitCode: outcome.exitCode },
-    };
-  },
+  repair: repairBash,
+  subject: subjectOf,
+  touches: ({ command, workdir }) => ({ command, cwd: workdir }),
+  preview: async (args, { workspace }) => previewOf(args, workspace),
+  run: (args, context) => runCommand(args, context),
 });
+
+/** `advise` may add a line on what to try after this outcome. */
+export async function runCommand(
+  args: BashArgs,
+  context: ToolContext,
+  advise?: (outcome: CommandOutcome) => string | undefined,
+): Promise<ToolResult> {
+  const { timeout = 0 } = args;
+  const seconds = timeout > 0 ? Math.min(timeout, MAX_SECONDS) : DEFAULT_SECONDS;
+  const { outcome, sandbox } = await runOrAskToLeave(args, seconds, context);
+  const output = outcome.output.trimEnd();
+  const note = noteOn(outcome, seconds);
+  const shown = outcome.ended === 'exit' ? output : `${output}\n${note}`.trimStart();
+  return {
+    ok: outcome.exitCode === 0,
+    text: [outcome.text.trimEnd(), note, advise?.(outcome), sandbox].filter(Boolean).join('\n') || '(no output)',
+    display: { kind: 'output', text: shown, exitCode: outcome.exitCode },
+  };
+}
+
+/** Where the command runs. Throws unless that is a folder. */
+export function folderOf({ workdir }: BashArgs, workspace: Workspace): string {
+  if (!workdir) return workspace.root;
+  const folder = workspace.resolve(workdir);
+  if (statEntry(folder)?.isDirectory()) return folder;
+  throw new CairnError(`workdir ${workdir} is not a folder. Name one that exists, relative to the workspace root.`);
+}
+
+function subjectOf({ command, workdir = '.' }: BashArgs, workspace: Workspace): string {
+  const folder = workspace.relative(workdir);
+  return folder === '.' ? command : `${command}  # in ${folder}`;
+}
+
+function previewOf(args: BashArgs, workspace: Workspace): Display {
+  const folder = workspace.relative(folderOf(args, workspace));
+  return { kind: 'command', command: folder === '.' ? args.command : `# in ${folder}\n${args.command}` };
+}
+
+async function runOnce(
+  args: BashArgs,
+  how: Pick<CommandOptions, 'timeoutMs' | 'unconfined'>,
+  { workspace, signal, output, savedOutput }: ToolContext,
+): Promise<Run> {
+  const collector = savedOutput.collector(INLINE_OUTPUT_BYTES);
+  const plain = new PlainTextStream(collector.add);
+  const outcome = await workspace.run(args.command, {
+    ...how,
+    signal,
+    cwd: folderOf(args, workspace),
+    onOutput: output,
+    onData: (chunk) => plain.write(chunk),
+  });
+  plain.flush();
+  return { ...outcome, text: collector.take() };
+}
 
 /** Leaving the sandbox asks in every mode, and no rule can answer. `sandbox` tells the model what came of it. */
 async function runOrAskToLeave(
-  command: string,
-  how: CommandOptions,
-  { workspace, ask, mode, callId }: ToolContext,
-): Promise<{ outcome: CommandOutcome; sandbox?: string }> {
-  const outcome = await workspace.run(command, how);
+  args: BashArgs,
+  seconds: number,
+  context: ToolContext,
+): Promise<{ outcome: Run; sandbox?: string }> {
+  const { workspace, ask, mode, callId } = context;
+  const outcome = await runOnce(args, { timeoutMs: seconds * 1000 }, context);
   if (!outcome.blocked || mode() === 'plan') return { outcome };
   const answer = await ask({
     kind: 'permission',
@@ -53,30 +99,29 @@ async function runOrAskToLeave(
     reason: 'The sandbox seems to have blocked this command.',
     cautions: ['Outside, it can reach every file, key and host that you can. What it has done so far is done again.'],
     tool: 'bash',
-    subject: command,
+    subject: subjectOf(args, workspace),
     callId,
-    preview: { kind: 'command', command },
+    preview: previewOf(args, workspace),
     rules: [],
   });
   if (answer.choice === 'yes' && mode() !== 'plan')
-    return { outcome: await workspace.run(command, { ...how, unconfined: true }), sandbox: RAN_OUTSIDE };
+    return {
+      outcome: await runOnce(args, { timeoutMs: seconds * 1000, unconfined: true }, context),
+      sandbox: RAN_OUTSIDE,
+    };
   const feedback = answer.choice === 'no' && answer.feedback;
   return { outcome, sandbox: feedback ? `${STAYED_INSIDE}\nThe user wrote: ${feedback}` : STAYED_INSIDE };
 }
 
-function noteOn({ ended, exitCode }: CommandOutcome, seconds: number): string {
+function noteOn({ ended, exitCode, signal }: CommandOutcome, seconds: number): string {
   switch (ended) {
     case 'exit':
-      return exitCode === 0 ? '' : `[Exit code ${exitCode}]`;
+      return exitCode ? `[Exit code ${describeExitCode(exitCode)}]` : '';
     case 'signal':
-      return '[Killed by a signal]';
+      return `[Killed by ${signal ?? 'a signal'}]`;
     case 'timeout':
       return `[Timed out after ${seconds} s and was stopped. The timeout can be up to ${MAX_SECONDS} s.]`;
     case 'interrupt':
-      return '[Interrupted by the user]';
+      return '[Interrupted before it ended. What it had done so far stands.]';
   }
-}
-
-export function plainText(output: string): string {
-  return stripVTControlCharacters(output).replaceAll('\r\n', '\n');
 }

@@ -4,9 +4,8 @@ import { isWithin } from '../../platform/fs/paths.ts';
 import { type GitOptions, runGit } from '../../platform/git/git.ts';
 import { findRepository } from '../../platform/git/repository.ts';
 import { CairnError } from '../../protocol/errors.ts';
-import { defineTool, type ToolContext } from '../../protocol/tool.ts';
+import { defineTool, EXCERPT_BYTES, type ToolContext } from '../../protocol/tool.ts';
 
-const MAX_BYTES = 45_000;
 const LOG = ['log', '--max-count=30', '--date=short', '--format=%h %ad %an: %s'];
 const STATUS = ['status', '--short', '--branch'];
 
@@ -15,6 +14,7 @@ export const gitTool = defineTool({
   kind: 'read',
   shows: 'files',
   description: 'Show git status, the diff (unstaged unless staged) or recent commits.',
+  inlineBytes: EXCERPT_BYTES,
   input: z.object({
     action: z.enum(['status', 'diff', 'log']),
     path: z.string().optional(),
@@ -41,7 +41,7 @@ export const gitTool = defineTool({
       await git(cwd, ['rev-parse'], { signal });
       return { text: 'No commits yet.' };
     }
-    const text = await git(cwd, [...(action === 'log' ? LOG : STATUS), ...scope], { signal, maxBytes: MAX_BYTES });
+    const text = await git(cwd, [...(action === 'log' ? LOG : STATUS), ...scope], { signal });
     const clean = action === 'status' && !text.includes('\n');
     return { text: clean ? `${text}\nNo changes.` : text || 'No commits.' };
   },
@@ -55,7 +55,7 @@ async function diff(cwd: string, scope: string[], staged: boolean, { canRead, si
   });
   const hidden = names.split('\0').filter((name) => name && !canRead(join(cwd, name)));
   const excludes = hidden.map((name) => `:(exclude,literal)${name}`);
-  const text = await git(cwd, [...command, ...scope, ...excludes], { signal, maxBytes: MAX_BYTES });
+  const text = await git(cwd, [...command, ...scope, ...excludes], { signal });
   const note = hidden.length > 0 ? '[Files that a deny rule hides are left out.]' : '';
   return [text, note].filter(Boolean).join('\n') || `No ${staged ? 'staged' : 'unstaged'} changes to tracked files.`;
 }

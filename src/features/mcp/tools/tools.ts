@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Display } from '../../../protocol/display.ts';
 import { CairnError } from '../../../protocol/errors.ts';
-import { defineTool, type Tool, type ToolResult } from '../../../protocol/tool.ts';
+import { defineTool, EXCERPT_BYTES, type Tool, type ToolResult } from '../../../protocol/tool.ts';
 import type { Server } from '../server.ts';
 import { type Content, describeLink, itemsOf, readContent } from './content.ts';
 import { named } from './names.ts';
@@ -35,6 +35,7 @@ export function serverTools(server: Server, prefix: string, checkDenial: DenialC
     defineTool({
       name,
       description: server.secrets.maskCredentials(remote.description),
+      inlineBytes: EXCERPT_BYTES,
       input: anyArguments,
       parameters: remote.parameters,
       subject: summarise,
@@ -58,6 +59,7 @@ export function resourceTool(servers: Map<string, Server>, checkDenial: DenialCh
   return defineTool({
     name: 'mcp_resource',
     description: `Read an MCP server's resource, or list them when uri is left out. Servers: ${names}.`,
+    inlineBytes: EXCERPT_BYTES,
     input: z.object({ server: z.string(), uri: z.string().optional() }),
     subject: ({ server, uri = '' }) => `${server} ${uri}`.trim(),
     touches: () => ({ external: { readOnly: true } }),

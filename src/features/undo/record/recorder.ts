@@ -1,3 +1,4 @@
+import { isWithin } from '../../../platform/fs/paths.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { ToolResult } from '../../../protocol/tool.ts';
 import type { ActiveCall } from '../../../protocol/turn.ts';
@@ -167,7 +168,11 @@ export class Recorder {
 }
 
 /** Adds what a call's own words suggest that it will reach, beyond the files that can be compared. */
-function withReach(uncovered: string, { args, touches }: ActiveCall, { root, worktree }: UndoEnvironment): string {
+function withReach(
+  uncovered: string,
+  { args, touches }: ActiveCall,
+  { root, worktree, resolve }: UndoEnvironment,
+): string {
   const { command = '', external } = touches;
   const background = typeof args === 'object' && args !== null && 'background' in args && args.background === true;
   const git = /(^|[\s;&|(])git\s/.test(command);
@@ -175,7 +180,9 @@ function withReach(uncovered: string, { args, touches }: ActiveCall, { root, wor
     uncovered,
     git ? 'git’s commits, branches and index' : '',
     git && root !== worktree ? 'the rest of the repository' : '',
-    external || /(^|[\s=>])["']?(~|\$HOME|\.\.(\/|\s|$)|\/(?!dev\/)\w)/.test(command)
+    external ||
+    !isWithin(root, resolve(touches.cwd ?? '.')) ||
+    /(^|[\s=>])["']?(~|\$HOME|\.\.(\/|\s|$)|\/(?!dev\/)\w)/.test(command)
       ? 'anything outside the workspace'
       : '',
     background ? 'what it changes in the background' : '',
