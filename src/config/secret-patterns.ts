@@ -1,4 +1,4 @@
-import { MASK } from './secrets.ts';
+import { MASK, maskKeys } from './secrets.ts';
 
 // Every pattern starts at a fixed word and either fails within a bounded distance or consumes what it scans,
 // which keeps masking linear in the length of the text.
@@ -93,4 +93,9 @@ export function maskSecrets(text: string): string {
       looksRandom(value) ? lead + MASK : whole,
     );
   return masked;
+}
+
+/** For text that leaves the machine: masks the user's `keys`, and whatever has the shape of a secret. */
+export function exportMask(keys: readonly string[]): (text: string) => string {
+  return (text) => maskSecrets(maskKeys(text, keys)).toWellFormed();
 }

@@ -11,6 +11,9 @@ export const SOURCE_WORDS: Record<OutcomeSource, string> = {
   bash_infer: 'inferred',
 };
 
+/** The key of a session's value. Sessions with the same value were given the same work, as a race's attempts are. */
+export const ATTEMPT_GROUP = 'attempt-group';
+
 export interface SessionInfo {
   id: string;
   project: string;

@@ -136,7 +136,7 @@ test('slash commands are announced, answer in Markdown, and confirm through a pe
   const names = editor.of('available_commands_update')[0].availableCommands.map(({ name }) => name);
   expect([names.includes('plan'), names.includes('theme')]).toEqual([true, false]);
   for (const line of ['/help', '/mode', '/nonsense']) expect(await editor.prompt(line)).toBe('end_turn');
-  expect(editor.text()).toMatch(/\| \/rename \\<title> \|.*\| \/mode plan \|.*There is no \/nonsense/s);
+  expect(editor.text()).toMatch(/\| \/rename &lt;title> \|.*\| \/mode plan \|.*There is no \/nonsense/s);
   expect(editor.p.model.requests).toEqual([]);
   await editor.prompt('keep me');
   const listed = async () => (await editor.agent.request('session/list', { cwd: editor.p.dir })).sessions;

@@ -4,9 +4,9 @@ import { Export } from './records.ts';
 import type { ExportRequest } from './request.ts';
 import { checkDestination, saveLines } from './save-lines.ts';
 
-/** Saved sessions as training data, with secrets masked. Take either its `lines` or `save` it, once. */
+/** Saved sessions as training data or as a document, with secrets masked. Take either its `lines` or `save` it, once. */
 export interface SessionExport {
-  /** JSON Lines, each with its line feed, made a session at a time. */
+  /** JSON Lines, each with its line feed, or the pieces of a document, made a session at a time. */
   lines(): Iterable<string>;
   /** A failure or an interruption leaves the old file whole. A relative path starts at `cwd`, else at the project's. */
   save(file: string, options?: { cwd?: string; signal?: AbortSignal }): Promise<void>;

@@ -2,10 +2,7 @@ import manifest from '../../../package.json' with { type: 'json' };
 import type { Usage } from '../../protocol/events.ts';
 import { isObject, parseJson } from '../../protocol/json.ts';
 import { type AssistantMessage, callsOf, type Message, textOf } from '../../protocol/messages.ts';
-import { modelName, type Trajectory, toolsOf } from './trajectory.ts';
-
-/** ATIF refers to an image by the path of a separate file, which a stream of lines cannot carry. */
-const IMAGE = '[image left out]';
+import { IMAGE, modelName, type Trajectory, toolsOf } from './trajectory.ts';
 
 interface Step {
   source: 'system' | 'user' | 'agent';

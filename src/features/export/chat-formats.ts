@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { parseJson } from '../../protocol/json.ts';
 import type { Message } from '../../protocol/messages.ts';
 import { toTrace } from '../../providers/trace.ts';
 import type { ChatMessage } from '../../providers/wires/chat-messages.ts';
-import { type Trajectory, toolsOf } from './trajectory.ts';
+import { IMAGE, type Trajectory, toolsOf } from './trajectory.ts';
 
 export function defaultRecord({ info, messages: history, teacher, answeredBy }: Trajectory): object {
   const { id, lessonId, outcome, outcomeSource, parentId, forkedAtIndex } = info;
@@ -26,10 +27,34 @@ function untilWholeReply({ messages }: Trajectory): Message[] {
   return messages.slice(0, last + 1);
 }
 
+function exampleOf(trajectory: Trajectory): ChatMessage[] {
+  const system = trajectory.entries.findLast((entry) => entry.role === 'epoch')?.system;
+  return untilLastReply(toTrace(untilWholeReply(trajectory), system));
+}
+
+/** Chat templates take arguments as an object, which they encode themselves, and text where OpenAI has null or parts. */
+function forTemplates(messages: ChatMessage[]): object[] {
+  return messages.map((message) => {
+    const parts = typeof message.content === 'string' ? [{ text: message.content }] : (message.content ?? []);
+    const content = parts.map((part) => ('text' in part ? part.text : IMAGE)).join('\n\n');
+    if (message.role !== 'assistant' || !message.tool_calls) return { ...message, content };
+    const calls = message.tool_calls.map((call) =>
+      call.type === 'function'
+        ? { ...call, function: { ...call.function, arguments: parseJson(call.function.arguments) } }
+        : call,
+    );
+    return { ...message, content, tool_calls: calls };
+  });
+}
+
 /** Undefined when the model never finished a reply. */
 export function sftRecord(trajectory: Trajectory): object | undefined {
-  const system = trajectory.entries.findLast((entry) => entry.role === 'epoch')?.system;
-  const messages = untilLastReply(toTrace(untilWholeReply(trajectory), system));
+  const messages = exampleOf(trajectory);
+  return messages.length ? { messages, tools: toolsOf(trajectory) } : undefined;
+}
+
+export function trlRecord(trajectory: Trajectory): object | undefined {
+  const messages = forTemplates(exampleOf(trajectory));
   return messages.length ? { messages, tools: toolsOf(trajectory) } : undefined;
 }
 
@@ -41,5 +66,11 @@ export function dpoRecord(green: Trajectory, red: Trajectory): object | undefine
   // A call stays with its results.
   while (good[shared]?.role === 'tool' || bad[shared]?.role === 'tool') shared--;
   const [chosen, rejected] = [untilLastReply(good.slice(shared)), untilLastReply(bad.slice(shared))];
-  return shared && chosen.length && rejected.length ? { prompt: good.slice(0, shared), chosen, rejected } : undefined;
+  if (!shared || chosen.length === 0 || rejected.length === 0) return undefined;
+  return {
+    prompt: forTemplates(good.slice(0, shared)),
+    chosen: forTemplates(chosen),
+    rejected: forTemplates(rejected),
+    tools: toolsOf(red, green),
+  };
 }

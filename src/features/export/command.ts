@@ -13,7 +13,7 @@ type Context = CommandContext & { feature: FeatureContext };
 async function readFilter(args: string, { feature }: Context): Promise<[ExportRequest, file?: string]> {
   const { FORMATS, lessonNames } = await import('./request.ts');
   const lessons = await lessonNames(feature.project);
-  const request: ExportRequest = { format: 'default' };
+  const request: Partial<ExportRequest> = {};
   let file: string | undefined;
   let filtered = false;
   for (const [, quoted, bare = ''] of args.matchAll(/"([^"]+)"|(\S+)/g)) {
@@ -34,9 +34,11 @@ async function readFilter(args: string, { feature }: Context): Promise<[ExportRe
     }
   }
   const { session, options } = feature;
-  if (filtered || session.info.messageCount === 0) return [request, file];
+  const format =
+    request.format ?? (['md', 'html'] as const).find((ending) => file?.endsWith(`.${ending}`)) ?? 'default';
+  if (filtered || session.info.messageCount === 0) return [{ ...request, format }, file];
   if (options.save === false) throw new CairnError('This session is not saved, so it cannot be exported.');
-  return [{ ...request, id: session.id }, file];
+  return [{ ...request, format, id: session.id }, file];
 }
 
 /** Any word with a dot names a file, so one that is no earlier export is replaced only with consent. */
@@ -58,15 +60,20 @@ export const exportCommand: SlashCommand<Context> = {
     const { signal } = context;
     const { project } = context.feature;
     if (project.storeError) throw project.storeError;
-    const [[request, chosen], { Export }, { saveLines }] = await Promise.all([
+    const [[request, chosen], { isDocument }, { Export }, { saveLines }] = await Promise.all([
       readFilter(args, context),
+      import('./request.ts'),
       import('./records.ts'),
       import('./save-lines.ts'),
     ]);
     const stamp = new Date().toISOString().replace(/\D/g, '');
     const file = chosen
       ? await destination(chosen, context)
-      : path.join(project.paths.data, 'exports', `${request.format}-${stamp}.jsonl`);
+      : path.join(
+          project.paths.data,
+          'exports',
+          `${request.format}-${stamp}.${isDocument(request.format) ? request.format : 'jsonl'}`,
+        );
     const job = await Export.open(project, request);
     await saveLines(file, job.lines(), signal);
     return { notice: job.tally(context.feature.workspace.relative(file)) };

@@ -1,18 +1,25 @@
+import { exportMask } from '../../config/secret-patterns.ts';
+import type { Block } from '../../platform/document/document.ts';
+import { type DocumentFormat, renderDocument } from '../../platform/document/render.ts';
 import { plural } from '../../protocol/wording.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
 import type { ProjectContext } from '../context.ts';
 import { atifRecord } from './atif.ts';
-import { defaultRecord, dpoRecord, sftRecord } from './chat-formats.ts';
-import { checkLesson, type ExportRequest } from './request.ts';
-import { opposedBranches, walkSessions } from './session-walk.ts';
+import { defaultRecord, dpoRecord, sftRecord, trlRecord } from './chat-formats.ts';
+import { opposedSessions } from './pairs.ts';
+import { checkLesson, type ExportRequest, type Format, isDocument } from './request.ts';
+import { walkSessions } from './session-walk.ts';
 import { type Trajectory, trajectoryOf } from './trajectory.ts';
+import { transcriptBlocks } from './transcript.ts';
 
 /** A record with what the tally calls it, or why there is none. */
 type Item = { record: object; kind: string } | { leftOut: string };
 
-const RECORD_OF = { default: defaultRecord, sft: sftRecord, atif: atifRecord };
+const RECORD_OF = { default: defaultRecord, sft: sftRecord, trl: trlRecord, atif: atifRecord };
 const NO_MODEL = 'that no model answered';
 
+const isForImitation = (format: Format): boolean => format === 'sft' || format === 'trl';
+const countIn = (counts: Map<string, number>, what: string): unknown => counts.set(what, (counts.get(what) ?? 0) + 1);
 const sum = (counts: Map<string, number>): number => [...counts.values()].reduce((total, count) => total + count, 0);
 const listed = (counts: Map<string, number>): string =>
   [...counts].map(([what, count]) => `${count} ${what}`).join(', ');
@@ -22,7 +29,7 @@ export class Export {
   private readonly project: ProjectContext;
   private readonly request: ExportRequest;
   private readonly named?: SessionInfo;
-  private readonly keys: string[];
+  private readonly mask: (text: string) => string;
   private readonly written = new Map<string, number>();
   private readonly leftOut = new Map<string, number>();
 
@@ -37,15 +44,18 @@ export class Export {
     this.project = project;
     this.request = request;
     this.named = request.id === undefined ? undefined : project.sessions.find(request.id);
-    this.keys = project.providers.secrets();
+    this.mask = exportMask(project.providers.secrets());
   }
 
   *lines(): Generator<string> {
     const { format } = this.request;
+    if (isDocument(format)) return yield* this.document(format);
     for (const item of format === 'dpo' ? this.pairs() : this.sessions(format)) {
-      const [counts, what] = 'record' in item ? [this.written, item.kind] : [this.leftOut, item.leftOut];
-      counts.set(what, (counts.get(what) ?? 0) + 1);
-      if ('record' in item) yield `${JSON.stringify(item.record)}\n`;
+      if ('leftOut' in item) countIn(this.leftOut, item.leftOut);
+      else {
+        countIn(this.written, item.kind);
+        yield `${JSON.stringify(item.record)}\n`;
+      }
     }
   }
 
@@ -56,12 +66,14 @@ export class Export {
     const count = sum(written);
     const what = plural(count, format === 'dpo' ? 'pair' : 'session');
     const kinds = count && format !== 'dpo' ? ` (${listed(written)})` : '';
-    const failures = format === 'sft' && !outcomes && !this.named && count > (written.get('green') ?? 0);
+    const failures = isForImitation(format) && !outcomes && !this.named && count > (written.get('green') ?? 0);
     return [
       `Exported ${what}${kinds}${destination ? ` to ${destination}` : ''}.`,
       leftOut.size > 0 && `Left out: ${listed(leftOut)}.`,
       failures && 'Filter by the outcome green to train on successes only.',
-      format === 'dpo' && count === 0 && 'A pair needs a green and a red branch of one fork.',
+      format === 'dpo' &&
+        count === 0 &&
+        'A pair needs a green and a red attempt at one lesson or race, or branch of one fork.',
     ]
       .filter(Boolean)
       .join(' ');
@@ -79,16 +91,32 @@ export class Export {
 
   private load(info: SessionInfo): Trajectory {
     const entries = this.project.sessions.entries(info.id).map(({ entry }) => entry);
-    return trajectoryOf(info, entries, this.keys);
+    return trajectoryOf(info, entries, this.mask);
+  }
+
+  private *wanted(): Generator<SessionInfo> {
+    for (const info of this.named ? [this.named] : walkSessions(this.project.db, this.onlyProject))
+      if (this.wants(info)) yield info;
+  }
+
+  private document(format: DocumentFormat): Iterable<string> {
+    const title = this.named?.title ?? 'Cairn sessions';
+    return renderDocument(format, { title, blocks: this.transcripts(), mask: this.mask });
+  }
+
+  private *transcripts(): Generator<Block> {
+    for (const info of this.wanted()) {
+      countIn(this.written, info.outcome);
+      yield* transcriptBlocks(this.load(info));
+    }
   }
 
   private *sessions(format: keyof typeof RECORD_OF): Generator<Item> {
-    for (const info of this.named ? [this.named] : walkSessions(this.project.db, this.onlyProject))
-      if (this.wants(info)) yield this.session(info, format);
+    for (const info of this.wanted()) yield this.session(info, format);
   }
 
   private session(info: SessionInfo, format: keyof typeof RECORD_OF): Item {
-    const choosy = format === 'sft' && !this.named;
+    const choosy = isForImitation(format) && !this.named;
     if (choosy && info.outcome === 'unlabeled' && !this.request.outcomes) return { leftOut: 'unlabeled' };
     const trajectory = this.load(info);
     const record = choosy && !trajectory.teacher ? undefined : RECORD_OF[format](trajectory);
@@ -97,7 +125,7 @@ export class Export {
 
   private *pairs(): Generator<Item> {
     const { db, sessions } = this.project;
-    for (const ids of opposedBranches(db)) {
+    for (const ids of opposedSessions(db)) {
       const [green, red] = [sessions.find(ids.green), sessions.find(ids.red)];
       if (this.wants(green) || this.wants(red)) yield this.pair(this.load(green), this.load(red));
     }

@@ -1,11 +1,15 @@
+import type { DocumentFormat } from '../../platform/document/render.ts';
 import { UsageError } from '../../protocol/errors.ts';
 import type { Outcome } from '../../store/session-info.ts';
 import type { ProjectContext } from '../context.ts';
 import { lessonIds } from '../lessons/index.ts';
 import { boundLessons } from './session-walk.ts';
 
-export const FORMATS = ['default', 'sft', 'dpo', 'atif'] as const;
+export const FORMATS = ['default', 'sft', 'trl', 'dpo', 'atif', 'md', 'html'] as const;
 export type Format = (typeof FORMATS)[number];
+
+/** The formats for people to read. The others are JSON Lines. */
+export const isDocument = (format: Format): format is DocumentFormat => format === 'md' || format === 'html';
 
 /** A session is exported when it meets every condition that is given. */
 export interface ExportRequest {

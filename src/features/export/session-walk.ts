@@ -16,16 +16,6 @@ export function* walkSessions(db: Database, project: string | undefined): Genera
   }
 }
 
-/** The ids of each green and red session that are parent and fork, or forks of one parent. */
-export function opposedBranches(db: Database): Array<{ green: string; red: string }> {
-  const kinships = ['g.parent_id = r.id', 'r.parent_id = g.id', 'g.parent_id = r.parent_id'];
-  const selects = kinships.map(
-    (kinship) => `SELECT g.id AS green, r.id AS red FROM sessions g JOIN sessions r ON ${kinship}
-       WHERE g.outcome = 'green' AND r.outcome = 'red' AND NOT g.hidden AND NOT r.hidden`,
-  );
-  return db.all(selects.join(' UNION ALL '));
-}
-
 /** The lessons that any session is bound to, whether or not they still exist. */
 export function boundLessons(db: Database): string[] {
   const sql = 'SELECT DISTINCT lesson_id AS id FROM sessions WHERE lesson_id IS NOT NULL';

@@ -1,5 +1,4 @@
-import { maskSecrets } from '../../config/secret-patterns.ts';
-import { MASK, maskKeys } from '../../config/secrets.ts';
+import { MASK } from '../../config/secrets.ts';
 import { parseJson } from '../../protocol/json.ts';
 import {
   type Entry,
@@ -16,11 +15,17 @@ export interface Trajectory {
   info: SessionInfo;
   entries: Array<Message | Epoch>;
   messages: Message[];
+  /** Every entry. What only front ends show of them is not masked yet. */
+  history: Entry[];
+  mask: Mask;
   /** The model that gave the last reply. Null for the demo and for an imported trace, where none did. */
   teacher: string | null;
   /** The id that its provider reported, such as a dated version or a router's choice. */
   answeredBy: string | null;
 }
+
+/** ATIF and TRL take an image as a separate file or column, which a stream of lines cannot carry. */
+export const IMAGE = '[image left out]';
 
 type Mask = (text: string) => string;
 
@@ -68,25 +73,28 @@ export function modelName({ provider, model }: Origin): string {
   return `${provider}/${model}`;
 }
 
-export function trajectoryOf(info: SessionInfo, stored: Entry[], keys: readonly string[]): Trajectory {
-  const mask: Mask = (text) => maskSecrets(maskKeys(text, keys)).toWellFormed();
-  const entries = stored
-    .filter((entry) => isMessage(entry) || entry.role === 'epoch')
-    .map((entry) => maskEntry(entry, mask));
+export function trajectoryOf(info: SessionInfo, stored: Entry[], mask: Mask): Trajectory {
+  const isExported = (entry: Entry): entry is Message | Epoch => isMessage(entry) || entry.role === 'epoch';
+  const history = stored.map((entry) => (isExported(entry) ? maskEntry(entry, mask) : entry));
+  const entries = history.filter(isExported);
   const messages = entries.filter(isMessage);
   const origin = messages.flatMap((message) => (message.role === 'assistant' && message.origin) || []).at(-1);
   return {
     info,
     entries,
     messages,
+    history,
+    mask,
     teacher: origin ? modelName(origin) : null,
     answeredBy: origin?.answeredBy ?? null,
   };
 }
 
 /** Every tool that was offered at some point, as it was last described, in OpenAI's form. */
-export function toolsOf({ entries }: Trajectory): Array<{ type: 'function'; function: ToolSchema }> {
-  const offered = entries.flatMap((entry) => (entry.role === 'epoch' ? entry.tools : []));
+export function toolsOf(...trajectories: Trajectory[]): Array<{ type: 'function'; function: ToolSchema }> {
+  const offered = trajectories
+    .flatMap(({ entries }) => entries)
+    .flatMap((entry) => (entry.role === 'epoch' ? entry.tools : []));
   return [...new Map(offered.map((tool) => [tool.name, tool])).values()].map((tool) => ({
     type: 'function',
     function: tool,

@@ -1,10 +1,10 @@
 import type { SessionUpdate, ToolCall, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { escaped, fenced } from '../../platform/document/markdown-text.ts';
 import type { Todo } from '../../protocol/display.ts';
 import type { AgentEvent, ChecksEvent, ToolResultEvent } from '../../protocol/events.ts';
 import { AnswerText } from '../answer-text.ts';
 import { type CallView, textContent } from './call-view.ts';
 import type { Side } from './diffs.ts';
-import { escaped, fenced } from './markdown.ts';
 
 /** An update replaces a call's content, so only the end of its live output is sent each time. */
 const LIVE_OUTPUT_LENGTH = 4000;

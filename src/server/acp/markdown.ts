@@ -1,24 +1,6 @@
+import { escaped, fenced, table } from '../../platform/document/markdown-text.ts';
 import type { Choices } from '../../protocol/command.ts';
 import type { Display, FileDiff } from '../../protocol/display.ts';
-
-/** The fence is longer than any in the text, so that the text cannot close it. */
-export function fenced(text: string, language = ''): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
-
-/** Plain text, which an editor must not take for markup. */
-export function escaped(text: string): string {
-  return text.replace(/[\\`*<[|~]|(?<!\w)_|_(?!\w)/g, '\\$&');
-}
-
-function table(rows: string[][], header: string[] = []): string {
-  const width = rows.reduce((most, row) => Math.max(most, row.length), header.length);
-  const line = (cells: string[]): string =>
-    `| ${Array.from({ length: width }, (_, at) => escaped(cells[at] ?? '').replace(/\s*\n\s*/g, ' ')).join(' | ')} |`;
-  return [line(header), `|${' --- |'.repeat(width)}`, ...rows.map(line)].join('\n');
-}
 
 export function fileHeading({ path, from, status, note }: FileDiff): string {
   return `**${escaped(from ? `${from} → ${path}` : path)}** ${status}${note ? ` (${note})` : ''}`;

@@ -7,10 +7,10 @@ import type {
   ToolCallContent,
 } from '@agentclientprotocol/sdk';
 import * as z from 'zod';
+import { escaped } from '../../platform/document/markdown-text.ts';
 import type { Answer, PermissionQuestion, Question } from '../../protocol/questions.ts';
 import { textContent } from './call-view.ts';
 import type { Feed } from './feed.ts';
-import { escaped } from './markdown.ts';
 
 /** The editor at the other end of the connection. */
 export interface Editor {

@@ -1,8 +1,9 @@
 import type { AvailableCommand } from '@agentclientprotocol/sdk';
+import { fenced } from '../../platform/document/markdown-text.ts';
 import type { CommandResult } from '../../protocol/command.ts';
 import type { Session } from '../../runtime/api/index.ts';
 import type { Feed } from './feed.ts';
-import { choicesMarkdown, displayMarkdown, fenced } from './markdown.ts';
+import { choicesMarkdown, displayMarkdown } from './markdown.ts';
 
 /** These are about Cairn's own screen. */
 const TERMINAL_ONLY = ['auth', 'copy', 'quit', 'theme'];

@@ -1,8 +1,10 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { Export } from '../../../src/features/export/records.ts';
+import { FORMATS } from '../../../src/features/export/request.ts';
 import { saveLines } from '../../../src/features/export/save-lines.ts';
 import { userMessage } from '../../../src/protocol/messages.ts';
+import { ATTEMPT_GROUP } from '../../../src/store/session-info.ts';
 import { call, edit } from '../../support/model-server.ts';
 import { KEY } from '../../support/project.ts';
 import { tempDir } from '../../support/temp.ts';
@@ -23,6 +25,8 @@ function exported(cairn, format, request = {}) {
   const records = [...job.lines()].map((line) => SCHEMAS[format].parse(JSON.parse(line)));
   return { records, tally: job.tally() };
 }
+
+const textOf = (cairn, format, request) => [...new Export(cairn.project, { format, ...request }).lines()].join('');
 
 function finish(stored, change, entries) {
   for (const entry of entries) stored.append(entry);
@@ -61,6 +65,12 @@ test('a real session is valid in each format, with the model that replied and no
   });
   expect(sft.messages.map(({ role }) => role)).toEqual(['system', 'user', 'assistant', 'tool', 'tool', 'assistant']);
   expect(sft.tools.map((tool) => tool.function.name)).toContain('read');
+  const [trl] = exported(cairn, 'trl').records;
+  expect(trl.messages[2]).toMatchObject({
+    content: '',
+    tool_calls: [{ function: { arguments: { path: 'a.txt' } } }, { function: { arguments: {} } }],
+  });
+  expect([trl.messages.length, trl.tools]).toEqual([6, sft.tools]);
   expect(atif.steps.map(({ source }) => source)).toEqual(['system', 'user', 'agent', 'agent']);
   expect(atif.steps[2]).toMatchObject({ reasoning_content: 'Look first.', observation: { results: [{}, {}] } });
   expect(atif.final_metrics).toMatchObject({ total_prompt_tokens: 250, total_cached_tokens: 40, total_steps: 4 });
@@ -95,8 +105,8 @@ test('keys and secrets are masked everywhere, and arguments stay JSON', async ()
     { reasoning: 'Use --password secret-four', text: `It is ${KEY}.` },
   ];
   await p.talk(session, script, { prompt: 'Try postgres://me:secret-five@db/x' });
-  for (const format of ['default', 'sft', 'atif']) {
-    const text = JSON.stringify(exported(cairn, format, { id: session.stored.id }).records);
+  for (const format of FORMATS.filter((name) => name !== 'dpo')) {
+    const text = textOf(cairn, format, { id: session.stored.id });
     expect(text).not.toMatch(new RegExp(`secret-(one|two|three|four|five)|${KEY}`));
     expect(text).toContain('const token = next();');
   }
@@ -160,6 +170,50 @@ test('dpo pairs the green and red branches of a fork after what they share', asy
     true,
     undefined,
   ]);
+});
+
+const saidIn = ({ records }) => records.map(({ chosen, rejected }) => `${chosen[0].content}>${rejected[0].content}`);
+
+test('dpo uses every graded attempt at a lesson, in as few pairs as that takes', async () => {
+  const { cairn } = await working();
+  const attempt = (outcome, said, change = {}, project = undefined) =>
+    store(
+      cairn,
+      { outcome, outcomeSource: 'lesson_evaluate', lessonId: 'sum', ...change },
+      [userMessage('ask'), reply(said)],
+      project,
+    );
+  for (const said of ['g1', 'g2', 'g3']) attempt('green', said);
+  for (const said of ['r1', 'r2']) attempt('red', said);
+  attempt('error', 'no verdict');
+  attempt('red', 'only inferred', { outcomeSource: 'bash_infer' });
+  attempt('red', 'another lesson', { lessonId: 'other' });
+  attempt('red', 'another project', {}, '/elsewhere');
+  expect(saidIn(exported(cairn, 'dpo', { all: true }))).toEqual(['g1>r1', 'g2>r2', 'g3>r1']);
+});
+
+test('dpo pairs the sessions of an attempt group only with each other, though they have one parent', async () => {
+  const { cairn } = await working();
+  const parent = store(cairn, { outcome: 'green' });
+  for (const group of ['one', 'two'])
+    for (const outcome of ['green', 'red']) {
+      const stored = cairn.sessions.open(cairn.sessions.fork(parent).id);
+      stored.set(ATTEMPT_GROUP, group);
+      finish(stored, { outcome }, [userMessage(`race ${group}`), reply(`${outcome} ${group}`)]);
+    }
+  expect(saidIn(exported(cairn, 'dpo'))).toEqual(['green one>red one', 'green two>red two']);
+});
+
+test('md and html show what was said and done, and /export takes the format from the file name', async () => {
+  const { p, run, talk } = await working({ 'a.txt': 'alpha\n' });
+  await talk(edit('a.txt', 'alpha', 'beta'), call('bash', { command: 'echo it-$((6*7))' }), 'It is **done**.');
+  await run('/export chat.md');
+  await run('/export chat.html');
+  for (const file of ['chat.md', 'chat.html'])
+    for (const text of ['do the task', 'edit a.txt', '-alpha', '+beta', 'it-42', 'chat/scripted'])
+      expect(p.read(file)).toContain(text);
+  expect(p.read('chat.md')).toContain('> It is **done**.');
+  expect(p.read('chat.html')).toContain('It is <strong>done</strong>.');
 });
 
 test('dpo never parts a call from its result', async () => {

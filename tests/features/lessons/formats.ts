@@ -34,6 +34,18 @@ function callsAreAnswered(messages) {
   });
 }
 
+/** What chat templates take: text in every message, and arguments that they can encode themselves. */
+const templateMessage = z.strictObject({
+  role: z.enum(['system', 'user', 'assistant', 'tool']),
+  content: z.string(),
+  tool_call_id: text.optional(),
+  tool_calls: z
+    .array(toolCall.extend({ function: z.strictObject({ name: text, arguments: z.record(z.string(), z.json()) }) }))
+    .optional(),
+});
+const templateSession = z.array(templateMessage).min(1).refine(callsAreAnswered);
+const templateCompletion = templateSession.refine((messages) => messages.at(-1).role === 'assistant');
+
 const session = z.array(message).min(1).refine(callsAreAnswered);
 const completion = session.refine((messages) => messages.at(-1).role === 'assistant');
 
@@ -74,7 +86,13 @@ const step = z
 export const SCHEMAS = {
   default: z.looseObject({ id: text, exportedAt: z.iso.datetime(), messages: session }),
   sft: z.strictObject({ messages: completion, tools: z.array(tool) }),
-  dpo: z.strictObject({ prompt: session, chosen: completion, rejected: completion }),
+  trl: z.strictObject({ messages: templateCompletion, tools: z.array(tool) }),
+  dpo: z.strictObject({
+    prompt: templateSession,
+    chosen: templateCompletion,
+    rejected: templateCompletion,
+    tools: z.array(tool),
+  }),
   atif: z.strictObject({
     schema_version: z.literal('ATIF-v1.8'),
     session_id: text,

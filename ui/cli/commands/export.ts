@@ -9,7 +9,7 @@ import { untilSignal } from '../signals.ts';
 
 type ExportFlags = Flags & { all?: boolean; outcome?: Outcome[]; format: ExportFormat; out?: string };
 
-const FORMATS: ExportFormat[] = ['default', 'sft', 'dpo', 'atif'];
+const FORMATS: ExportFormat[] = ['default', 'sft', 'trl', 'dpo', 'atif', 'md', 'html'];
 
 function outcomes(value: string, earlier: Outcome[] = []): Outcome[] {
   const given = value.split(',').map((word) => OUTCOMES.find((outcome) => outcome === word.trim().toLowerCase()));
@@ -41,7 +41,11 @@ export function define(command: Command): void {
     .option('--all', "every project's sessions")
     .option('--outcome <labels>', `only these: ${OUTCOMES.join(', ')}`, outcomes)
     .option('--lesson <id>', 'only the sessions of this lesson')
-    .addOption(new Option('--format <format>', 'the shape of each record').choices(FORMATS).default('default'))
+    .addOption(
+      new Option('--format <format>', 'the shape of each record; md and html are for reading')
+        .choices(FORMATS)
+        .default('default'),
+    )
     .option('-o, --out <path>', 'write this file in place of stdout')
     .action((id: string | undefined) => {
       const flags = command.optsWithGlobals<ExportFlags>();
