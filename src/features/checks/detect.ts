@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join, relative } from 'node:path';
 import { CairnError } from '../../protocol/errors.ts';
 import { CHECK_KINDS, type Check, type CheckKind } from './check.ts';
-import { MAKEFILES, readPackage, textAt } from './manifests.ts';
+import { MAKEFILES, namesIn, readPackage, textAt } from './manifests.ts';
+import { foldersUpFrom, packagesOf } from './monorepo.ts';
 
 type Commands = Partial<Record<CheckKind, string>>;
 
@@ -26,7 +27,19 @@ const PYTHON_LAUNCHERS = { 'uv.lock': 'uv run ', 'poetry.lock': 'poetry run ', '
 
 /** One check of each kind. A script or target that the project wrote beats its language's usual command. */
 export function detectChecks(root: string): Check[] {
-  const found = [packageScripts, makeTargets, cargo, go, python].map((detect) => detect(root));
+  return firstOfEach(
+    [packageScripts, makeTargets, cargo, go, python, memberScripts, typescript, monorepoScripts],
+    root,
+  );
+}
+
+/** Without those that a package takes from its monorepo. */
+export function ownChecks(root: string): Check[] {
+  return firstOfEach([packageScripts, makeTargets, cargo, go, python], root);
+}
+
+function firstOfEach(detectors: Array<(root: string) => Commands>, root: string): Check[] {
+  const found = detectors.map((detect) => detect(root));
   return CHECK_KINDS.map((name) => ({ name, command: found.find((commands) => commands[name])?.[name] }));
 }
 
@@ -79,20 +92,50 @@ function packageScripts(root: string): Commands {
   return byName(defines, (name) => `${packageManager(root)} run ${name}`);
 }
 
+/** The top of a monorepo runs the scripts of its packages. */
+function memberScripts(root: string): Commands {
+  const scripts = packagesOf(root).map((folder) => readPackage(folder)?.scripts ?? {});
+  return byName(
+    (name) => scripts.some((each) => each[name]?.trim() && !each[name].includes('no test specified')),
+    (name) =>
+      packageManager(root) === 'pnpm' ? `pnpm -r --no-bail run ${name}` : `npm run ${name} --workspaces --if-present`,
+  );
+}
+
+/** A package that lacks a script takes its monorepo's. */
+function monorepoScripts(root: string): Commands {
+  const top = foldersUpFrom(root).find((folder) => packagesOf(folder).includes(root));
+  if (!top) return {};
+  const scripts = Object.entries(packageScripts(top));
+  return Object.fromEntries(scripts.map(([kind, command]) => [kind, `cd ${relative(root, top)} && ${command}`]));
+}
+
 /** A package of a monorepo uses the manager of the folders above it. */
-function packageManager(folder: string): string {
-  const named = /^(npm|pnpm|yarn|bun)@/.exec(readPackage(folder)?.packageManager ?? '')?.[1];
-  const isTop = existsSync(join(folder, '.git')) || dirname(folder) === folder;
-  return named ?? firstPresent(folder, LOCKFILES) ?? (isTop ? 'npm' : packageManager(dirname(folder)));
+function packageManager(root: string): string {
+  const usedIn = (folder: string): string | undefined =>
+    /^(npm|pnpm|yarn|bun)@/.exec(readPackage(folder)?.packageManager ?? '')?.[1] ?? firstPresent(folder, LOCKFILES);
+  return foldersUpFrom(root).map(usedIn).find(Boolean) ?? 'npm';
 }
 
 function makeTargets(root: string): Commands {
   const text = MAKEFILES.map((name) => textAt(root, name)).find(Boolean) ?? '';
   const targets = [...text.matchAll(/^([^\s:=#][^:=#\n]*):(?!:*=)/gm)].flatMap((rule) => rule[1]?.split(/\s+/));
-  return byName(
+  const named = byName(
     (name) => targets.includes(name),
     (name) => `make ${name}`,
   );
+  return { test: targets.includes('check') ? 'make check' : undefined, ...named };
+}
+
+function typescript(root: string): Commands {
+  const settings = textAt(root, 'tsconfig.json');
+  if (!settings) return {};
+  const installed = foldersUpFrom(root)
+    .map((folder) => join(folder, 'node_modules/.bin/tsc'))
+    .find(existsSync);
+  // Without -b, a file that only refers to other projects checks nothing, and passes.
+  const flag = /^[^/\n]*"references"\s*:\s*\[\s*[^\]\s]/m.test(settings) ? '-b' : '--noEmit';
+  return { typecheck: `${installed ? relative(root, installed) : 'tsc'} ${flag}` };
 }
 
 function cargo(root: string): Commands {
@@ -122,9 +165,23 @@ function python(root: string): Commands {
     const named = new RegExp(`^\\[(tool[.:])?${tool}[\\].]|^[^#\\n]*["']${tool}["'<>=~[ ]|^${tool}($|[<>=~[ ])`, 'm');
     return named.test(text) || files.some((file) => existsSync(join(root, file))) ? launcher + command : undefined;
   };
+  const hasTests = ['.', 'tests', 'test'].some((folder) =>
+    namesIn(root, folder).some((name) => /^test_.*\.py$/.test(name)),
+  );
+  const pytest = hasTests ? `${launcher}pytest` : using('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py');
   return {
     typecheck: using('mypy .', 'mypy.ini', '.mypy.ini') ?? using('pyright', 'pyrightconfig.json'),
     lint: using('ruff check', 'ruff.toml', '.ruff.toml') ?? using('flake8', '.flake8'),
-    test: using('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py'),
+    test: pytest && pytest + importPaths(root, text),
   };
+}
+
+/** pytest alone finds only a package that is installed. */
+function importPaths(root: string, settings: string): string {
+  if (/^\s*pythonpath\s*=/m.test(`${settings}\n${textAt(root, 'pytest.ini')}`)) return '';
+  const isCode = (folder: string, name: string): boolean =>
+    !/^(tests?|test_.*|conftest\.py|setup\.py|\..*)$/.test(name) &&
+    (name.endsWith('.py') || namesIn(root, folder, name).includes('__init__.py'));
+  const folders = ['.', 'src'].filter((folder) => namesIn(root, folder).some((name) => isCode(folder, name)));
+  return folders.length ? ` -o 'pythonpath=${folders.join(' ')}'` : '';
 }

@@ -12,6 +12,7 @@ export { detectChecks } from './detect.ts';
 export { readPackage, textAt } from './manifests.ts';
 export { checksSettings } from './settings.ts';
 export { isTestRun } from './test-command.ts';
+export { type TestRun, testRuns } from './test-runs.ts';
 
 export function openChecks(context: FeatureContext<ChecksSettings>): Extension {
   const { project, options, workspace } = context;

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readPlainText } from '../../platform/fs/encoding.ts';
@@ -8,6 +9,9 @@ export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];
 const packageSchema = z.object({
   scripts: z.record(z.string(), z.string().catch('')).catch({}),
   packageManager: z.string().catch(''),
+  workspaces: z
+    .union([z.array(z.string()), z.object({ packages: z.array(z.string()) }).transform((own) => own.packages)])
+    .catch([]),
 });
 
 /** Empty for a file that is missing or cannot be read as text. */
@@ -16,6 +20,15 @@ export function textAt(...parts: string[]): string {
     return readPlainText(join(...parts)) ?? '';
   } catch {
     return '';
+  }
+}
+
+/** Empty for what is not a folder that can be read. */
+export function namesIn(...parts: string[]): string[] {
+  try {
+    return readdirSync(join(...parts));
+  } catch {
+    return [];
   }
 }
 

@@ -9,7 +9,7 @@ const RUNNERS =
   /^((pnpm|yarn|bun) (run )?)?(vitest|jest|mocha|ava|playwright test)( |$)|^(pytest|py\.test|unittest|tox|nox|rspec|phpunit|ctest|bats)( |$)/;
 const SCRIPTS = /^(npm|pnpm|yarn|bun)( -s| --silent| -r)? (run |run-script )?(t|tests?(:\S+)?)( |$)/;
 const SUBCOMMANDS =
-  /^(cargo( \+\S+)? (test|nextest run)|(go|deno|dotnet|mix|swift|flutter|dart|rake|rails|just|(mvn|gradle)w?) test|make( -[sj]\d*)* tests?|(node|tsx)( -\S+| tsx)* --test)( |$)/;
+  /^(cargo( \+\S+)? (test|nextest run)|(go|deno|dotnet|mix|swift|flutter|dart|rake|rails|just|(mvn|gradle)w?) test|make( -[sj]\d*)* (tests?|check)|(node|tsx)( -\S+| tsx)* --test)( |$)/;
 
 /** With one of these a runner exits 0 having run nothing, or never exits. */
 const RUNS_NOTHING =

@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { definingFiles } from '../../../src/features/checks/definition.ts';
 import { detectChecks } from '../../../src/features/checks/detect.ts';
+import { testRuns } from '../../../src/features/checks/test-runs.ts';
 import { openWorkspace } from '../../../src/platform/workspace.ts';
 import { tempDir } from '../../support/temp.ts';
 
@@ -18,6 +19,19 @@ test.each([
   ['a broken manifest', { 'package.json': '{"scripts": {"build": "x",' }, ['npm run build']],
   ['Cargo', { 'Cargo.toml': '' }, ['cargo check', 'cargo build', 'cargo clippy', 'cargo test']],
   ['Make', { Makefile: '.PHONY: lint\nbuild := out\nall test: a\n\tlint: x\n' }, ['make test']],
+  ["Make's usual name for tests", { Makefile: 'check:\n\ttrue\n' }, ['make check']],
+  ['a tsconfig.json', { 'tsconfig.json': '{}', 'node_modules/.bin/tsc': '' }, ['node_modules/.bin/tsc --noEmit']],
+  ['a tsconfig.json of references', { 'tsconfig.json': '{"files": [], "references": [{"path": "a"}]}' }, ['tsc -b']],
+  [
+    "a monorepo's top",
+    { 'package.json': { workspaces: ['packages/*'] }, 'packages/a/package.json': { scripts: { test: 'x' } } },
+    ['npm run test --workspaces --if-present'],
+  ],
+  [
+    'Python that is not installed',
+    { 'src/shop/__init__.py': '', 'tests/test_a.py': '' },
+    ["pytest -o 'pythonpath=src'"],
+  ],
   ['Go with Make', { 'go.mod': '', Makefile: 'build:\n\tgo build\n' }, ['go vet ./...', 'make build', 'go test ./...']],
   ['Python with no tools', { 'pyproject.toml': '[project]\nname = "a"\n# "mypy"\n' }, []],
   [
@@ -32,6 +46,31 @@ test.each([
 test('a package of a monorepo uses the package manager at its top', () => {
   const root = tempDir({ 'pnpm-lock.yaml': '', 'web/package.json': { scripts: { build: 'x' } } });
   expect(commands(path.join(root, 'web'))).toEqual(['pnpm run build']);
+});
+
+test('a package with no script of a kind takes the one at the top', () => {
+  const root = tempDir({ 'package.json': { workspaces: ['web'], scripts: { test: 'x' } }, 'web/package.json': {} });
+  expect(commands(path.join(root, 'web'))).toEqual(['cd .. && npm run test']);
+});
+
+const script = (test) => ({ 'package.json': { scripts: { test } } });
+
+test.each([
+  [script('node --import tsx --test'), ["it's.test.ts"], [["npm run test -- 'it'\\''s.test.ts'", true]]],
+  [script('node --test test/'), ['test/a.js'], [['npm run test', false]]],
+  [script('tsc && vitest -c a.ts'), ['a.test.ts'], [['npm run test -- --run --reporter=verbose a.test.ts', true]]],
+  [{ ...script('jest'), 'yarn.lock': '' }, [], [['yarn run test --verbose', false]]],
+  [
+    { 'a/package.json': { scripts: { test: 'jest' } } },
+    ['a/b.test.js'],
+    [['cd a && npm run test -- --verbose b.test.js', true]],
+  ],
+  [{ 'pytest.ini': '' }, ['tests/test_a.py'], [['pytest tests/test_a.py', true]]],
+  [{ 'Cargo.toml': '' }, ['tests/cart.rs'], [['cargo test --no-fail-fast --test cart', true]]],
+  [{ 'go.mod': '' }, ['a/x_test.go', 'a/y_test.go'], [['go test ./a', false]]],
+  [{}, ['a.test.js'], []],
+])('in %j, only %j are run where the runner allows', (files, tests, expected) => {
+  expect(testRuns(tempDir(files), tests).map(({ command, narrowed }) => [command, narrowed])).toEqual(expected);
 });
 
 test('a check is defined by its manifests and the scripts that it reaches, not by the files that it examines', () => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { detectRecipe } from '../../../src/features/lessons/commits/recipe.ts';
-import { isCodeFile, isTestFile, runnableTests } from '../../../src/features/lessons/commits/test-files.ts';
+import { isCodeFile, isTestFile, runnableTests } from '../../../src/features/test-results/index.ts';
 import { tempDir } from '../../support/temp.ts';
 
 test.each([

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { dump } from 'js-yaml';
 import { CairnError, messageOf } from '../../../protocol/errors.ts';
 import { titleFrom } from '../../../store/session-info.ts';
+import { isCodeFile, isTestFile, runnableTests } from '../../test-results/index.ts';
 import { layOver, withScratchFolder } from '../copy-tree.ts';
 import { type Grade, grade } from '../grade.ts';
 import { type Lesson, readLesson } from '../lesson.ts';
@@ -11,7 +12,7 @@ import { prepareFolder, runSetup } from '../prepare.ts';
 import type { Change, Commit, History } from './history.ts';
 import prompt from './prompt.md';
 import { detectRecipe, type Recipe, TESTS } from './recipe.ts';
-import { belongsToGrader, isCodeFile, isTestFile, runnableTests } from './test-files.ts';
+import { belongsToGrader } from './test-files.ts';
 
 export interface CommitContext {
   history: History;

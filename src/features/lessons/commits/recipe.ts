@@ -46,7 +46,7 @@ function detectEvaluate(root: string, tests: string[]): string | undefined {
   const command = detectChecks(root).find(({ name }) => name === 'test')?.command;
   if (tests.length === 0) return command;
   if (!command) return BY_TEST_NAME.find(([name]) => tests.every((test) => name.test(test)))?.[1];
-  if (!command.endsWith('pytest') && !TAKES_FILES.test(readPackage(root)?.scripts?.test ?? '')) return command;
+  if (!/\bpytest\b/.test(command) && !TAKES_FILES.test(readPackage(root)?.scripts?.test ?? '')) return command;
   return `${command}${command.startsWith('npm ') ? ' --' : ''} ${TESTS}`;
 }
 

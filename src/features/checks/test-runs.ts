@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { shellQuote } from '../../platform/process/quote.ts';
+import { detectChecks, ownChecks } from './detect.ts';
+import { readPackage } from './manifests.ts';
+
+/** One command, for the workspace root, that runs some test files. */
+export interface TestRun {
+  command: string;
+  /** The same before the files and the flags were added. */
+  plain: string;
+  files: string[];
+  /** False when it runs other tests too. */
+  narrowed: boolean;
+}
+
+const LANGUAGES: Array<[file: RegExp, manifests: string[]]> = [
+  [/\.[cm]?[jt]sx?$/, ['package.json']],
+  [/\.py$/, ['pyproject.toml', 'pytest.ini', 'setup.cfg', 'tox.ini']],
+  [/\.rs$/, ['Cargo.toml']],
+  [/\.go$/, ['go.mod']],
+];
+
+const SCRIPT_RUNNER = /(?:^|[ /])(vitest|jest|mocha|(?:node|tsx)(?: \S+)*? --test)( run)?((?: [^\s&|;<>]+)*)$/;
+const VALUED_FLAG =
+  /(^| )(-c|-r|--config|--require|--import|--loader|--project|--reporter|--test-reporter|--timeout) \S+/g;
+/** What makes a runner name every test, and end. */
+const FLAGS: Record<string, string[]> = {
+  vitest: ['--reporter=verbose'],
+  jest: ['--verbose'],
+  mocha: ['--reporter=tap'],
+};
+
+function testCommandAt(folder: string, detect = ownChecks): string | undefined {
+  return detect(folder).find(({ name }) => name === 'test')?.command;
+}
+
+/** The nearest folder above a test that is a project in its language, and has tests. Relative, like the file. */
+function homeOf(root: string, file: string): string {
+  const manifests = LANGUAGES.find(([pattern]) => pattern.test(file))?.[1] ?? [];
+  let folder = path.dirname(file);
+  const isHome = (): boolean =>
+    manifests.some((name) => existsSync(path.join(root, folder, name))) &&
+    Boolean(testCommandAt(path.join(root, folder)));
+  while (folder !== path.dirname(folder) && !isHome()) folder = path.dirname(folder);
+  return folder;
+}
+
+function narrow(folder: string, command: string, files: string[]): { command: string; narrowed: boolean } {
+  const join = (start: string, words: string[]): string => [start, ...words.map(shellQuote)].join(' ');
+  const all = (pattern: RegExp): boolean => files.length > 0 && files.every((file) => pattern.test(file));
+  const paths = files.map((file) => (file.startsWith('-') ? `./${file}` : file));
+  if (/(^|[ /])pytest( -o '[^']*')?$/.test(command) && all(/\.py$/))
+    return { command: join(command, paths), narrowed: true };
+  if (command === 'cargo test') {
+    const targets = all(/^tests\/[^/]+\.rs$/) ? files.flatMap((file) => ['--test', path.basename(file, '.rs')]) : [];
+    return { command: join(command, ['--no-fail-fast', ...targets]), narrowed: targets.length > 0 };
+  }
+  if (command === 'go test ./...' && all(/\.go$/))
+    return { command: join('go test', [...new Set(files.map((file) => `./${path.dirname(file)}`))]), narrowed: false };
+
+  const [, manager, name = ''] = /^(npm|pnpm|yarn|bun) run (\S+)$/.exec(command) ?? [];
+  const [, runner, run, rest = ''] = SCRIPT_RUNNER.exec(readPackage(folder)?.scripts[name]?.trim() ?? '') ?? [];
+  if (!runner) return { command, narrowed: false };
+  // A script that names its own files would run them all the same.
+  const narrowed = all(/\.[cm]?[jt]sx?$/) && !/ [^-]/.test(rest.replace(VALUED_FLAG, ''));
+  const once = runner === 'vitest' && !run && !rest.includes('--run') ? ['--run'] : [];
+  const words = [...once, ...(FLAGS[runner] ?? []), ...(narrowed ? paths : [])];
+  return { command: words.length ? join(manager === 'npm' ? `${command} --` : command, words) : command, narrowed };
+}
+
+/**
+ * The commands that run these test files, and no others where the runner allows; with no files, the whole suite.
+ * There is one for each package. `fallback` serves where no test command is detected, and without it those files are left out.
+ */
+export function testRuns(root: string, files: readonly string[], fallback?: string): TestRun[] {
+  const homes = new Map<string, string[]>(files.length ? [] : [['.', []]]);
+  for (const file of files) {
+    const home = homeOf(root, file);
+    homes.set(home, [...(homes.get(home) ?? []), file]);
+  }
+  return [...homes].flatMap(([home, own]) => {
+    const folder = path.join(root, home);
+    const plain = testCommandAt(folder, detectChecks) ?? fallback;
+    if (!plain) return [];
+    const { command, narrowed } = narrow(
+      folder,
+      plain,
+      own.map((file) => path.relative(home, file)),
+    );
+    const enter = home === '.' ? '' : `cd ${shellQuote(home.startsWith('-') ? `./${home}` : home)} && `;
+    return { command: enter + command, plain: enter + plain, files: own, narrowed };
+  });
+}
