@@ -58,6 +58,8 @@ export interface Extension {
   onEvent?(event: AgentEvent): void;
   /** Words for the status bar, read after each step. */
   badges?(): string[];
+  /** Whether something of its own runs on between turns, which closing the session would stop. */
+  working?(): boolean;
   /** The part of this that a new sub-agent gets; nothing when absent. */
   forSubAgent?(): Extension;
   close?(): void | Promise<void>;

@@ -6,6 +6,7 @@ import { forgetDeletedSessions } from '../features/undo/index.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { ImagePart } from '../protocol/messages.ts';
+import type { Mode } from '../protocol/modes.ts';
 import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
 import { forgetOutput } from '../store/output/saved-output.ts';
 import { quickQuestionsOf } from '../store/quick-questions.ts';
@@ -33,6 +34,7 @@ export class LiveCairn extends ProjectServices implements Cairn {
   private readonly owner: SessionOwner;
   private readonly projects = new Map<string, LiveProject>();
   private readonly live = new Set<LiveSession>();
+  private readonly lastModes = new Map<string, Mode>();
   private forgetting?: Promise<void>;
   private closing?: Promise<void>;
 
@@ -45,7 +47,10 @@ export class LiveCairn extends ProjectServices implements Cairn {
       extensions: extensions.map(checkExtension),
       listCommands,
       runCommand: (session, line, options) => runCommand(this, session, line, options),
-      closed: (session) => this.live.delete(session),
+      closed: (session) => {
+        this.live.delete(session);
+        if (session.options.attended) this.lastModes.set(session.id, session.mode);
+      },
     };
     const location = findProject(cwd, this.paths.config);
     const store = openUserStore(this.paths);
@@ -94,6 +99,15 @@ export class LiveCairn extends ProjectServices implements Cairn {
         ? new StoredSession(db, this.sessions.find(idOrPrefix), 'ephemeral')
         : this.sessions.open(idOrPrefix),
     );
+  }
+
+  liveSession(id: string): LiveSession | undefined {
+    return [...this.live].find((session) => session.id === id);
+  }
+
+  /** The mode in which a session was last open in this run. */
+  lastMode(id: string): Mode | undefined {
+    return this.lastModes.get(id);
   }
 
   fork(idOrPrefix: string, endSeq?: number, options: SessionOptions = {}): LiveSession {

@@ -73,7 +73,8 @@ export class LiveSession implements Session {
   private readonly totals: RunningTotals;
   private readonly statusFeed: StatusFeed;
   private listeners = 0;
-  private closing?: Promise<void>;
+  /** There from the moment that it is given up. */
+  closing?: Promise<void>;
 
   constructor(owner: SessionOwner, project: LiveProject, stored: StoredSession, options: SessionOptions) {
     this.owner = owner;
@@ -118,6 +119,17 @@ export class LiveSession implements Session {
 
   get activity(): Activity {
     return this.agent.activity;
+  }
+
+  get working(): boolean {
+    const { agent, extensions } = this;
+    if (this.closing) return false;
+    return agent.turnRunning || agent.operations.length > 0 || extensions.list.some((each) => each.working?.());
+  }
+
+  /** Whether it was last left in plan mode. */
+  get planning(): boolean {
+    return this.stored.get(PLANNING, z.boolean()) ?? false;
   }
 
   get status(): SessionStatus {
@@ -338,7 +350,7 @@ export class LiveSession implements Session {
   private agentParts(): AgentParts {
     const { project, stored, options, choice } = this;
     // Resuming never widens permissions, so plan is the only mode that a session keeps.
-    const resumedMode = stored.get(PLANNING, z.boolean()) ? 'plan' : undefined;
+    const resumedMode = this.planning ? 'plan' : undefined;
     return {
       session: stored,
       workspace: this.workspace,

@@ -1,4 +1,4 @@
-import type { ZodType } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../protocol/errors.ts';
 import { type Entry, isMessage, textOf } from '../protocol/messages.ts';
 import type { Database } from './database.ts';
@@ -13,6 +13,9 @@ export interface StoredEntry<Kind extends Entry = Entry> {
 export type SessionChange = Partial<
   Pick<SessionInfo, 'title' | 'lessonId' | 'outcome' | 'outcomeSource' | 'outcomeNote'>
 >;
+
+/** Holds the title that a fork inherited. Its first prompt of its own replaces that, unless it was renamed. */
+export const TITLED_BY_PROMPT = 'inherited-title';
 
 const END = Number.MAX_SAFE_INTEGER;
 
@@ -82,7 +85,7 @@ export class StoredSession {
     this.unsaved.push({ seq, entry });
     if (isMessage(entry))
       this.known = { ...this.known, messageCount: this.known.messageCount + 1, updatedAt: Date.now() };
-    if (entry.role === 'user' && !this.known.title) this.update({ title: titleFrom(textOf(entry)) || 'Untitled' });
+    if (entry.role === 'user' && this.needsTitle()) this.update({ title: titleFrom(textOf(entry)) || 'Untitled' });
     else this.save();
     return seq;
   }
@@ -133,7 +136,7 @@ export class StoredSession {
   }
 
   /** A small piece of state kept beside the history. One that no longer fits `schema` is absent. */
-  get<Value>(key: string, schema: ZodType<Value>): Value | undefined {
+  get<Value>(key: string, schema: z.ZodType<Value>): Value | undefined {
     if (this.unsavedValues.has(key)) return schema.safeParse(this.unsavedValues.get(key)).data;
     const sql = 'SELECT value FROM session_values WHERE session_id = ? AND key = ?';
     const row = this.db.get<{ value: string }>(sql, this.id, key);
@@ -150,6 +153,13 @@ export class StoredSession {
   close(): void {
     this.save();
     if (this.stored) this.attempt(() => releaseLease(this.db, this.id));
+  }
+
+  private needsTitle(): boolean {
+    const { title, parentId } = this.known;
+    const inherited = parentId ? this.get(TITLED_BY_PROMPT, z.string()) : undefined;
+    if (inherited) this.unsavedValues.set(TITLED_BY_PROMPT, undefined);
+    return !title || title === inherited;
   }
 
   private save(): void {

@@ -34,8 +34,8 @@ test('/clear takes the conversation off the list, and it still loads by the id s
 });
 
 test('/load offers a fork of a session that is open elsewhere', async () => {
-  const { cairn, session } = await started();
-  const { session: fork } = await slash(cairn.start(), `/load ${session.stored.id}`);
+  const { p, session } = await started();
+  const { session: fork } = await slash(p.open().start(), `/load ${session.stored.id}`);
   expect(fork.stored.info).toMatchObject({ parentId: session.stored.id, messageCount: 2 });
 });
 

@@ -16,5 +16,16 @@ export async function startModel({ autoClose = true } = {}) {
 }
 
 export const call = (name, args) => ({ calls: [[name, args]] });
+export const write = (path, content) => call('write', { path, content });
+
+/** A reply that the model keeps back until `release` is called. */
+export function held(reply) {
+  let release = (_?) => {};
+  const released = new Promise((resolve) => {
+    release = resolve;
+  });
+  return Object.assign(() => released.then(() => reply), { release });
+}
+
 export const bash = (command, more = {}) => call('bash', { command, ...more });
 export const edit = (path, old_string, new_string) => call('edit', { path, edits: [{ old_string, new_string }] });

@@ -49,13 +49,14 @@ export function AppView({ store, services, handlers, banner }: AppViewProps): Re
 
 function Panel({ state, services, banner }: { state: ShownState; services: Services; banner?: string }): ReactNode {
   const { columns, rows } = useScreen();
-  const { dialog, hint, home, commands, unprompted } = state.screen;
+  const { dialog, hint, home, commands, unprompted, others } = state.screen;
   const { question, status } = state.session;
   const drafting = useStore(services.composer.draft, (draft) => !draft.isEmpty());
   // A question waits behind what the user has opened.
   const open = dialog ? undefined : question;
+  const openKey = open && `${state.session.id} ${open.id}`;
   // The user may be typing as a question opens, unless it comes from a command that they have just sent.
-  const waiting = useTypingGuard(unprompted || !open?.operationId ? open?.id : undefined);
+  const waiting = useTypingGuard(unprompted || !open?.operationId || open.unseen ? openKey : undefined);
   const note = hint ?? (dialog && question ? 'A question is waiting behind this' : undefined);
   const height = rows - (banner ? 2 : 1);
   const shape = dialog || (open && !drafting) ? 'hidden' : open ? 'line' : 'full';
@@ -65,7 +66,7 @@ function Panel({ state, services, banner }: { state: ShownState; services: Servi
       {dialog && <OpenDialog request={dialog} height={height} {...services.dialogs} />}
       {open && (
         <QuestionDialog
-          key={open.id}
+          key={openKey}
           question={open.question}
           maxHeight={height - spare - (drafting ? 1 : 0)}
           waiting={waiting}
@@ -85,7 +86,11 @@ function Panel({ state, services, banner }: { state: ShownState; services: Servi
           <Label color="warning">{sanitizeLine(banner)}</Label>
         </Box>
       )}
-      <StatusBar status={{ ...status, folder: homeRelative(status.folder, home) }} hint={note} />
+      <StatusBar
+        status={{ ...status, folder: homeRelative(status.folder, home) }}
+        others={Object.values(others)}
+        hint={note}
+      />
     </Box>
   );
 }

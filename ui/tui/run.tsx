@@ -50,6 +50,7 @@ function initialState(cairn: Cairn, { columns, rows }: Terminal): ScreenState {
     keymap: createKeymap(cairn.project.settings.keys),
     home: cairn.env.HOME ?? homedir(),
     commands: [],
+    others: {},
     expanded: false,
   };
 }

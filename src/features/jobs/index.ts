@@ -24,6 +24,7 @@ export function openJobs({ workspace, options, profile, statusChanged }: Feature
       const count = jobs.running.length;
       return [workspace.sandboxed() ? 'sandbox' : [], count ? `${count} ${count === 1 ? 'job' : 'jobs'}` : []].flat();
     },
+    working: () => jobs.running.length > 0,
     close: () => jobs.stopAll(),
   };
 }

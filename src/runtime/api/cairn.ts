@@ -39,6 +39,8 @@ export interface Cairn extends CairnServices {
   start(options?: SessionOptions): Session;
   /** Throws when another Cairn has the session open; `fork` is the way round that. */
   resume(idOrPrefix: string, options?: SessionOptions): Session;
+  /** The session with this id, if it is open in this Cairn. */
+  liveSession(id: string): Session | undefined;
   /** Opens a copy of a session, up to but not including the entry `endSeq`. */
   fork(idOrPrefix: string, endSeq?: number, options?: SessionOptions): Session;
   /** Notes a session that has no message yet, and so is not saved, as the one for a later process to continue. */

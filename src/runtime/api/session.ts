@@ -31,7 +31,7 @@ export interface CommandOptions {
 }
 
 export interface CommandOutcome extends CommandResult {
-  /** Takes the place of the session that ran the command, which the caller then closes. */
+  /** Takes the place of the session that ran the command, which the caller then closes or leaves to go on. */
   session?: Session;
 }
 
@@ -45,6 +45,8 @@ export interface Session extends SessionServices {
   readonly workspace: Workspace;
   readonly mode: Mode;
   readonly activity: Activity;
+  /** Whether a turn, a command or a job is running, which closing would stop. */
+  readonly working: boolean;
   /** An `attended` session also emits this whenever it changes. */
   readonly status: SessionStatus;
   /** Hears every event from now on, until the returned function is called. A listener that throws stops nothing. */

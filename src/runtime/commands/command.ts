@@ -1,4 +1,5 @@
 import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
+import type { Mode } from '../../protocol/modes.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { CommandOutcome } from '../api/session.ts';
 import type { LiveSession } from '../session.ts';
@@ -8,6 +9,8 @@ export interface CommandHost {
   start(options: SessionOptions): LiveSession;
   resume(id: string, options: SessionOptions): LiveSession;
   fork(id: string, endSeq: number | undefined, options: SessionOptions): LiveSession;
+  liveSession(id: string): LiveSession | undefined;
+  lastMode(id: string): Mode | undefined;
   deleteSession(id: string): void;
   saveSetting(key: string[], value: unknown): void;
 }
@@ -23,7 +26,10 @@ export interface CoreResult extends CommandOutcome {
 }
 
 /** A command about sessions themselves, which no feature could bring. */
-export type CoreCommand = SlashCommand<CoreContext, CoreResult>;
+export interface CoreCommand extends SlashCommand<CoreContext, CoreResult> {
+  /** It leads to another session. On the screen this one can go on behind that, so the command need not wait for it. */
+  leaves?: boolean;
+}
 
 /** Another session opens in the same folder, and for the same people, as the one that it replaces. */
 export function samePlace({ project, options }: LiveSession): SessionOptions {

@@ -6,7 +6,7 @@ import { CairnError } from '../../protocol/errors.ts';
 import { callsOf, isMessage, type Message, textOf } from '../../protocol/messages.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
 import { titleFrom } from '../../store/session-info.ts';
-import type { StoredEntry } from '../../store/stored-session.ts';
+import { type StoredEntry, TITLED_BY_PROMPT } from '../../store/stored-session.ts';
 import type { LiveSession } from '../session.ts';
 import type { CoreCommand, CoreContext, CoreResult } from './command.ts';
 import { carriedOver } from './command.ts';
@@ -63,6 +63,7 @@ async function branchOff(
 ): Promise<CoreResult> {
   const checkpoints = await parent.features.undo.parts.checkpoints();
   const session = cairn.fork(parent.stored.id, messages[kept]?.seq, carriedOver(parent));
+  session.stored.set(TITLED_BY_PROMPT, session.stored.info.title);
   if (!proposal) {
     const changed = await checkpoints.timeline().then(
       (timeline) => leaveAnything(timeline.since(kept).changes),
@@ -90,6 +91,8 @@ function announced(result: CoreResult, opening: string, parent: LiveSession): Co
 async function fork(args: string, context: CoreContext): Promise<CoreResult> {
   // The number may come before or after the flags.
   const { rest, flags } = takeLastFlags(args.replace(/^(--.*\S)\s+(\d+)$/, '$2 $1'), ['--files', '--force']);
+  if (flags.has('--files') && (context.turnRunning || context.session.agent.operations.length > 1))
+    throw new CairnError('The files cannot go back while this session is working on them. Stop it first.');
   const messages = messagesOf(context.session);
   const last = rest ? Number(rest) : messages.length - 1;
   if (!/^\d*$/.test(rest) || last >= messages.length)
@@ -183,6 +186,7 @@ export const forkCommands: CoreCommand[] = [
     args: '[n] [--files]',
     description: 'Branch off after message n; --files takes the files back too',
     idleOnly: true,
+    leaves: true,
     run: fork,
   },
   {

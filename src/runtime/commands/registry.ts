@@ -57,13 +57,13 @@ async function everyCommand(session: LiveSession): Promise<CoreCommand[]> {
 /** Every command, by group. This one list feeds the menu and `/help`. */
 export async function listCommands(session: LiveSession): Promise<CommandInfo[]> {
   return (await everyCommand(session))
-    .map(({ name, aliases, group = 'Custom', args, description, idleOnly }) => ({
+    .map(({ name, aliases, group = 'Custom', args, description, idleOnly, leaves }) => ({
       name,
       aliases,
       group,
       args,
       description,
-      idleOnly,
+      idleOnly: idleOnly && !leaves,
     }))
     .sort((a, b) => GROUPS.indexOf(a.group) - GROUPS.indexOf(b.group));
 }
@@ -106,7 +106,8 @@ export async function runCommand(
   try {
     const command = await commandNamed(name, session);
     if (!args && command.args?.startsWith('<')) throw new CairnError(`/${name} needs more: /${name} ${command.args}`);
-    const activity = command.idleOnly ? (command.activity ?? 'executing') : undefined;
+    const beside = command.leaves && interactive && agent.activity !== 'idle';
+    const activity = command.idleOnly && !beside ? (command.activity ?? 'executing') : undefined;
     const { afterwards, ...outcome } = await agent.operate(
       { name: `/${name}`, activity, signal, answer },
       async (turn) => {

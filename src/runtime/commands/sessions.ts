@@ -12,6 +12,7 @@ export const sessionCommands: CoreCommand[] = [
     group: 'Sessions',
     description: 'Find and resume a session',
     idleOnly: true,
+    leaves: true,
     run(_, { session: { project }, interactive }) {
       if (interactive) return { view: 'sessions' };
       const sessions = project.sessions.list({ project: project.id });
@@ -24,12 +25,20 @@ export const sessionCommands: CoreCommand[] = [
     args: '<id>',
     description: 'Resume a session by its id',
     idleOnly: true,
+    leaves: true,
     async run(prefix, context) {
       const { cairn, session } = context;
       const { id, title } = session.project.sessions.find(prefix);
       if (id === session.stored.id) return { notice: `Already in "${title}".` };
-      if (!session.project.sessions.inUse(id))
-        return { session: cairn.resume(id, samePlace(session)), notice: `Resumed "${title}" (${id}).` };
+      await cairn.liveSession(id)?.closing;
+      const live = context.interactive && cairn.liveSession(id);
+      if (live) return { session: live };
+      if (!session.project.sessions.inUse(id)) {
+        const resumed = cairn.resume(id, samePlace(session));
+        const mode = cairn.lastMode(id);
+        if (mode || !resumed.planning) resumed.send({ type: 'set_mode', mode: mode ?? session.mode });
+        return { session: resumed, notice: mode ? undefined : `Resumed "${title}" (${id}).` };
+      }
       await confirm(context, { title: 'Work on a fork of it?', reason: `"${title}" is open in another Cairn.` });
       return { session: cairn.fork(id, undefined, samePlace(session)), notice: `Forked "${title}".` };
     },
@@ -40,6 +49,7 @@ export const sessionCommands: CoreCommand[] = [
     args: '[title]',
     description: 'Start another session',
     idleOnly: true,
+    leaves: true,
     run(title, context) {
       const session = context.cairn.start(carriedOver(context.session));
       if (title) session.stored.update({ title: titleFrom(title) });

@@ -7,6 +7,7 @@ import { sanitizeLine } from '../../text/sanitize.ts';
 import type { ColorName } from '../../text/theme.ts';
 import { truncate, widthOf } from '../../text/width.ts';
 import { useScreen } from '../hooks/screen.ts';
+import { STANDING_COLORS, STANDINGS, type Standing } from '../session/standing.ts';
 import { Label } from './label.tsx';
 
 /** What goes as the screen narrows, first to last. The mode always stays. */
@@ -78,13 +79,18 @@ function groupsOf(status: SessionStatus, dropped: readonly Part[]): { left: Grou
   };
 }
 
+function widthOfGroups(groups: readonly Group[]): number {
+  return groups.reduce(
+    (sum, { items, separator, gap }) => sum + gap + widthOf(items.map(({ text }) => text).join(separator)),
+    0,
+  );
+}
+
 /** The most that fits in `width` columns beside the mode. */
 function fit(status: SessionStatus, width: number): { left: Group[]; right: Group[] } {
-  const needed = ({ items, separator, gap }: Group): number =>
-    gap + widthOf(items.map(({ text }) => text).join(separator));
   for (let count = 0; count < DROPPED.length; count++) {
     const { left, right } = groupsOf(status, DROPPED.slice(0, count));
-    if ([...left, ...right].reduce((sum, group) => sum + needed(group), 0) <= width) return { left, right };
+    if (widthOfGroups([...left, ...right]) <= width) return { left, right };
   }
   return { left: [], right: [] };
 }
@@ -104,17 +110,35 @@ function Groups({ groups }: { groups: readonly Group[] }): ReactNode {
   ));
 }
 
-/** The last row of the screen. A `hint` takes the place of everything but the mode. */
-export function StatusBar({ status, hint }: { status: SessionStatus; hint?: string }): ReactNode {
+function countsOf(others: readonly Standing[]): Group[] {
+  const items = STANDINGS.flatMap((standing): Item[] => {
+    const count = others.filter((other) => other === standing).length;
+    return count > 0 ? [{ text: `${count} ${standing}`, color: STANDING_COLORS[standing] }] : [];
+  });
+  return items.length > 0 ? [{ name: 'others', items, separator: DOT, gap: 2 }] : [];
+}
+
+interface StatusBarProps {
+  status: SessionStatus;
+  /** How the sessions out of sight stand. */
+  others?: readonly Standing[];
+  /** Takes the place of everything but the mode and those counts. */
+  hint?: string;
+}
+
+/** The last row of the screen. */
+export function StatusBar({ status, others = [], hint }: StatusBarProps): ReactNode {
   const { columns } = useScreen();
   const { mode } = status;
-  const { left, right } = fit(status, columns - 2 - mode.length);
+  const counts = countsOf(others);
+  const { left, right } = fit(status, columns - 2 - mode.length - widthOfGroups(counts));
   return (
     <Box marginX={1} height={1}>
       <Box flexShrink={0}>
         <Label color={MODE_COLORS[mode]} bold>
           {mode}
         </Label>
+        <Groups groups={counts} />
       </Box>
       {hint ? (
         <Box marginLeft={2}>

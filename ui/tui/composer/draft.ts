@@ -17,6 +17,8 @@ export interface DraftState {
   clear(): void;
   /** Puts a message in the draft, above anything that is already there. */
   put(text: string, images?: readonly ImagePart[]): void;
+  /** The same, for another draft. */
+  merge(other: Pick<DraftState, 'editor' | 'chips'>): void;
   addChip(chip: Chip): void;
   /** Empties the draft and returns what it held. */
   take(): Submission;
@@ -44,6 +46,7 @@ export function createDraft(): Draft {
       const next = insert(moveTo(editor, 0), editor.text && added ? `${added}\n` : added);
       set({ chips, editor: moveTo(next, next.text.length) });
     },
+    merge: ({ editor: { text }, chips }): void => get().put(expandChips(text, chips), imagesIn(text, chips)),
     addChip(chip: Chip): void {
       const { editor, chips } = get();
       set({ editor: insert(editor, markFor(chips.length)), chips: [...chips, chip] });

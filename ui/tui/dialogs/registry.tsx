@@ -2,6 +2,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import { CommandChoices } from './choice-picker.tsx';
 import type { DialogProps } from './dialog-props.ts';
 import { KeysHelp } from './keys-help.tsx';
+import { QuitDialog } from './quit-dialog.tsx';
 import { SessionPicker } from './session-picker.tsx';
 import { Setup } from './setup.tsx';
 import { Viewer } from './viewer.tsx';
@@ -10,6 +11,7 @@ import { Viewer } from './viewer.tsx';
 const DIALOGS = {
   choices: CommandChoices,
   keys: KeysHelp,
+  quit: QuitDialog,
   sessions: SessionPicker,
   setup: Setup,
   viewer: Viewer,

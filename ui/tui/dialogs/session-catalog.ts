@@ -1,4 +1,14 @@
-import type { Cairn, Entry, Session, SessionFilter, SessionInfo, ToolInfo } from '../../../src/index.ts';
+import {
+  type Cairn,
+  CairnError,
+  type Entry,
+  type Session,
+  type SessionFilter,
+  type SessionInfo,
+  type ToolInfo,
+} from '../../../src/index.ts';
+import type { SessionView } from '../session/session-view.ts';
+import type { Standing } from '../session/standing.ts';
 
 export interface SessionQuery {
   /** Empty for the newest. */
@@ -8,10 +18,18 @@ export interface SessionQuery {
   limit: number;
 }
 
+export interface LiveState {
+  standing: Standing;
+  /** What its open question is about. */
+  asks?: string;
+}
+
 /** What the session picker needs from the engine. */
 export interface SessionCatalog {
   /** The session that is on screen. */
   currentId(): string;
+  /** How a session of this screen stands, and what it asks. Undefined when there is nothing to say. */
+  live(id: string): LiveState | undefined;
   find(query: SessionQuery): SessionInfo[];
   searchesByMeaning(): boolean;
   /** The matches by keyword and by meaning together. It makes a request. */
@@ -28,6 +46,7 @@ export interface SessionCatalog {
 export function createSessionCatalog(
   cairn: Cairn,
   current: () => Session,
+  viewOf: (id: string) => SessionView | undefined,
   openFork: (id: string) => void,
 ): SessionCatalog {
   const filterOf = ({ everywhere, limit }: SessionQuery): SessionFilter => ({
@@ -37,17 +56,26 @@ export function createSessionCatalog(
   return {
     openFork,
     currentId: () => current().id,
+    live(id: string): LiveState | undefined {
+      const view = viewOf(id);
+      const question = view?.state.question?.question;
+      const asks = question?.kind === 'permission' ? `${question.subject}?` : undefined;
+      return view?.standing && { standing: view.standing, asks };
+    },
     find: (query) =>
       query.text ? cairn.project.searchSessions(query.text, filterOf(query)) : cairn.sessions.list(filterOf(query)),
     searchesByMeaning: () => Boolean(cairn.project.settings.embeddings),
     findByMeaning: (query, signal) => cairn.project.searchSessionsByMeaning(query.text, filterOf(query), signal),
     toolInfo: (name) => current().toolInfo(name),
     tail: (id, count) => cairn.sessions.tail(id, count),
-    inUse: (id) => cairn.sessions.inUse(id),
+    inUse: (id) => !cairn.liveSession(id) && cairn.sessions.inUse(id),
     rename(id: string, title: string): void {
       const saved = cairn.sessions.rename(id, title);
-      if (id === current().id) current().stored.update({ title: saved });
+      cairn.liveSession(id)?.stored.update({ title: saved });
     },
-    delete: (id) => cairn.deleteSession(id),
+    delete(id: string): void {
+      if (cairn.liveSession(id)) throw new CairnError('That session is still working. Open it and stop it first.');
+      cairn.deleteSession(id);
+    },
   };
 }

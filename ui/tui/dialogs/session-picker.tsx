@@ -155,7 +155,14 @@ export function SessionPicker({ sessions, height, onCommand, onClose }: DialogPr
   const nothing = `${search.text.trim() ? 'No session matches.' : 'No sessions yet.'}${everywhere ? '' : ' Tab looks in every project.'}`;
   const select = list.current ? (
     <Select list={list}>
-      {(row) => <SessionSummary row={row} current={row.info.id === currentId} showFolder={everywhere} />}
+      {(row) => (
+        <SessionSummary
+          row={row}
+          live={sessions.live(row.info.id)}
+          current={row.info.id === currentId}
+          showFolder={everywhere}
+        />
+      )}
     </Select>
   ) : (
     <Text color={theme.color('muted')}>{sanitizeLine(failure ?? nothing)}</Text>

@@ -6,6 +6,8 @@ import { formatAge, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { truncate } from '../../text/width.ts';
 import { Label } from '../components/label.tsx';
+import { STANDING_COLORS, STANDING_MARKS } from '../session/standing.ts';
+import type { LiveState } from './session-catalog.ts';
 
 const SOURCE_WORDS = { manual: 'manual', lesson_evaluate: 'graded', bash_infer: 'inferred' } as const;
 
@@ -17,6 +19,7 @@ export interface SessionRow {
 
 interface SessionSummaryProps {
   row: SessionRow;
+  live?: LiveState;
   /** It is the session that is open here. */
   current: boolean;
   /** A list of several projects must name each session's folder. */
@@ -57,12 +60,13 @@ export function titleOf({ title }: SessionInfo): string {
   return sanitizeLine(title) || 'Untitled';
 }
 
-export function SessionSummary({ row: { info, branch }, current, showFolder }: SessionSummaryProps): ReactNode {
+export function SessionSummary({ row: { info, branch }, live, current, showFolder }: SessionSummaryProps): ReactNode {
   const { outcome, outcomeSource } = info;
   return (
     <>
       <Box width={2} flexShrink={0}>
         {current && <Label color="success">●</Label>}
+        {live && !current && <Label color={STANDING_COLORS[live.standing]}>{STANDING_MARKS[live.standing]}</Label>}
       </Box>
       <Box flexGrow={1}>
         <Label>
@@ -71,11 +75,13 @@ export function SessionSummary({ row: { info, branch }, current, showFolder }: S
             {info.forkedAtIndex !== null && `fork@${info.forkedAtIndex} `}
           </Label>
           {titleOf(info)}
+          {live?.asks && <Label color="muted">{`  ${sanitizeLine(live.asks)}`}</Label>}
           {info.snippet && <Label color="muted">{`  ${sanitizeLine(info.snippet)}`}</Label>}
         </Label>
       </Box>
       <Box flexShrink={0} marginX={1} columnGap={1}>
-        {outcome !== 'unlabeled' && (
+        {live && <Label color={STANDING_COLORS[live.standing]}>{live.standing}</Label>}
+        {!live && outcome !== 'unlabeled' && (
           <Label color={OUTCOME_COLORS[outcome]}>
             {outcome}
             {outcomeSource && <Label color="muted"> ({SOURCE_WORDS[outcomeSource]})</Label>}

@@ -7,12 +7,15 @@ export interface OpenQuestion {
   question: Question;
   /** There when one of the user's commands asks, not the turn. */
   operationId?: string;
+  /** It came while another session was on screen, so the user does not expect it. */
+  unseen?: boolean;
 }
 
 export type RunningOperation = Operation & Progress;
 
 /** What the screen knows of one session, apart from its transcript. All of it comes from events. */
 export interface SessionState {
+  id: string;
   /** With the task list. */
   status: SessionStatus;
   /** There while the agent's turn runs. */
@@ -28,8 +31,8 @@ export interface SessionState {
 export type SessionStore = StoreApi<SessionState>;
 
 /** For a session in which nothing is running yet. */
-export function createSessionStore(status: SessionStatus): SessionStore {
-  return createStore((): SessionState => ({ status, operations: [], queue: [] }));
+export function createSessionStore(id: string, status: SessionStatus): SessionStore {
+  return createStore((): SessionState => ({ id, status, operations: [], queue: [] }));
 }
 
 function started(operation: Operation, now: number): RunningOperation {

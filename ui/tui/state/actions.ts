@@ -1,6 +1,7 @@
 import { type Answer, type CommandOutcome, messageOf, parseCommandLine } from '../../../src/index.ts';
 import type { Submission } from '../composer/draft.ts';
 import type { OpenQuestion } from '../session/session-store.ts';
+import type { SessionView } from '../session/session-view.ts';
 import type { Controller } from './controller.ts';
 import { LineOrder, type LineTask } from './line-order.ts';
 import type { TerminalIntegration } from './terminal-integration.ts';
@@ -8,9 +9,19 @@ import type { TerminalIntegration } from './terminal-integration.ts';
 /** An exit status, or the wish to see the demo. */
 export type Exit = number | 'demo';
 
+/** The lines sent to one session. When one of them leads to another session, those after it follow. */
+interface Lane {
+  order: LineOrder;
+  view: SessionView;
+}
+
+const LEAVES_SESSION = ['new', 'fork', 'load', 'sessions', 'resume'];
+
 /** Carries out what the user sends: a prompt, a slash command or a `!command`. */
 export class Actions {
-  private readonly order = new LineOrder();
+  private readonly lanes = new WeakMap<SessionView, Lane>();
+  /** Takes every line while a command that leaves the session is passing one that keeps it busy. */
+  private overtaking?: Lane;
   /** Whether the user has said no to the running command's last confirmation. */
   private declined = false;
 
@@ -21,22 +32,39 @@ export class Actions {
   ) {}
 
   submit(submission: Submission): void {
-    this.controller.transcript.toEnd();
+    const { view, draft } = this.controller;
+    view.transcript.toEnd();
     const { text } = submission;
+    const name = parseCommandLine(text)?.name;
+    const overtakes = name && LEAVES_SESSION.includes(name) && view.state.operations.some(({ activity }) => activity);
+    if (overtakes) this.overtaking ??= { order: new LineOrder(), view };
+    const lane = this.lane();
+    const typedAhead = draft.getState().isEmpty();
     if (text.startsWith('!'))
-      this.order.add(
-        this.guarded(async () => this.controller.session.send({ type: 'shell', command: text.slice(1).trim() })),
-      );
-    else if (parseCommandLine(text))
-      this.order.add(this.guarded((letPromptsBy) => this.command(text.trim(), letPromptsBy)));
-    else this.order.addPrompt(this.guarded(() => this.prompt(submission)));
+      this.add(lane, async () => lane.view.session.send({ type: 'shell', command: text.slice(1).trim() }));
+    else if (name) this.add(lane, (letPromptsBy) => this.command(lane, text.trim(), typedAhead, letPromptsBy));
+    else lane.order.addPrompt(this.guarded(lane, () => this.prompt(lane, submission)));
+    if (overtakes)
+      this.add(lane, async () => {
+        this.overtaking = undefined;
+      });
   }
 
   /** Holds whatever is sent until `work` has ended. Its failure is for its owner to report. */
   waitFor(work: Promise<unknown>): void {
-    this.order.add(async () => {
+    const lane = this.lane();
+    lane.order.add(async () => {
       await Promise.allSettled([work]);
+      this.moveOn(lane);
     });
+  }
+
+  /** Quits, but asks first if that would stop work in a session out of sight. */
+  leave(): void {
+    const { controller } = this;
+    const titles = controller.behind.map(({ state }) => state.status.title);
+    if (titles.length === 0) this.quit(0);
+    else controller.open({ kind: 'quit', titles, onQuit: () => this.quit(0) });
   }
 
   answer({ id, question, operationId }: OpenQuestion, answer: Answer): void {
@@ -46,10 +74,9 @@ export class Actions {
 
   /** Opens a copy of a session that another process has. */
   fork(id: string): void {
-    this.order.add(
-      this.guarded(async () =>
-        this.applyResult('', { session: this.controller.cairn.fork(id), notice: 'Working on a fork.' }),
-      ),
+    const lane = { order: new LineOrder(), view: this.controller.view };
+    this.add(lane, async () =>
+      this.applyResult(lane, '', { session: this.controller.cairn.fork(id), notice: 'Working on a fork.' }, false),
     );
   }
 
@@ -65,20 +92,43 @@ export class Actions {
     return state.turn !== undefined || state.operations.length > 0;
   }
 
-  private guarded(task: LineTask): LineTask {
+  private lane(): Lane {
+    const { view } = this.controller;
+    const lane = this.overtaking ?? this.lanes.get(view) ?? { order: new LineOrder(), view };
+    if (lane !== this.overtaking) this.lanes.set(view, lane);
+    return lane;
+  }
+
+  /** Hands a lane to the session that has come on screen. */
+  private moveOn(lane: Lane): void {
+    if (this.lanes.get(lane.view) === lane) this.lanes.delete(lane.view);
+    lane.view = this.controller.view;
+    if (!this.lanes.has(lane.view)) this.lanes.set(lane.view, lane);
+  }
+
+  private add(lane: Lane, task: LineTask): void {
+    lane.order.add(this.guarded(lane, task));
+  }
+
+  private guarded(lane: Lane, task: LineTask): LineTask {
+    const { controller } = this;
     return async (letPromptsBy) => {
-      if (!this.controller.closed) await task(letPromptsBy).catch(this.controller.report);
+      if (controller.closed) return;
+      await controller
+        .holding(lane.view, () => task(letPromptsBy))
+        .catch((error: unknown) => controller.notice(messageOf(error), 'error', lane.view));
     };
   }
 
-  private async prompt(submission: Submission): Promise<void> {
+  private async prompt({ view }: Lane, submission: Submission): Promise<void> {
     const { controller } = this;
-    if (controller.ensureModel()) return controller.prompt(submission);
+    if (controller.ensureModel()) return controller.prompt(submission, view);
     controller.draft.getState().put(submission.text, submission.images);
   }
 
-  private async command(line: string, letPromptsBy: () => void): Promise<void> {
-    const { session } = this.controller;
+  /** With `typedAhead` the composer was empty, so whatever it holds by the end was typed for what comes next. */
+  private async command(lane: Lane, line: string, typedAhead: boolean, letPromptsBy: () => void): Promise<void> {
+    const { session } = lane.view;
     this.declined = false;
     // These take long and keep the session, so a prompt can wait in its queue, where the user sees it.
     const unsubscribe = session.subscribe((event) => {
@@ -96,26 +146,32 @@ export class Actions {
         return { notice: 'Stopped.' };
       })
       .finally(unsubscribe);
-    if (!this.controller.closed) await this.applyResult(line, result);
+    if (!this.controller.closed) await this.applyResult(lane, line, result, typedAhead);
   }
 
-  private async applyResult(line: string, result: CommandOutcome): Promise<void> {
+  private async applyResult(lane: Lane, line: string, result: CommandOutcome, typedAhead: boolean): Promise<void> {
     const { controller } = this;
     const { session, display, viewer, notice, choices, view } = result;
-    if (session) await controller.switchTo(session);
-    if (display && viewer) controller.open({ kind: 'viewer', title: viewer, display });
+    if (session) {
+      await controller.switchTo(session, typedAhead || !lane.view.state.status.begun);
+      this.moveOn(lane);
+    }
+    // A command that ends out of sight leaves its answer in its own transcript, and opens nothing.
+    const shown = lane.view === controller.view;
+    if (display && viewer && shown) controller.open({ kind: 'viewer', title: viewer, display });
     else if (display) {
       // A notice or a turn below the answer must stay in sight.
-      const fromTop = !notice && !result.input && controller.session.activity === 'idle';
-      controller.transcript.show({ command: line, display }, { fromTop });
+      const fromTop = !notice && !result.input && lane.view.session.activity === 'idle';
+      lane.view.transcript.show({ command: line, display }, { fromTop });
     }
-    if (notice) controller.notice(notice, result.failed ? 'error' : 'info');
-    if (choices) controller.open({ kind: 'choices', choices });
-    if (view) controller.open({ kind: view });
-    if (result.draft) controller.draft.getState().put(result.draft);
+    if (notice) controller.notice(notice, result.failed ? 'error' : 'info', lane.view);
+    if (choices && shown) controller.open({ kind: 'choices', choices });
+    if (view && shown) controller.open({ kind: view });
+    if (result.draft && shown) controller.draft.getState().put(result.draft);
+    else if (result.draft) lane.view.returned.push([result.draft]);
     if (result.copy) await this.integration.copy(result.copy);
-    if (result.input) controller.session.send(result.input);
-    if (result.quit) this.quit(0);
+    if (result.input) lane.view.session.send(result.input);
+    if (result.quit) this.leave();
     // It may have changed the theme.
     this.integration.adapt();
   }

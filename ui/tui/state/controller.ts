@@ -1,21 +1,19 @@
 import { EventEmitter } from 'node:events';
+import { isDeepStrictEqual } from 'node:util';
 import { createStore } from 'zustand/vanilla';
-import {
-  type AgentEvent,
-  type Cairn,
-  type ImagePart,
-  messageOf,
-  type NoticeEvent,
-  type Session,
-} from '../../../src/index.ts';
+import { type AgentEvent, type Cairn, messageOf, type NoticeEvent, type Session } from '../../../src/index.ts';
 import { createDraft, type Submission } from '../composer/draft.ts';
 import type { DialogRequest } from '../dialogs/registry.tsx';
+import { createEditor } from '../input/editor.ts';
 import { createKeymap } from '../input/keymap.ts';
-import { createSessionStore, reduce, type SessionState, type SessionStore } from '../session/session-store.ts';
-import { Transcript } from '../transcript/transcript.ts';
+import type { SessionState } from '../session/session-store.ts';
+import { SessionView } from '../session/session-view.ts';
+import type { Transcript } from '../transcript/transcript.ts';
 import type { ScreenStore, ShownStore } from './screen-store.ts';
 
 const HINT_MS = 2000;
+/** How many sessions that were left keep their place in the transcript. */
+const MOST_VIEWS = 20;
 
 interface ControllerEvents {
   /** The transcript or the session's state has changed. */
@@ -23,39 +21,50 @@ interface ControllerEvents {
   /** The session's status has changed. */
   status: [];
   /** A turn has ended or is waiting. */
-  attention: [message: string];
+  attention: [message: string, outOfSight: boolean];
 }
 
-/** Shows one session at a time: its events go into its transcript and its store. */
+/** Holds the sessions that the user has opened, and shows one at a time. The others work on behind it. */
 export class Controller extends EventEmitter<ControllerEvents> {
   readonly draft = createDraft();
   /** Both stores as of the last `present()`. React draws this, so that many events in a frame cost one render. */
   readonly shown: ShownStore;
-  transcript: Transcript;
+  /** By their sessions' ids, the one shown longest ago first. */
+  readonly views = new Map<string, SessionView>();
+  /** The one on screen. */
+  view: SessionView;
   /** Once the screen has closed, nothing more may be started. */
   closed = false;
-  private sessionStore: SessionStore;
-  private unsubscribe: () => void;
   private hintTimer: NodeJS.Timeout | undefined;
+  private tidying: NodeJS.Immediate | undefined;
   private listing: NodeJS.Immediate | undefined;
-  /** The images of the messages sent in this turn, by text, should one be handed back. */
-  private readonly images = new Map<string, ImagePart[]>();
 
   constructor(
     readonly cairn: Cairn,
     readonly screen: ScreenStore,
-    public session: Session,
+    session: Session,
   ) {
     super();
-    this.transcript = this.openTranscript();
-    this.sessionStore = createSessionStore(session.status);
-    this.unsubscribe = this.follow();
+    this.view = this.viewOf(session);
+    this.listCommands();
     this.shown = createStore(() => ({ screen: screen.getState(), session: this.state }));
   }
 
-  /** That of the session on screen. */
+  get session(): Session {
+    return this.view.session;
+  }
+
+  get transcript(): Transcript {
+    return this.view.transcript;
+  }
+
   get state(): SessionState {
-    return this.sessionStore.getState();
+    return this.view.state;
+  }
+
+  /** The sessions out of sight in which a turn, a command or a job is running. */
+  get behind(): SessionView[] {
+    return [...this.views.values()].filter((view) => view !== this.view && view.open && view.session.working);
   }
 
   /** Brings `shown` up to date, and says whether that changed it. */
@@ -66,26 +75,44 @@ export class Controller extends EventEmitter<ControllerEvents> {
     return true;
   }
 
-  async switchTo(next: Session): Promise<void> {
-    const previous = this.session;
-    this.unsubscribe();
-    this.session = next;
-    this.transcript = this.openTranscript();
-    this.sessionStore = createSessionStore(next.status);
-    this.unsubscribe = this.follow();
+  /** With `keepDraft`, what is in the composer was typed for `next`. */
+  async switchTo(next: Session, keepDraft: boolean = true): Promise<void> {
+    const [previous, view] = [this.view, this.viewOf(next)];
+    if (view === previous) return;
+    const { editor, chips } = this.draft.getState();
+    if (!keepDraft) previous.draft = { editor, chips };
+    if (!keepDraft || !editor.text) this.draft.setState(view.draft ?? { editor: createEditor(), chips: [] });
+    else if (view.draft?.editor.text) this.draft.getState().merge(view.draft);
+    const { question } = view.state;
+    if (question) view.update({ question: { ...question, unseen: true } });
+    Object.assign(view, { draft: undefined, unseen: undefined });
+    this.view = view;
+    this.handBack();
+    this.listCommands();
     this.emit('status');
     this.emit('changed');
-    await previous.close();
+    await this.tidy();
   }
 
-  close(): Promise<void> {
+  /** Keeps a session open until a line that was sent to it has had its effect. */
+  async holding(view: SessionView, work: () => Promise<void>): Promise<void> {
+    view.holds++;
+    try {
+      await work();
+    } finally {
+      view.holds--;
+      this.tidySoon();
+    }
+  }
+
+  async close(): Promise<void> {
     this.closed = true;
-    return this.session.close();
+    await Promise.all([...this.views.values()].map((view) => view.close()));
   }
 
   /** For a change that the session cannot have heard of, such as a branch switched in another window. */
   rereadStatus(): void {
-    this.apply({ type: 'status', status: this.session.status });
+    this.view.apply({ type: 'status', status: this.session.status });
   }
 
   /** Takes up the `keys` setting as it now stands. */
@@ -95,16 +122,17 @@ export class Controller extends EventEmitter<ControllerEvents> {
     this.screen.setState({ keymap });
   }
 
-  async prompt({ text, images }: Submission): Promise<void> {
-    if (images.length > 0) this.images.set(text, images);
-    this.session.send({ type: 'prompt', message: await this.session.compose(text, images) });
+  async prompt({ text, images }: Submission, view: SessionView = this.view): Promise<void> {
+    if (images.length > 0) view.images.set(text, images);
+    view.session.send({ type: 'prompt', message: await view.session.compose(text, images) });
   }
 
   /** Moves the steering that has not been delivered back into the draft. False when there is none. */
   retract(): boolean {
     const { queue } = this.state;
     this.session.send({ type: 'retract' });
-    this.handBack(queue);
+    for (const text of queue) this.view.returned.push([text, this.view.images.get(text)]);
+    this.handBack();
     return queue.length > 0;
   }
 
@@ -122,8 +150,8 @@ export class Controller extends EventEmitter<ControllerEvents> {
   }
 
   /** A line that stays in the transcript. */
-  notice(text: string, level?: NoticeEvent['level']): void {
-    this.transcript.show({ notice: this.session.project.mask(text), level });
+  notice(text: string, level?: NoticeEvent['level'], view: SessionView = this.view): void {
+    view.transcript.show({ notice: view.session.project.mask(text), level });
     this.emit('changed');
   }
 
@@ -136,17 +164,36 @@ export class Controller extends EventEmitter<ControllerEvents> {
     if (text) this.hintTimer = setTimeout(() => this.hint(undefined), HINT_MS);
   }
 
-  private openTranscript(): Transcript {
-    const { session } = this;
-    return new Transcript(
-      { before: (seq, limit) => session.stored.before(seq, limit), toolInfo: (name) => session.toolInfo(name) },
-      { expandKey: this.screen.getState().keymap.label('expand') },
-    );
+  private viewOf(session: Session): SessionView {
+    const expandKey = (): string => this.screen.getState().keymap.label('expand');
+    const view = this.views.get(session.id) ?? new SessionView(session, expandKey, (...heard) => this.hear(...heard));
+    if (view.session !== session) view.reopen(session);
+    this.views.delete(session.id);
+    this.views.set(session.id, view);
+    return view;
   }
 
-  private follow(): () => void {
-    this.listCommands();
-    return this.session.subscribe((event) => this.apply(event));
+  /** Not at once, since a prompt or a command that was waiting may be about to start. */
+  private tidySoon(): void {
+    this.tidying ??= setImmediate(() => {
+      this.tidying = undefined;
+      if (!this.closed) this.tidy().catch(this.report);
+    });
+  }
+
+  /** Gives up the sessions out of sight that have nothing running, and tells the screen how the others stand. */
+  private async tidy(): Promise<void> {
+    const others = [...this.views.values()].filter((view) => view !== this.view);
+    const closing = others
+      .filter(({ open, holds, session }) => open && holds === 0 && !session.working)
+      .map((view) => view.close());
+    const spare = others.filter(({ open, unseen, draft }) => !open && !unseen && !draft?.editor.text);
+    for (const { session } of spare.slice(0, -MOST_VIEWS)) this.views.delete(session.id);
+    const standings = Object.fromEntries(
+      others.flatMap(({ session, standing }) => (standing ? [[session.id, standing]] : [])),
+    );
+    if (!isDeepStrictEqual(standings, this.screen.getState().others)) this.screen.setState({ others: standings });
+    await Promise.all(closing);
   }
 
   /** Skills, custom commands and servers' prompts come and go. Looking reads files, so it is done once for many causes. */
@@ -157,27 +204,25 @@ export class Controller extends EventEmitter<ControllerEvents> {
     });
   }
 
-  private apply(event: AgentEvent): void {
-    // A new transcript would lose a `!command` that is still running, since that is not stored yet.
-    if (event.type === 'session' && this.transcript.overgrown && this.state.operations.length === 0)
-      this.transcript = this.openTranscript();
-    this.transcript.apply(event);
-    this.sessionStore.setState((state) => reduce(state, event, Date.now()), true);
-    this.emit('changed');
-    if (event.type === 'approval' && !event.operationId) this.emit('attention', 'Waiting for your answer');
-    if (event.parentCallId) return;
-    if (event.type === 'status') {
-      this.emit('status');
-      if (!this.state.turn) this.listCommands();
-    } else if (event.type === 'returned') this.handBack(event.texts);
-    else if (event.type === 'done') {
-      this.listCommands();
-      this.images.clear();
-      if (event.reason !== 'interrupted') this.emit('attention', event.error ?? 'Finished');
+  private hear(view: SessionView, event: AgentEvent): void {
+    const shown = view === this.view;
+    if (shown) this.emit('changed');
+    if ('delta' in event) return;
+    const ended = event.type === 'done' && !event.parentCallId && event.reason !== 'interrupted';
+    const asks = event.type === 'approval' && (!event.operationId || !shown || event.question.kind === 'permission');
+    const news = ended ? (event.error ?? 'Finished') : asks ? 'Waiting for your answer' : undefined;
+    if (news) this.emit('attention', shown ? news : `${view.state.status.title}: ${news}`, !shown);
+    if (!shown) {
+      if (ended) view.unseen = event.reason;
+      this.tidySoon();
+      return;
     }
+    this.handBack();
+    if (event.type === 'status') this.emit('status');
+    if (event.type === 'done' || (event.type === 'status' && !this.state.turn)) this.listCommands();
   }
 
-  private handBack(texts: string[]): void {
-    for (const text of texts.toReversed()) this.draft.getState().put(text, this.images.get(text));
+  private handBack(): void {
+    for (const [text, images] of this.view.returned.splice(0).reverse()) this.draft.getState().put(text, images);
   }
 }

@@ -4,6 +4,7 @@ import type { Theme } from '../../text/theme.ts';
 import type { DialogRequest } from '../dialogs/registry.tsx';
 import type { Keymap } from '../input/keymap.ts';
 import type { SessionState } from '../session/session-store.ts';
+import type { Standing } from '../session/standing.ts';
 
 /** What stays when another session comes on screen. */
 export interface ScreenState {
@@ -15,6 +16,8 @@ export interface ScreenState {
   home: string;
   /** For the `/` menu. */
   commands: readonly CommandInfo[];
+  /** How the sessions out of sight stand, by id. Those with no news are left out. */
+  others: Readonly<Record<string, Standing>>;
   /** What the user has opened. */
   dialog?: DialogRequest;
   /** Shown for a moment in the status bar. */

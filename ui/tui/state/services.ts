@@ -55,6 +55,7 @@ export function createServices(
       sessions: createSessionCatalog(
         cairn,
         () => controller.session,
+        (id) => controller.views.get(id),
         (id) => actions.fork(id),
       ),
       loadSetup: () => cairn.providerSetup(),

@@ -44,8 +44,8 @@ export class Shortcuts {
     else if (dialog) return;
     else if (keymap.is(event, 'cycleMode'))
       controller.session.send({ type: 'set_mode', mode: NEXT_MODE[controller.session.mode] });
+    else if (keymap.is(event, 'sessions')) controller.open({ kind: 'sessions' });
     else if (controller.state.question) return;
-    else if (keymap.is(event, 'sessions')) this.openSessions();
     else if (event.type === 'key' && event.name === 'ctrl+d') this.leaveIfIdle();
   }
 
@@ -55,17 +55,11 @@ export class Shortcuts {
     controller.hint(controller.screen.getState().expanded ? 'Output is expanded' : 'Output is folded');
   }
 
-  private openSessions(): void {
-    const { controller } = this.parts;
-    if (controller.session.activity === 'idle') controller.open({ kind: 'sessions' });
-    else controller.hint('Sessions must wait for the turn to end');
-  }
-
   private clear(twice: boolean): void {
     const { controller, actions } = this.parts;
     const draft = controller.draft.getState();
     if (twice) {
-      actions.quit(0);
+      actions.leave();
       return;
     }
     if (draft.isEmpty()) actions.stop();
@@ -88,7 +82,7 @@ export class Shortcuts {
     const { turn, operations } = controller.state;
     const { keymap } = controller.screen.getState();
     if (turn || operations.length > 0) controller.hint(`Still working: ${keymap.label('clear')} twice stops and quits`);
-    else if (controller.draft.getState().isEmpty()) actions.quit(0);
+    else if (controller.draft.getState().isEmpty()) actions.leave();
   }
 
   private arm(action: Action, outcome: string): void {

@@ -22,7 +22,7 @@ export class TerminalIntegration {
     private readonly controller: Controller,
   ) {
     this.background = guessBackground(controller.cairn.env);
-    controller.on('attention', (message) => this.notify(message));
+    controller.on('attention', (message, outOfSight) => this.notify(message, outOfSight));
     controller.on('status', () => this.adapt());
     controller.screen.subscribe(() => this.adapt());
     terminal.on('reply', (reply) => {
@@ -68,9 +68,10 @@ export class TerminalIntegration {
     return this.terminal.lend(() => editText(text, this.controller.cairn.env));
   }
 
-  private notify(message: string): void {
+  private notify(message: string, outOfSight: boolean): void {
+    if (outOfSight) this.controller.hint(message);
     const { project, env } = this.controller.cairn;
-    const away = !this.focused || performance.now() - this.lastInput > AWAY_MS;
+    const away = outOfSight || !this.focused || performance.now() - this.lastInput > AWAY_MS;
     if (away && project.settings.notify !== false) this.terminal.write(notification(message, env));
   }
 }

@@ -18,7 +18,10 @@ const DONE: AgentEvent = { type: 'done', reason: 'finished', refused: [], ms: 1 
 
 /** Each event comes a second after the one before. */
 function after(...events: AgentEvent[]): SessionState {
-  return events.reduce((state, event, at) => reduce(state, event, at * 1000), createSessionStore(status).getState());
+  return events.reduce(
+    (state, event, at) => reduce(state, event, at * 1000),
+    createSessionStore('id', status).getState(),
+  );
 }
 
 test('a turn is timed from its start, says what it is doing, and ends with done', () => {
