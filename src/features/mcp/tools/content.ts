@@ -1,10 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { decodeText, formatSize } from '../../../platform/fs/encoding.ts';
 import { fitImage, imageType } from '../../../platform/image/image.ts';
 import { messageOf } from '../../../protocol/errors.ts';
-import { parseJson } from '../../../protocol/json.ts';
 import type { ImagePart } from '../../../protocol/messages.ts';
+import { withoutRepeats } from './repeats.ts';
 
 const MAX_IMAGES = 10;
 
@@ -74,7 +73,6 @@ function piecesOf(written: unknown): Piece[] {
   }
 }
 
-/** Structured content is added unless a text block already repeats it, as the protocol asks servers to do. */
 export async function readContent(blocks: unknown[], structured?: unknown): Promise<Content> {
   const pieces = blocks.flatMap(piecesOf);
   const texts: string[] = [];
@@ -91,8 +89,7 @@ export async function readContent(blocks: unknown[], structured?: unknown): Prom
       if (result.note) texts.push(result.note);
     }
   }
-  if (structured != null && !texts.some((text) => isDeepStrictEqual(parseJson(text), structured)))
-    texts.push(JSON.stringify(structured));
-  if (waiting > 0) texts.push(`[Only the first ${MAX_IMAGES} of ${total} images are kept.]`);
-  return { text: texts.join('\n'), images };
+  const lines = withoutRepeats(texts, structured);
+  if (waiting > 0) lines.push(`[Only the first ${MAX_IMAGES} of ${total} images are kept.]`);
+  return { text: lines.join('\n'), images };
 }
