@@ -14,7 +14,7 @@ test('read numbers lines and says where to go on', async () => {
   const context = toolContext({ a: '\ufeffone\r\ntwo\r\nthree', empty: '' });
   expect(await read({ path: 'a' }, context)).toBe('1\tone\n2\ttwo\n3\tthree');
   expect(await read({ path: 'a', offset: 2, limit: 1 }, context)).toBe(
-    '2\ttwo\n[The file goes on. If you need the rest, continue with offset 3.]',
+    '2\ttwo\n[Lines 2-2 of 3. If you need the rest, continue with offset 3.]',
   );
   expect(await read({ path: 'empty' }, context)).toBe('[The file is empty.]');
   await expect(read({ path: 'a', offset: 9 }, context)).rejects.toThrow('ends at line 3');

@@ -3,9 +3,10 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
+import { decodeWithStrays, encodeWithStrays, keepStrays } from './stray-bytes.ts';
 
-/** UTF-16 always has a byte-order mark. */
-export type Encoding = 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'latin-1';
+/** UTF-16 always has a byte-order mark. `utf-8-strays` is UTF-8 but for a few bytes. */
+export type Encoding = 'utf-8' | 'utf-8-strays' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'latin-1';
 
 export interface DecodedText {
   /** Without its byte-order mark; line endings are as they were. */
@@ -25,7 +26,7 @@ const BOM = '\ufeff';
 const SNIFF_LENGTH = 8000;
 const MAX_PLAIN_TEXT_BYTES = 4 * 1024 * 1024;
 const CHUNK_BYTES = 256 * 1024;
-const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
+export const MAX_SCANNED_BYTES = 256 * 1024 * 1024;
 
 /** Undefined for binary data. `encodeText` gives back the very same bytes. */
 export function decodeText(bytes: Buffer): DecodedText | undefined {
@@ -37,7 +38,10 @@ function decode(bytes: Buffer): DecodedText {
   const mark = bytes.length >= 2 && bytes.length % 2 === 0 ? bytes.readUInt16BE() : undefined;
   if (mark === 0xfffe) return { text: bytes.toString('utf16le', 2), encoding: 'utf-16le' };
   if (mark === 0xfeff) return { text: Buffer.from(bytes).swap16().toString('utf16le', 2), encoding: 'utf-16be' };
-  if (!isUtf8(bytes)) return { text: bytes.toString('latin1'), encoding: 'latin-1' };
+  if (!isUtf8(bytes)) {
+    const text = decodeWithStrays(bytes);
+    return text ? { text, encoding: 'utf-8-strays' } : { text: bytes.toString('latin1'), encoding: 'latin-1' };
+  }
   const text = bytes.toString('utf8');
   return text.startsWith(BOM) ? { text: text.slice(1), encoding: 'utf-8-bom' } : { text, encoding: 'utf-8' };
 }
@@ -50,11 +54,20 @@ export function encodeText(text: string, encoding: Encoding): Buffer {
     const misfit = /[^\0-\xff]/u.exec(text)?.[0];
     if (misfit === undefined) return Buffer.from(text, 'latin1');
     throw new CairnError(
-      `The file is Latin-1, which cannot hold ${JSON.stringify(misfit)}. Use another character, or convert the file to UTF-8 first.`,
+      `The file is not valid UTF-8 and is taken as Latin-1, which cannot hold ${JSON.stringify(misfit)}. Use another character, or convert the file to UTF-8 first.`,
     );
   }
   if (!text.isWellFormed()) throw new CairnError('The text holds half of a surrogate pair. Send the whole character.');
+  if (encoding === 'utf-8-strays') return encodeWithStrays(text);
   return Buffer.from(encoding === 'utf-8-bom' ? BOM + text : text);
+}
+
+/** What a model must know about a file whose text is not what it seems. */
+export function encodingNote(encoding: Encoding): string | undefined {
+  if (encoding === 'utf-8-strays')
+    return 'The file is not valid UTF-8: \ufffd stands for each byte that does not fit. An edit keeps those bytes.';
+  if (encoding !== 'latin-1') return undefined;
+  return 'The file is not valid UTF-8. It is taken as Latin-1, so other scripts look wrong. An edit keeps its other bytes.';
 }
 
 /** Keeps a file's encoding, and CRLF if most of its lines end so. */
@@ -62,7 +75,8 @@ export function encodeLike(before: Buffer, content: string): Buffer {
   const { text, encoding } = decodeText(before) ?? { text: '', encoding: 'utf-8' };
   const endings = text.match(/\r?\n/g) ?? [];
   const mostlyCrlf = endings.filter((ending) => ending === '\r\n').length > endings.length / 2;
-  const body = encoding === 'utf-8' ? content : content.replace(/^\ufeff/, '');
+  const plain = encoding === 'utf-8' ? content : content.replace(/^\ufeff/, '');
+  const body = encoding === 'utf-8-strays' ? (text.startsWith(BOM) ? BOM : '') + keepStrays(text, plain) : plain;
   return encodeText(mostlyCrlf ? body.replace(/\r?\n/g, '\r\n') : body, encoding);
 }
 
@@ -152,7 +166,7 @@ export function readStart(file: string): Buffer {
 
 /** A file that is too large to hold, in pieces. */
 export async function* streamText(file: string, encoding: Encoding, signal?: AbortSignal): AsyncGenerator<string> {
-  const decoder = encoding === 'latin-1' ? undefined : new TextDecoder(encoding.replace('-bom', ''));
+  const decoder = encoding === 'latin-1' ? undefined : new TextDecoder(encoding.replace(/-(bom|strays)/, ''));
   const stream = fs.createReadStream(file, { highWaterMark: CHUNK_BYTES, signal });
   for await (const chunk of stream) {
     if (stream.bytesRead > MAX_SCANNED_BYTES) {

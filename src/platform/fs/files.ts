@@ -5,6 +5,8 @@ export const MAX_LISTED_FILES = 250_000;
 export interface ListOptions {
   /** 1 lists only what lies directly in the folder. */
   depth?: number;
+  /** Lists ignored files too. */
+  ignored?: boolean;
   keep?: (file: string) => boolean;
 }
 
@@ -13,9 +15,9 @@ export interface ListOptions {
  * and nothing in `.git`. Stops at `MAX_LISTED_FILES`.
  */
 export async function listFiles(root: string, signal: AbortSignal, options: ListOptions = {}): Promise<string[]> {
-  const { depth, keep } = options;
+  const { depth, keep, ignored } = options;
   const files: string[] = [];
-  await ripgrep(['--files', ...(depth ? [`--max-depth=${depth}`] : [])], {
+  await ripgrep(['--files', ...(ignored ? ['--no-ignore'] : []), ...(depth ? [`--max-depth=${depth}`] : [])], {
     cwd: root,
     signal,
     separator: '\0',

@@ -2,7 +2,7 @@ import { attempt, statExisting } from '../../platform/fs/file-errors.ts';
 import type { ImagePart, TextPart } from '../../protocol/messages.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
 import { listFolder } from './listing.ts';
-import { viewFile } from './view.ts';
+import { closingLines, viewFile } from './view.ts';
 
 const FIRST_PAGE = { offset: 1, limit: 2000, maxBytes: 48_000 };
 const FOLDER_DEPTH = 2;
@@ -22,8 +22,6 @@ export function attach(workspace: Workspace, path: string): Promise<Array<TextPa
     }
     const view = await viewFile(workspace, path, FIRST_PAGE);
     if ('images' in view) return [...(view.note ? [wrap('image', view.note)] : []), ...view.images];
-    const { lines, more, reached } = view.page;
-    const rest = more ? [`[The file goes on. Read it from line ${reached + 1}.]`] : [];
-    return [wrap('file', [...lines, ...rest].join('\n'))];
+    return [wrap('file', [...view.page.lines, ...closingLines(view, FIRST_PAGE.offset)].join('\n'))];
   });
 }

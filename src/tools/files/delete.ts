@@ -3,11 +3,13 @@ import * as z from 'zod';
 import { formatSize } from '../../platform/fs/encoding.ts';
 import { diffFile } from '../../platform/fs/file-diff.ts';
 import { attempt } from '../../platform/fs/file-errors.ts';
+import { realSpelling } from '../../platform/fs/look-alike.ts';
 import { linkTarget, statEntry } from '../../platform/fs/paths.ts';
 import type { Display, FileDiff } from '../../protocol/display.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { defineTool, type ToolContext } from '../../protocol/tool.ts';
 import { type DirectoryEntry, filesUnder, findEntry, permitEntry } from './entry.ts';
+import { repairDelete } from './repairs.ts';
 
 const MAX_SHOWN_FILES = 100;
 const MAX_SHOWN_BYTES = 1024 * 1024;
@@ -19,6 +21,8 @@ export const deleteTool = defineTool({
   shows: 'files',
   description: 'Delete a file, or a folder with all that it holds.',
   input: z.object({ path: z.string() }),
+  repair: repairDelete,
+  locate: (args, workspace) => ({ ...args, path: realSpelling(workspace, args.path) }),
   subject: ({ path }, workspace) => workspace.relative(path),
   touches: ({ path }) => ({ writes: [path] }),
   preview: ({ path }, context) => attempt(`delete ${path}`, () => losses(findEntry(context.workspace, path), context)),

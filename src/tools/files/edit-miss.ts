@@ -1,4 +1,5 @@
 import { distance } from '../../platform/fs/similarity.ts';
+import { plural } from '../../protocol/wording.ts';
 import { squeeze } from './edit-loose.ts';
 import type { Edit, Miss } from './edit-replace.ts';
 
@@ -14,7 +15,9 @@ export function explainMiss(outcome: Miss, edit: Edit, text: string | undefined)
     case 'same':
       return 'old_string and new_string are the same.';
     case 'ambiguous': {
-      const where = text === undefined ? '' : ` (lines ${[...new Set(outcome.lines)].join(', ')})`;
+      const where = text && outcome.lines.length > 0 ? ` (lines ${[...new Set(outcome.lines)].join(', ')})` : '';
+      if (typeof edit.replace_all === 'number' && edit.replace_all > 1)
+        return `old_string matches ${plural(outcome.count, 'time')}${where}, not ${edit.replace_all}. Set replace_all to true if that is right.`;
       return `old_string matches ${outcome.count} times${where}. Add the lines around it, or set replace_all.`;
     }
     case 'absent': {

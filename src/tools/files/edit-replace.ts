@@ -1,10 +1,18 @@
 import { applySplices, type Splice, toLf } from '../../platform/fs/encoding.ts';
+import { keepStrays, showStrays } from '../../platform/fs/stray-bytes.ts';
 import { looseMatches } from './edit-loose.ts';
 
 export interface Edit {
   old_string: string;
   new_string: string;
-  replace_all?: boolean;
+  /** A number is how many matches there must be. */
+  replace_all?: boolean | number;
+}
+
+export interface Replaced {
+  text: string;
+  loose: boolean;
+  count: number;
 }
 
 /** For `ambiguous`, `lines` are those where the first few matches start. */
@@ -12,9 +20,19 @@ export type Miss = { miss: 'empty' | 'same' | 'absent' } | { miss: 'ambiguous'; 
 
 const MAX_NAMED_MATCHES = 10;
 
-/** Applies one edit. Matching ignores the kind of line ending, and nothing outside a match changes. */
-export function replaceText(text: string, edit: Edit): { text: string; loose: boolean } | Miss {
-  const [flat, wanted, replacement] = [toLf(text), toLf(edit.old_string), toLf(edit.new_string)];
+/** Undefined when the edit allows that many matches. */
+export function countMiss(count: number, { replace_all }: Edit, lines: number[]): Miss | undefined {
+  if (count === 0) return { miss: 'absent' };
+  return replace_all === true || count === (replace_all || 1) ? undefined : { miss: 'ambiguous', count, lines };
+}
+
+/**
+ * Applies one edit. Matching ignores the kind of line ending, and nothing outside a match changes.
+ * In a text with `strays`, � matches a byte that is not UTF-8.
+ */
+export function replaceText(text: string, edit: Edit, strays = false): Replaced | Miss {
+  const shown = (part: string): string => toLf(strays ? showStrays(part) : part);
+  const [flat, wanted, replacement] = [shown(text), shown(edit.old_string), shown(edit.new_string)];
   if (wanted === '') return { miss: 'empty' };
   if (wanted === replacement) return { miss: 'same' };
   // Overlapping matches are as ambiguous as any, but cannot all be replaced.
@@ -25,10 +43,14 @@ export function replaceText(text: string, edit: Edit): { text: string; loose: bo
   }
   const loose = exact.length === 0;
   const splices = loose ? looseMatches(flat, wanted, replacement) : exact;
-  if (splices.length === 0 || (loose && edit.replace_all && splices.length > 1)) return { miss: 'absent' };
-  if (splices.length > 1 && !edit.replace_all) {
-    const lines = splices.slice(0, MAX_NAMED_MATCHES).map(({ start }) => flat.slice(0, start).split('\n').length);
-    return { miss: 'ambiguous', count: splices.length, lines };
+  if (loose && edit.replace_all && splices.length > 1) return { miss: 'absent' };
+  const miss = countMiss(splices.length, edit, []);
+  if (miss?.miss === 'ambiguous')
+    miss.lines = splices.slice(0, MAX_NAMED_MATCHES).map(({ start }) => flat.slice(0, start).split('\n').length);
+  if (miss) return miss;
+  if (strays) {
+    const real = toLf(text);
+    for (const splice of splices) splice.text = keepStrays(real.slice(splice.start, splice.end), splice.text);
   }
-  return { text: applySplices(text, splices), loose };
+  return { text: applySplices(text, splices), loose, count: splices.length };
 }

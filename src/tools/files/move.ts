@@ -2,11 +2,13 @@ import fs from 'node:fs';
 import { dirname } from 'node:path';
 import * as z from 'zod';
 import { attempt } from '../../platform/fs/file-errors.ts';
+import { realSpelling } from '../../platform/fs/look-alike.ts';
 import { entryPath, isWithin, statEntry } from '../../platform/fs/paths.ts';
 import type { Display } from '../../protocol/display.ts';
 import { CairnError, codeOf } from '../../protocol/errors.ts';
 import { defineTool, type ToolContext } from '../../protocol/tool.ts';
 import { type DirectoryEntry, filesUnder, findEntry, permitEntry } from './entry.ts';
+import { repairMove } from './repairs.ts';
 
 const input = z.object({ from: z.string(), to: z.string() });
 
@@ -25,6 +27,15 @@ export const moveTool = defineTool({
   shows: 'files',
   description: 'Move or rename a file or folder. `to` is its full new path and must not exist.',
   input,
+  repair: repairMove,
+  locate({ from, to }, workspace) {
+    // The new name is meant as written: a move is how an odd name gets a plain one.
+    const folder = to.slice(0, to.lastIndexOf('/') + 1);
+    return {
+      from: realSpelling(workspace, from),
+      to: (folder && realSpelling(workspace, folder)) + to.slice(folder.length),
+    };
+  },
   subject: ({ from, to }, workspace) => `${workspace.relative(from)} → ${workspace.relative(to)}`,
   touches: ({ from, to }) => ({ writes: [from, to] }),
   preview: (args, context) => attempt(`move ${args.from}`, async () => (await planMove(args, context)).display),

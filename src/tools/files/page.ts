@@ -58,6 +58,17 @@ export async function takePage(chunks: Iterable<string> | AsyncIterable<string>,
   return page(length > 0 && !endLine());
 }
 
+/** A last line counts even with no newline after it. */
+export async function countLines(chunks: Iterable<string> | AsyncIterable<string>): Promise<number> {
+  let newlines = 0;
+  let open = false;
+  for await (const chunk of chunks) {
+    for (let at = chunk.indexOf('\n'); at >= 0; at = chunk.indexOf('\n', at + 1)) newlines += 1;
+    if (chunk) open = !chunk.endsWith('\n');
+  }
+  return newlines + Number(open);
+}
+
 function cut(line: string): string {
   return `${line.toWellFormed()}… [line cut at ${MAX_LINE_LENGTH} characters]`;
 }

@@ -1,13 +1,15 @@
 import * as z from 'zod';
+import { decodeText, encodingNote } from '../../platform/fs/encoding.ts';
 import { diffFile } from '../../platform/fs/file-diff.ts';
 import { fingerprintOf } from '../../platform/fs/fingerprint.ts';
+import { realSpelling } from '../../platform/fs/look-alike.ts';
 import type { FileDiff } from '../../protocol/display.ts';
 import { defineTool, type SeenFiles, type Tool } from '../../protocol/tool.ts';
 import { someOf } from '../../protocol/wording.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
 import { commitPatch } from './commit.ts';
 import description from './description.md';
-import { type FilePatch, parsePatch, sideOf } from './parse.ts';
+import { type FilePatch, parsePatch, respellPaths, sideOf } from './parse.ts';
 import { type PatchStep, planPatch } from './plan.ts';
 
 type Calls = ReturnType<NonNullable<Tool['standsFor']>>;
@@ -29,6 +31,7 @@ export const applyPatchTool = defineTool({
   description: description.trim(),
   input: z.object({ input: z.string() }),
   repair: ({ patch, patchText, ...rest }) => ({ input: patch ?? patchText, ...rest }),
+  locate: ({ input }, workspace) => ({ input: respellPaths(input, (path) => realSpelling(workspace, path)) }),
   subject: ({ input }, workspace) => someOf(parsePatch(input).map(({ path }) => workspace.relative(path))),
   standsFor: ({ input }) => parsePatch(input).flatMap(callsFor),
   touches: ({ input }) => ({
@@ -50,6 +53,7 @@ export const applyPatchTool = defineTool({
     commitPatch(steps);
     for (const step of steps) remember(step, context.seen);
     const lines = files.map(({ status, path, added, removed }) => `${VERBS[status]} ${path} (+${added} -${removed}).`);
+    lines.push(...encodingNotes(steps, context.workspace));
     return { text: lines.join('\n') || 'The files already have this content.', display: { kind: 'diff', files } };
   },
 });
@@ -69,6 +73,14 @@ function callsFor(patch: FilePatch): Calls {
     ...(edits.length ? call('edit', { path, edits }) : []),
     ...(patch.moveTo ? call('move', { from: path, to: patch.moveTo }, [path, patch.moveTo]) : []),
   ];
+}
+
+function encodingNotes(steps: PatchStep[], workspace: Workspace): Set<string> {
+  const notes = steps.flatMap((step) => {
+    const note = step.action === 'save' && step.before && encodingNote(decodeText(step.before)?.encoding ?? 'utf-8');
+    return note ? [`${workspace.relative(step.file)}: ${note}`] : [];
+  });
+  return new Set(notes);
 }
 
 /** What the steps come to, a file at a time. */

@@ -1,4 +1,5 @@
 import { applySplices, type Splice, toLf } from '../../platform/fs/encoding.ts';
+import { keepStrays, showStrays } from '../../platform/fs/stray-bytes.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { type Chunk, sideOf } from './parse.ts';
 
@@ -55,12 +56,16 @@ function locate(lines: string[], chunk: Chunk, start: number): number {
   throw new CairnError(`these lines ${where}:\n${wanted.slice(0, MAX_QUOTED_LINES).join('\n')}`);
 }
 
-/** Only the lines marked `-` and `+` change, so context keeps its own spacing and line endings. */
-export function patchText(text: string, chunks: Chunk[]): string {
+/**
+ * Only the lines marked `-` and `+` change, so context keeps its own spacing and line endings.
+ * In a text with `strays`, U+FFFD matches a byte that is not UTF-8.
+ */
+export function patchText(text: string, chunks: Chunk[], strays = false): string {
   const ending = text.includes('\r\n') ? '\r\n' : '\n';
   const unended = text !== '' && !text.endsWith('\n');
   const whole = unended ? text + ending : text;
-  const lines = toLf(whole).split('\n').slice(0, -1);
+  const flat = toLf(whole);
+  const lines = (strays ? showStrays(flat) : flat).split('\n').slice(0, -1);
   const splices: Splice[] = [];
   let [line, offset] = [0, 0];
   const pass = (): void => {
@@ -81,6 +86,7 @@ export function patchText(text: string, chunks: Chunk[]): string {
       splice.end = offset;
     }
   }
+  if (strays) for (const splice of splices) splice.text = keepStrays(flat.slice(splice.start, splice.end), splice.text);
   const patched = applySplices(whole, splices);
   return unended ? patched.replace(/\r?\n$/, '') : patched;
 }

@@ -26,6 +26,11 @@ export function sideOf({ lines }: Chunk, side: 'before' | 'after'): string[] {
   return lines.filter((line) => line[0] !== (side === 'before' ? '+' : '-')).map((line) => line.slice(1));
 }
 
+/** The patch with the path of each file that it updates or deletes respelt. */
+export function respellPaths(text: string, respell: (path: string) => string): string {
+  return text.replace(/(?<=^\*\*\* (?:Delete|Update) File: *)\S(?:.*\S)?/gm, respell);
+}
+
 function chunksOf(path: string, body: string[]): Chunk[] {
   const chunks: Chunk[] = [];
   let chunk: Chunk | undefined;

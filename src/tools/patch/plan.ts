@@ -5,6 +5,7 @@ import { entryPath, statEntry } from '../../platform/fs/paths.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
 import type { ToolContext } from '../../protocol/tool.ts';
 import { readForChange } from '../files/file-change.ts';
+import { refusePlaceholder } from '../files/placeholder.ts';
 import { patchText } from './match.ts';
 import type { FilePatch } from './parse.ts';
 
@@ -17,6 +18,7 @@ export type PatchStep =
 /** Works out every step against the files as the steps before it would leave them. Changes nothing. */
 export function planPatch(patches: FilePatch[], { workspace, seen }: ToolContext): PatchStep[] {
   const planned = new Map<string, Buffer | undefined>();
+  const deleted = new Map<string, string | undefined>();
   const exists = (file: string): boolean => Boolean(planned.has(file) ? planned.get(file) : statEntry(file));
   const contentOf = (file: string): Buffer => {
     const name = workspace.relative(file);
@@ -39,15 +41,21 @@ export function planPatch(patches: FilePatch[], { workspace, seen }: ToolContext
     const file = workspace.resolve(patch.path);
     if (patch.action === 'add') {
       if (patch.path.endsWith('/')) throw new CairnError(`${patch.path} names a folder. Name a file in it.`);
-      if (!exists(file)) return [save(file, undefined, encodeText(patch.content, 'utf-8'))];
+      if (!exists(file)) {
+        // Deleting a file and adding it again is how a patch replaces one.
+        refusePlaceholder(patch.path, deleted.get(file) ?? '', patch.content);
+        return [save(file, undefined, encodeText(patch.content, 'utf-8'))];
+      }
       const before = contentOf(file);
       if (seen.get(file) !== fingerprintOf(before))
         throw new CairnError(`${patch.path} already exists. Use "*** Update File:", or read it before replacing it.`);
+      refusePlaceholder(patch.path, decodeText(before)?.text ?? '', patch.content);
       return [save(file, before, encodeLike(before, patch.content))];
     }
     const before = contentOf(file);
     if (patch.action === 'delete') {
       planned.set(notLink(patch.path), undefined);
+      deleted.set(file, decodeText(before)?.text);
       return [{ action: 'delete', file, before }];
     }
     const steps = patch.chunks.length ? [save(file, before, patched(patch, before))] : [];
@@ -70,9 +78,10 @@ function patched({ path, chunks }: Extract<FilePatch, { action: 'update' }>, bef
   if (!decoded) throw new CairnError(`${path} is a binary file, which cannot be edited.`);
   let text: string;
   try {
-    text = patchText(decoded.text, chunks);
+    text = patchText(decoded.text, chunks, decoded.encoding === 'utf-8-strays');
   } catch (error) {
     throw new CairnError(`In ${path}, ${messageOf(error)}\nRead the file, and send the whole patch again.`);
   }
+  refusePlaceholder(path, decoded.text, text);
   return encodeText(text, decoded.encoding);
 }
