@@ -28,6 +28,7 @@ const TOOLS = new Map<string, Meaning>([
   ['read', every('read')],
   ['edit', every('edit')],
   ['webfetch', every('fetch')],
+  ['websearch', tool('web_search')],
   ['write', tool('write')],
   ['grep', tool('search')],
   ['glob', tool('list')],

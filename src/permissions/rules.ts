@@ -17,6 +17,7 @@ export interface Rules {
 /** Claude Code's names for the same tools. */
 const ALIASES = new Map([
   ['webfetch', 'fetch'],
+  ['websearch', 'web_search'],
   ['multiedit', 'edit'],
   ['grep', 'search'],
   ['glob', 'list'],

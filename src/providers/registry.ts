@@ -1,3 +1,4 @@
+import { searchKeys } from '../config/search-keys.ts';
 import { Pacer } from '../platform/timing.ts';
 import { UsageError } from '../protocol/errors.ts';
 import type { Wire } from '../protocol/messages.ts';
@@ -138,7 +139,13 @@ export class Providers {
     const issued = [...(keyCommands?.values() ?? [])].flatMap((command) => [...command.issued]);
     if (this.#secrets?.issued === issued.length) return this.#secrets.all;
     const inEnvironment = [...PRESETS.values()].flatMap(({ keyEnvs }) => keyEnvs.map((name) => variable(env, name)));
-    const all = [...this.#endpoints().flatMap(secretsOf), ...inEnvironment, ...Object.values(keys), ...issued];
+    const all = [
+      ...this.#endpoints().flatMap(secretsOf),
+      ...inEnvironment,
+      ...searchKeys(env),
+      ...Object.values(keys),
+      ...issued,
+    ];
     const distinct = [...new Set(all.flatMap((secret) => secret?.trim() || []))];
     this.#secrets = { issued: issued.length, all: distinct.sort((a, b) => b.length - a.length) };
     return this.#secrets.all;

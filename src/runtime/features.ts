@@ -2,6 +2,7 @@ import { openBudget } from '../features/budget/index.ts';
 import { openChecks } from '../features/checks/index.ts';
 import type { FeatureContext } from '../features/context.ts';
 import { type Copies, openCopies } from '../features/copies/index.ts';
+import { openEditFeedback } from '../features/edit-feedback/index.ts';
 import { openEnvironment } from '../features/environment/index.ts';
 import { openExport } from '../features/export/index.ts';
 import { openHooks } from '../features/hooks/index.ts';
@@ -22,6 +23,7 @@ import { openUndo, type Undo } from '../features/undo/index.ts';
 import { openUntil } from '../features/until/index.ts';
 import type { Extension } from '../protocol/extension.ts';
 import { BUILTIN_TOOLS } from '../tools/builtin.ts';
+import { webSearchTools } from '../tools/web/search.ts';
 import type { Settings } from './settings.ts';
 
 export interface Features {
@@ -36,7 +38,10 @@ export interface Features {
 }
 
 export function openFeatures(context: FeatureContext<Settings>, servers: ProjectServers): Features {
-  const core: Extension = { tools: BUILTIN_TOOLS, forSubAgent: () => core };
+  const core: Extension = {
+    tools: [...BUILTIN_TOOLS, ...webSearchTools(context.project.env)],
+    forSubAgent: () => core,
+  };
   const skills = openSkills(context);
   const lessons = openLessons(context);
   const mcp = openMcp(context, servers);
@@ -64,6 +69,8 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     openJobs(context),
     openSubAgents(context),
     mcp,
+    // Outside hooks, so that it sees a file as a formatter has left it.
+    openEditFeedback(context),
     // Inside those that listen for changed files. Outside hooks and users' extensions, so that it covers what they do.
     undo,
     openHooks(context),

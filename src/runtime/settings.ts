@@ -2,6 +2,7 @@ import type * as z from 'zod';
 import { coreSettings } from '../config/schema.ts';
 import { checksSettings } from '../features/checks/index.ts';
 import { copiesSettings } from '../features/copies/index.ts';
+import { editFeedbackSettings } from '../features/edit-feedback/index.ts';
 import { hooksSettings } from '../features/hooks/index.ts';
 import { mcpSettings } from '../features/mcp/index.ts';
 import { searchSettings } from '../features/search/index.ts';
@@ -12,6 +13,7 @@ export const settingsSchema = coreSettings.extend({
   ...searchSettings.shape,
   ...checksSettings.shape,
   ...copiesSettings.shape,
+  ...editFeedbackSettings.shape,
   ...undoSettings.shape,
   ...mcpSettings.shape,
   ...hooksSettings.shape,
