@@ -59,6 +59,8 @@ export interface FeatureContext<OwnSettings = unknown> {
   emit(event: AgentEvent): void;
   /** Tells the model something before its next request, in or between turns. */
   note(kind: string, text: string): void;
+  /** Runs work that changes files between turns, with the session to itself. Rejects while a turn runs. */
+  exclusively<Result>(name: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result>;
   /** Says that a badge has changed. */
   statusChanged(): void;
 }

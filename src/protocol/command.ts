@@ -36,6 +36,8 @@ export interface CommandResult {
   choices?: Choices;
   /** A screen of the full-screen app. Commands return it only when `interactive`. */
   view?: 'sessions' | 'setup';
+  /** The review screen, on these changes. Only when `interactive`, too. */
+  review?: 'turn' | 'session' | 'branch';
   /** Text for the composer. */
   draft?: string;
   copy?: string;

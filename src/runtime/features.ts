@@ -13,7 +13,7 @@ import { type McpFeature, openMcp, type ProjectServers } from '../features/mcp/i
 import { openMemory } from '../features/memory/index.ts';
 import { openTaskReminder } from '../features/open-tasks/index.ts';
 import { openOutputSchema } from '../features/output-schema/index.ts';
-import { openReview } from '../features/review/index.ts';
+import { openReview, type ReviewFeature } from '../features/review/index.ts';
 import { openSearch } from '../features/search/index.ts';
 import { openShellHelp } from '../features/shell-help/index.ts';
 import { openSkills, type SkillsFeature } from '../features/skills/index.ts';
@@ -35,6 +35,7 @@ export interface Features {
   mcp: McpFeature;
   undo: Undo;
   copies: Copies;
+  review: ReviewFeature;
 }
 
 export function openFeatures(context: FeatureContext<Settings>, servers: ProjectServers): Features {
@@ -47,6 +48,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
   const mcp = openMcp(context, servers);
   const undo = openUndo(context);
   const copies = openCopies(context);
+  const review = openReview(context, undo.parts);
   const all = [
     core,
     openEnvironment(context),
@@ -64,7 +66,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     openUntil(context),
     openChecks(context),
     copies,
-    openReview(context, undo.parts),
+    review,
     openShellHelp(context),
     openJobs(context),
     openSubAgents(context),
@@ -75,5 +77,5 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     undo,
     openHooks(context),
   ];
-  return { all, skills, lessons, mcp, undo, copies };
+  return { all, skills, lessons, mcp, undo, copies, review };
 }

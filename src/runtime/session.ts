@@ -26,6 +26,7 @@ import type {
   LessonStartOptions,
   OfferedTool,
   RequestPreview,
+  Review,
   RulesImport,
   SkillInfo,
 } from './api/services.ts';
@@ -224,6 +225,10 @@ export class LiveSession implements Session {
     return this.features.skills.list();
   }
 
+  review(): Promise<Review> {
+    return this.features.review.review();
+  }
+
   async importRules(): Promise<RulesImport> {
     return (await loadRulesImport()).importNearestRules(this);
   }
@@ -343,6 +348,7 @@ export class LiveSession implements Session {
       mode: () => this.mode,
       emit: (event) => this.agent.emit(event),
       note: (kind, text) => this.agent.note(kind, text),
+      exclusively: (name, work) => this.agent.operate({ name, activity: 'executing' }, ({ signal }) => work(signal)),
       statusChanged: () => this.statusFeed.publish(),
     };
   }

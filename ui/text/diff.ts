@@ -7,7 +7,9 @@ import { pad, stripStyles } from './width.ts';
 import { hardWrap, wrap } from './wrap.ts';
 
 /** What a screen of 110 columns leaves inside the transcript's margins. */
-const SIDE_BY_SIDE_FROM = 106;
+export const SIDE_BY_SIDE_FROM = 106;
+/** Colouring more changed lines than this would stall the screen. */
+const MOST_HIGHLIGHTED = 4000;
 
 export interface DiffOptions {
   /** Spells out invisible characters instead of dropping them. */
@@ -16,7 +18,15 @@ export interface DiffOptions {
   sideBySide?: boolean;
 }
 
+/** One line of a hunk as it is drawn, or side by side an old line and a new one. */
+export interface DrawnLine {
+  /** Into the hunk's lines, the new line last. */
+  indexes: number[];
+  rows: string[];
+}
+
 interface Line {
+  index: number;
   sign: ' ' | '−' | '+';
   old: number;
   now: number;
@@ -31,15 +41,14 @@ interface Run {
 
 function numbered(hunk: Hunk, clean: (text: string) => string): Line[] {
   let [old, now] = [hunk.oldStart, hunk.newStart];
-  return hunk.lines
-    .filter((source) => !source.startsWith('\\'))
-    .map((source) => {
-      const sign = source.startsWith('-') ? '−' : source.startsWith('+') ? '+' : ' ';
-      const line: Line = { sign, old, now, text: clean(source.slice(1)).replaceAll('\n', ' ') };
-      if (sign !== '+') old += 1;
-      if (sign !== '−') now += 1;
-      return line;
-    });
+  return hunk.lines.flatMap((source, index) => {
+    if (source.startsWith('\\')) return [];
+    const sign = source.startsWith('-') ? '−' : source.startsWith('+') ? '+' : ' ';
+    const line: Line = { index, sign, old, now, text: clean(source.slice(1)).replaceAll('\n', ' ') };
+    if (sign !== '+') old += 1;
+    if (sign !== '−') now += 1;
+    return line;
+  });
 }
 
 /** Each side is highlighted as the file that it comes from. With 16 colours, changed lines keep their own. */
@@ -95,39 +104,53 @@ function drawLine(line: Line, number: number, digits: number, width: number, the
   });
 }
 
-function unified({ left, right }: Run, digits: number, width: number, theme: Theme): string[] {
-  return [
-    ...left.flatMap((line) => (line.sign === ' ' ? [] : drawLine(line, line.old, digits, width, theme))),
-    ...right.flatMap((line) => drawLine(line, line.now, digits, width, theme)),
-  ];
+function unified({ left, right }: Run, digits: number, width: number, theme: Theme): DrawnLine[] {
+  return [...left.filter(({ sign }) => sign !== ' '), ...right].map((line) => ({
+    indexes: [line.index],
+    rows: drawLine(line, line.sign === '−' ? line.old : line.now, digits, width, theme),
+  }));
 }
 
-function paired({ left, right }: Run, digits: number, width: number, theme: Theme): string[] {
+function paired({ left, right }: Run, digits: number, width: number, theme: Theme): DrawnLine[] {
   const half = Math.floor((width - 3) / 2);
   return Array.from({ length: Math.max(left.length, right.length) }, (_, index) => {
     const [old, now] = [left[index], right[index]];
     const before = old ? drawLine(old, old.old, digits, half, theme) : [];
     const after = now ? drawLine(now, now.now, digits, half, theme) : [];
-    return Array.from(
+    const rows = Array.from(
       { length: Math.max(before.length, after.length) },
       (_unused, row) => `${pad(before[row] ?? '', half)} ${theme.border('│')} ${after[row] ?? ''}`,
     );
-  }).flat();
+    return { indexes: [...new Set([old?.index ?? [], now?.index ?? []].flat())], rows };
+  });
+}
+
+function digitsOf({ hunks }: FileDiff): number {
+  const { oldStart = 0, newStart = 0, lines = [] } = hunks.at(-1) ?? {};
+  const lastBut = (sign: string): number => lines.filter((line) => !line.startsWith(sign)).length - 1;
+  return Math.max(3, String(Math.max(oldStart + lastBut('+'), newStart + lastBut('-'))).length);
+}
+
+/** Each of a file's hunks, line by line. */
+export function drawHunks(file: FileDiff, width: number, theme: Theme, options: DiffOptions = {}): DrawnLine[][] {
+  const digits = digitsOf(file);
+  const roomy = Number.isFinite(width) && width >= SIDE_BY_SIDE_FROM;
+  const draw = options.sideBySide && roomy && file.added > 0 && file.removed > 0 ? paired : unified;
+  const language = file.added + file.removed > MOST_HIGHLIGHTED ? '' : languageOf(file.path);
+  return file.hunks.map((hunk) => {
+    const runs = runsOf(colour(numbered(hunk, options.reveal ? reveal : sanitize), language, theme));
+    for (const run of runs) markWords(run, theme);
+    return runs.flatMap((run) => draw(run, digits, width, theme));
+  });
 }
 
 /** A file's changes as numbered lines, without its name. */
 export function renderHunks(file: FileDiff, width: number, theme: Theme, options: DiffOptions = {}): string[] {
-  const hunks = file.hunks.map((hunk) => numbered(hunk, options.reveal ? reveal : sanitize));
-  const last = hunks.at(-1)?.at(-1);
-  const digits = Math.max(3, String(Math.max(last?.old ?? 0, last?.now ?? 0)).length);
-  const roomy = Number.isFinite(width) && width >= SIDE_BY_SIDE_FROM;
-  const draw = options.sideBySide && roomy && file.added > 0 && file.removed > 0 ? paired : unified;
-  return hunks.flatMap((lines, index) => {
-    const runs = runsOf(colour(lines, languageOf(file.path), theme));
-    for (const run of runs) markWords(run, theme);
-    const rows = runs.flatMap((run) => draw(run, digits, width, theme));
-    return index > 0 ? [theme.faint('⋮'.padStart(digits)), ...rows] : rows;
-  });
+  const between = theme.faint('⋮'.padStart(digitsOf(file)));
+  return drawHunks(file, width, theme, options).flatMap((lines, index) => [
+    ...(index > 0 ? [between] : []),
+    ...lines.flatMap(({ rows }) => rows),
+  ]);
 }
 
 /** `+3 −1`, leaving out a zero. */

@@ -27,6 +27,8 @@ const INKS = {
 /** The 256 colours have no quiet dark red or green, so there a changed line is grey. */
 const PAPERS = {
   selected: { dark: [7, 238, 0x33414b], light: [7, 253, 0xd5e7e6] },
+  /** What a search has found. */
+  match: { dark: [7, 58, 0x6b5a1e], light: [7, 228, 0xffe98a] },
   addedLine: { dark: [32, 236, 0x1b3324], light: [32, 194, 0xe3f6e6] },
   removedLine: { dark: [31, 235, 0x3d2125], light: [31, 224, 0xfdeaea] },
   addedWord: { dark: [7, 22, 0x275a38], light: [7, 157, 0xb0e8bc] },
@@ -95,6 +97,7 @@ export function createTheme(name: ThemeName, depth: ColorDepth): Theme {
     title: ink('title'),
     type: ink('type'),
     selected: paper('selected'),
+    match: paper('match'),
     addedLine: paper('addedLine'),
     removedLine: paper('removedLine'),
     addedWord: paper('addedWord'),

@@ -1,13 +1,16 @@
-import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
-import type { FileDiff } from '../../protocol/display.ts';
-import type { FeatureContext } from '../context.ts';
+import type { SlashCommand } from '../../protocol/command.ts';
+import { plural } from '../../protocol/wording.ts';
+import type { ReviewContext } from './command-context.ts';
 
-interface Context extends CommandContext {
-  feature: FeatureContext;
-  sessionDiff(): Promise<FileDiff[]>;
-}
+const diff: SlashCommand<ReviewContext> = {
+  name: 'diff',
+  group: 'Going back',
+  args: '[turn|branch]',
+  description: 'Review what has changed: take back hunks, comment on lines',
+  run: async (args, context) => (await import('./diff-command.ts')).runDiff(args, context),
+};
 
-const review: SlashCommand<Context> = {
+const review: SlashCommand<ReviewContext> = {
   name: 'review',
   group: 'Working',
   description: "Have the model review this session's changes afresh",
@@ -20,19 +23,10 @@ const review: SlashCommand<Context> = {
     const { reviewDiff } = await import('./model-review.ts');
     const text = await reviewDiff({ files, model: model(), canRead: gate.canRead }, context);
     context.note('review', `The user had this session's diff reviewed in a fresh context.\n\n${text}`);
-    return { display: { kind: 'markdown', text } };
+    const pinned = (await context.review()).pinFindings(text, files);
+    const notice = pinned > 0 && context.interactive ? `/diff shows ${plural(pinned, 'finding')} in place.` : undefined;
+    return { display: { kind: 'markdown', text }, notice };
   },
 };
 
-const diff: SlashCommand<Context> = {
-  name: 'diff',
-  group: 'Going back',
-  description: 'Show all that this session has changed',
-  async run(_, context) {
-    const files = await context.sessionDiff();
-    if (files.length === 0) return { notice: 'This session has left no file changed.' };
-    return { display: { kind: 'diff', files }, viewer: 'Changes in this session' };
-  },
-};
-
-export const reviewCommands: SlashCommand<Context>[] = [diff, review];
+export const reviewCommands: SlashCommand<ReviewContext>[] = [diff, review];

@@ -1,5 +1,5 @@
 import { maskSecrets } from '../../config/secret-patterns.ts';
-import { type FileDiff, patchLines } from '../../protocol/display.ts';
+import type { FileDiff, Hunk } from '../../protocol/display.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { textOf, usageEvent, userMessage } from '../../protocol/messages.ts';
 import type { Model } from '../../protocol/model.ts';
@@ -50,7 +50,13 @@ export async function reviewDiff({ files, model, canRead }: ReviewParts, turn: T
 function patchOf(file: FileDiff): string {
   const { path, from, status, note } = file;
   const details = [status, from ? `from ${from}` : [], note ?? []].flat().join(', ');
-  return [`=== ${path} (${details})`, ...patchLines(file)].join('\n');
+  return [`=== ${path} (${details})`, ...file.hunks.flatMap(numberedLines)].join('\n');
+}
+
+/** A model that has to count lines from a hunk's header names the wrong one. */
+function numberedLines({ newStart, lines }: Hunk): string[] {
+  let next = newStart;
+  return ['@@', ...lines.map((line) => (line.startsWith('-') ? line : `${next++} ${line}`))];
 }
 
 /** Small patches stay whole and large ones share what is left, so that one lockfile cannot crowd out the code. */

@@ -5,6 +5,7 @@ import type { RulesImport } from '../../features/instructions/index.ts';
 import type { LessonStartOptions, Lessons } from '../../features/lessons/index.ts';
 import type { McpServers } from '../../features/mcp/index.ts';
 import type { MemoryScope, SavedMemory } from '../../features/memory/index.ts';
+import type { Review } from '../../features/review/index.ts';
 import type { SkillInfo } from '../../features/skills/index.ts';
 import type { Stats, StatsOptions, StatsRow } from '../../features/stats/index.ts';
 import type { ToolSchema, UserMessage } from '../../protocol/messages.ts';
@@ -27,6 +28,18 @@ export type {
 } from '../../features/lessons/index.ts';
 export type { McpAddition, McpPreset, McpScope, McpServerInfo, McpTransport } from '../../features/mcp/index.ts';
 export type { Fact, MemoryImport } from '../../features/memory/index.ts';
+export type {
+  ChangedFile,
+  ChangeSet,
+  HunkOrigin,
+  PinnedRemark,
+  Place,
+  Remark,
+  Review,
+  ReviewFile,
+  ReviewHunk,
+  ReviewScope,
+} from '../../features/review/index.ts';
 export type {
   Catalogue,
   ExportRequest,
@@ -120,6 +133,8 @@ export interface SessionServices {
   tools(): Promise<OfferedTool[]>;
   /** Its `problems` include the command files that cannot be loaded. */
   skills(): Catalogue<SkillInfo>;
+  /** Its changes hunk by hunk, to take back and comment on, as `/diff` does. */
+  review(): Promise<Review>;
   /** Adds `CLAUDE.md` and Cursor's rules to the end of `AGENTS.md`, and changes nothing else. */
   importRules(): Promise<RulesImport>;
   /** Binds a lesson and prepares the workspace. Resolves to the task to send, if it has one and was not bound before. */

@@ -33,7 +33,7 @@ test('headless, /undo without --yes shows what it would do and does nothing', as
 test('/diff is net, and shows nothing of a file that a rule hides', async () => {
   const r = await twoTurns();
   await r.slash('/permissions deny read(b)');
-  const { display } = await r.slash('/diff');
+  const { display } = await r.slash('/diff', { interactive: false });
   expect(display.files).toMatchObject([
     { path: 'a', hunks: [{ lines: ['-v0', '+v2'] }] },
     { path: 'b', hunks: [] },

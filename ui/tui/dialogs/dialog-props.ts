@@ -9,11 +9,20 @@ export interface SetupSettings {
   saveProfile(name: string): void;
 }
 
+/** The files of the session on screen. */
+export interface FileServices {
+  /** Calls `listener` whenever the session changes some, until the returned function is called. */
+  onChange(listener: () => void): () => void;
+  /** Opens one in the user's editor. */
+  edit(path: string, line: number): Promise<void>;
+}
+
 /** What the screen offers to every dialog. Each takes the part that it needs. */
 export interface DialogProps {
   /** The rows above the status bar. */
   height: number;
   sessions: SessionCatalog;
+  files: FileServices;
   loadSetup(): Promise<ProviderSetup>;
   settings: SetupSettings;
   /** Closes the dialog, and runs a slash command. */

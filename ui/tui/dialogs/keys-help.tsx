@@ -6,10 +6,13 @@ import { Viewport } from '../components/viewport.tsx';
 import { isCancel, keyOf, stepOf, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
 import { useScroll } from '../hooks/scroll.ts';
+import type { KeyPlace } from '../input/keymap.ts';
 
 export interface KeysHelpProps {
   /** The most rows that it may take. */
   height: number;
+  /** Lists only the review's keys. */
+  onlyReview?: boolean;
   onClose(): void;
 }
 
@@ -50,9 +53,33 @@ function KeyTable({ entries }: { entries: readonly KeyEntry[] }): ReactNode {
   ));
 }
 
+/** Side by side on a wide screen, and else `gap` rows apart. */
+function KeyColumns({
+  left,
+  right,
+  gap,
+}: {
+  left: readonly KeyEntry[];
+  right: readonly KeyEntry[];
+  gap: number;
+}): ReactNode {
+  const wide = useScreen().columns >= TWO_COLUMNS_FROM;
+  const width = wide ? '50%' : '100%';
+  return (
+    <Box flexDirection={wide ? 'row' : 'column'} rowGap={gap} columnGap={2}>
+      <Box width={width} flexDirection="column">
+        <KeyTable entries={left} />
+      </Box>
+      <Box width={width} flexDirection="column">
+        <KeyTable entries={right} />
+      </Box>
+    </Box>
+  );
+}
+
 /** The keys as they are bound now. */
-export function KeysHelp({ height, onClose }: KeysHelpProps): ReactNode {
-  const { keymap, columns } = useScreen();
+export function KeysHelp({ height, onlyReview, onClose }: KeysHelpProps): ReactNode {
+  const { keymap } = useScreen();
   const room = Math.max(1, height - DIALOG_CHROME);
   const [rows, setRows] = useState(0);
   const scroll = useScroll(rows, room);
@@ -66,24 +93,22 @@ export function KeysHelp({ height, onClose }: KeysHelpProps): ReactNode {
   });
 
   const hints = [`${keymap.label('stop')} close`, scroll.hint, 'rebind with the "keys" setting'];
-  const actions = keymap
-    .bindings()
-    .flatMap(({ keys: [first, ...others], description }): KeyEntry[] =>
-      first ? [[first, description, others.join(', ')]] : [],
-    );
-  const wide = columns >= TWO_COLUMNS_FROM;
-  const width = wide ? '50%' : '100%';
+  const entriesOf = (place: KeyPlace): KeyEntry[] =>
+    keymap
+      .bindings(place)
+      .flatMap(({ keys: [first, ...others], description }): KeyEntry[] =>
+        first ? [[first, description, others.join(', ')]] : [],
+      );
+  const review = entriesOf('review');
+  const half = Math.ceil(review.length / 2);
   return (
     <Dialog title="Keys" color="border" hints={hints} position={scroll.position}>
       <Viewport maxHeight={room} top={scroll.top} onMeasure={setRows}>
-        <Box flexDirection={wide ? 'row' : 'column'} rowGap={1} columnGap={2}>
-          <Box width={width} flexDirection="column">
-            <KeyTable entries={actions} />
-          </Box>
-          <Box width={width} flexDirection="column">
-            <KeyTable entries={WRITING} />
-          </Box>
+        {!onlyReview && <KeyColumns left={entriesOf('prompt')} right={WRITING} gap={1} />}
+        <Box marginTop={onlyReview ? 0 : 1}>
+          <Label bold>In the review (/diff)</Label>
         </Box>
+        <KeyColumns left={review.slice(0, half)} right={review.slice(half)} gap={0} />
       </Viewport>
     </Dialog>
   );

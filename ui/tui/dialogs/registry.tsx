@@ -1,4 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react';
+import { ReviewScreen } from '../review/review-screen.tsx';
 import { CommandChoices } from './choice-picker.tsx';
 import type { DialogProps } from './dialog-props.ts';
 import { KeysHelp } from './keys-help.tsx';
@@ -12,6 +13,7 @@ const DIALOGS = {
   choices: CommandChoices,
   keys: KeysHelp,
   quit: QuitDialog,
+  review: ReviewScreen,
   sessions: SessionPicker,
   setup: Setup,
   viewer: Viewer,

@@ -21,7 +21,32 @@ const DEFAULTS = [
   { action: 'help', keys: ['?'], description: 'These keys, on an empty prompt' },
 ] as const;
 
-export type Action = (typeof DEFAULTS)[number]['action'];
+/** These work only in the review, so they may share keys with the others. */
+const IN_REVIEW = [
+  { action: 'nextHunk', keys: [']'], description: 'Next hunk' },
+  { action: 'previousHunk', keys: ['['], description: 'Previous hunk' },
+  { action: 'nextFile', keys: ['n', 'right'], description: 'Next file' },
+  { action: 'previousFile', keys: ['p', 'left'], description: 'Previous file' },
+  { action: 'nextLine', keys: ['down', 'j'], description: 'Next line' },
+  { action: 'previousLine', keys: ['up', 'k'], description: 'Previous line' },
+  { action: 'nextUnseen', keys: ['w'], description: 'What is new since your last look' },
+  { action: 'nextRemark', keys: ['m'], description: 'Next comment or finding' },
+  { action: 'takeBack', keys: ['x'], description: 'Take the hunk back' },
+  { action: 'restoreHunk', keys: ['u'], description: 'Restore the last hunk taken back' },
+  { action: 'comment', keys: ['c'], description: 'Comment on the line' },
+  { action: 'removeRemark', keys: ['d'], description: "Remove the line's comment or finding" },
+  { action: 'sendComments', keys: ['s'], description: 'Send the comments as one prompt' },
+  { action: 'toggleSeen', keys: ['v'], description: 'Tick or untick the file' },
+  { action: 'openFile', keys: ['e'], description: 'Open the line in $EDITOR' },
+  { action: 'findInReview', keys: ['/'], description: 'Find in all the changes' },
+  { action: 'cycleScope', keys: ['tab'], description: 'Session → branch → turn' },
+  { action: 'toggleSplit', keys: ['|'], description: 'Side by side, or unified' },
+] as const;
+
+const PLACES = { prompt: DEFAULTS, review: IN_REVIEW };
+export type KeyPlace = keyof typeof PLACES;
+export type Action = (typeof PLACES)[KeyPlace][number]['action'];
+const ACTIONS: readonly Action[] = [...DEFAULTS, ...IN_REVIEW].map(({ action }) => action);
 
 export interface Binding {
   action: Action;
@@ -34,7 +59,7 @@ export interface Keymap {
   /** The action's first key, as a hint shows it; empty when it has none. */
   label(action: Action): string;
   /** Keys are spelled as hints show them. */
-  bindings(): Binding[];
+  bindings(place?: KeyPlace): Binding[];
   /** What was wrong in the `keys` setting, and so ignored. */
   readonly problems: string[];
 }
@@ -48,13 +73,17 @@ function shorten(key: string): string {
 /** A key that the setting gives to one action is taken from the action that had it by default. */
 export function createKeymap(setting: Settings['keys'] = {}): Keymap {
   const { chosen, problems } = parseSetting(setting);
-  const taken = [...chosen.values()].flat();
-  const bindings = DEFAULTS.map(({ action, keys, description }) => ({
-    action,
-    description,
-    keys: chosen.get(action) ?? keys.filter((key) => !taken.includes(key)),
-  }));
-  const keysOf = (action: Action): string[] => bindings.find((binding) => binding.action === action)?.keys ?? [];
+  const bind = (place: KeyPlace): Binding[] => {
+    const taken = PLACES[place].flatMap(({ action }) => chosen.get(action) ?? []);
+    return PLACES[place].map(({ action, keys, description }) => ({
+      action,
+      description,
+      keys: chosen.get(action) ?? keys.filter((key) => !taken.includes(key)),
+    }));
+  };
+  const bindings = { prompt: bind('prompt'), review: bind('review') };
+  const byAction = new Map([...bindings.prompt, ...bindings.review].map(({ action, keys }) => [action, keys]));
+  const keysOf = (action: Action): string[] => byAction.get(action) ?? [];
   return {
     problems,
     is: (event, action) =>
@@ -62,7 +91,7 @@ export function createKeymap(setting: Settings['keys'] = {}): Keymap {
         ? keysOf(action).includes(event.name)
         : event.type === 'text' && keysOf(action).includes(event.text === ' ' ? 'space' : event.text),
     label: (action) => shorten(keysOf(action)[0] ?? ''),
-    bindings: () => bindings.map((binding) => ({ ...binding, keys: binding.keys.map(shorten) })),
+    bindings: (place = 'prompt') => bindings[place].map((binding) => ({ ...binding, keys: binding.keys.map(shorten) })),
   };
 }
 
@@ -70,9 +99,9 @@ function parseSetting(setting: NonNullable<Settings['keys']>): { chosen: Map<Act
   const chosen = new Map<Action, string[]>();
   const problems: string[] = [];
   for (const [name, value] of Object.entries(setting)) {
-    const action = DEFAULTS.find((binding) => binding.action === name)?.action;
+    const action = ACTIONS.find((one) => one === name);
     if (!action) {
-      problems.push(`keys.${name} is not an action. Use one of: ${DEFAULTS.map((one) => one.action).join(', ')}.`);
+      problems.push(`keys.${name} is not an action. Use one of: ${ACTIONS.join(', ')}.`);
       continue;
     }
     const written = [value].flat();

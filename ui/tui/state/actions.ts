@@ -169,6 +169,8 @@ export class Actions {
     if (view && shown) controller.open({ kind: view });
     if (result.draft && shown) controller.draft.getState().put(result.draft);
     else if (result.draft) lane.view.returned.push([result.draft]);
+    if (result.review && shown)
+      controller.open({ kind: 'review', scope: result.review, review: await lane.view.session.review() });
     if (result.copy) await this.integration.copy(result.copy);
     if (result.input) lane.view.session.send(result.input);
     if (result.quit) this.leave();

@@ -58,6 +58,10 @@ export function createServices(
         (id) => controller.views.get(id),
         (id) => actions.fork(id),
       ),
+      files: {
+        onChange: (listener) => controller.session.subscribe((event) => event.type === 'files_changed' && listener()),
+        edit: (path, line) => integration.editFile(path, line),
+      },
       loadSetup: () => cairn.providerSetup(),
       settings: {
         keysFile: homeRelative(cairn.paths.keysFile, controller.screen.getState().home),

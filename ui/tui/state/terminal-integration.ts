@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { CairnError } from '../../../src/index.ts';
 import { ASK_BACKGROUND, backgroundOf, guessBackground } from '../../terminal/background.ts';
 import type { InputEvent } from '../../terminal/input.ts';
@@ -66,6 +68,15 @@ export class TerminalIntegration {
     const { editText } = await import('../../terminal/external-editor.ts');
     if (!this.terminal.active) throw new CairnError('An editor is already open.');
     return this.terminal.lend(() => editText(text, this.controller.cairn.env));
+  }
+
+  /** `file` is relative to the session's folder. */
+  async editFile(file: string, line: number): Promise<void> {
+    const { editFile } = await import('../../terminal/external-editor.ts');
+    const { cairn, state } = this.controller;
+    const absolute = path.resolve(state.status.folder, file);
+    if (!existsSync(absolute)) throw new CairnError(`${file} is not there to open.`);
+    await this.terminal.lend(() => editFile(absolute, line, cairn.env));
   }
 
   private notify(message: string, outOfSight: boolean): void {

@@ -136,8 +136,8 @@ test('a sentence typed at a question that is ready decides nothing', () => {
 test.each([40, 80, 120])('at %i columns the keys keep to their rows, and scroll to the last one', (columns) => {
   const view = mount(<KeysHelp height={12} onClose={ignore} />, columns);
   expect(view.rows()[1]).toContain('enter');
-  expect(view.text()).not.toContain('Select and copy');
+  expect(view.text()).not.toContain('Side by side');
   view.press('ctrl+end');
-  expect(view.text()).toContain('Select and copy');
+  expect(view.text()).toContain('Side by side');
   expect(view.rows().map(widthOf)).toEqual(Array(12).fill(columns - 1));
 });
