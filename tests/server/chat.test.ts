@@ -107,8 +107,9 @@ test('what Cairn cannot honour is refused by name, and defaults that ask for not
     ['n', { n: 2 }],
     ['response_format', { response_format: { type: 'json_object' } }],
     ['logprobs', { logprobs: true }],
-    ['stop', { stop: ['x'] }],
-    ['seed', { seed: 1 }],
+    ['stop[0]', { stop: [7] }],
+    ['top_p', { top_p: 2 }],
+    ['prediction', { prediction: {} }],
     ['temperature', { temperature: 3 }],
     ['stream', { stream: 'yes' }],
     ['model', { model: undefined }],
@@ -202,3 +203,20 @@ test('an image too large for a provider is scaled', async () => {
   await plain(client, { messages: [{ role: 'user', content: [{ type: 'image_url', image_url: { url } }] }] });
   expect(await sentSizes(p)).toEqual(['2000×50']);
 });
+
+test.each([false, true])(
+  'sampling fields are taken, and stop cuts each reply but not the work (stream: %s)',
+  async (stream) => {
+    const { p, client } = await serve({ defaults: { mode: 'auto' } });
+    p.model.script = [
+      { text: 'Writing. END OF IT', calls: [['write', { path: 'a.txt', content: 'a' }]] },
+      'Done. END OF',
+    ];
+    const fields = { stream, top_p: 0.9, seed: 7, frequency_penalty: 0.5, presence_penalty: 0.5, stop: ' END OF IT' };
+    const reply = client.chat.completions.create(chat('hi', fields));
+    const text = stream
+      ? (await collect(reply)).map(({ choices }) => choices[0].delta.content ?? '').join('')
+      : (await reply).choices[0].message.content;
+    expect([text, p.read('a.txt')]).toEqual(['Writing.\n\nDone. END OF', 'a']);
+  },
+);

@@ -114,3 +114,20 @@ test('what Cairn cannot honour is refused by name, and nothing is stored', async
     await expect(create(client, 'hi', more)).rejects.toMatchObject({ status: 400, param });
   expect([p.model.requests, sessions()]).toEqual([[], []]);
 });
+
+test('an item_reference stands for an earlier answer, and an unknown one is named', async () => {
+  const { p, client } = await serve();
+  p.model.script = ['The first answer.', 'The second answer.'];
+  const [{ id }] = (await create(client, 'one')).output;
+  const dialogue = (reference: object): object[] => [
+    { role: 'user', content: 'one' },
+    reference,
+    { role: 'user', content: 'two' },
+  ];
+  await create(client, dialogue({ type: 'item_reference', id }), { top_p: 0.9 });
+  expect(JSON.parse(p.sent()).messages.at(-2)).toEqual({ role: 'assistant', content: 'The first answer.' });
+  await expect(create(client, dialogue({ id: 'msg_unknown' }))).rejects.toMatchObject({
+    status: 404,
+    param: 'input[1].id',
+  });
+});

@@ -10,7 +10,6 @@ import {
   effort,
   NO_CLIENT_TOOLS,
   NO_LOGPROBS,
-  NO_SAMPLING,
   sharedFields,
   textFormat,
   tokenLimit,
@@ -19,6 +18,9 @@ import {
 } from './fields.ts';
 import type { Ending, Run } from './run.ts';
 import type { Runs } from './runs.ts';
+
+const MAX_STOPS = 16;
+const stopSequence = z.string().max(1000);
 
 const chatRequest = z.strictObject({
   ...sharedFields,
@@ -29,15 +31,13 @@ const chatRequest = z.strictObject({
   max_completion_tokens: tokenLimit,
   n: unsupported('Cairn gives one answer to a request.', 1),
   store: unsupported('Chat completions are never stored, but /v1/responses can be.', false),
-  stop: unsupported('Cairn has no stop sequences.', [], ''),
+  stop: z.preprocess((given) => [given].flat(), z.array(stopSequence).max(MAX_STOPS)).optional(),
   functions: unsupported(NO_CLIENT_TOOLS, []),
   function_call: unsupported(NO_CLIENT_TOOLS, 'auto'),
   response_format: textFormat,
   modalities: unsupported('Cairn answers only in text.', ['text']),
   logprobs: unsupported(NO_LOGPROBS, false),
-  logit_bias: unsupported(NO_SAMPLING, {}),
-  frequency_penalty: unsupported(NO_SAMPLING, 0),
-  presence_penalty: unsupported(NO_SAMPLING, 0),
+  logit_bias: unsupported('Token ids differ from model to model.', {}),
   verbosity,
 });
 
@@ -89,6 +89,7 @@ export async function completeChat(exchange: Exchange, runs: Runs): Promise<Resp
   const session = runs.open({ model, system: messages.system, save: false, effort, temperature });
   const run = runs.start(session, messages, {
     stream,
+    stop: request.stop,
     maxTokens: request.max_completion_tokens ?? request.max_tokens,
   });
   onDisconnect(exchange, () => run.cancel());

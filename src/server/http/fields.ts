@@ -10,7 +10,6 @@ export function unsupported(why: string, ...harmless: unknown[]): z.ZodOptional<
 
 export const NO_CLIENT_TOOLS = 'Cairn runs its own tools on the server, and takes none from a client.';
 export const NO_LOGPROBS = 'Cairn has no log probabilities.';
-export const NO_SAMPLING = 'Temperature is the only sampling setting that Cairn takes.';
 
 export const effort = z.enum(EFFORTS).optional();
 export const tokenLimit = z.int().positive().optional();
@@ -23,14 +22,20 @@ export const sharedFields = {
   stream: z.boolean().default(false),
   temperature: z.number().min(0).max(2).optional(),
   metadata: z.record(z.string(), z.string()).default({}),
+  // Clients send these by default. They were tuned for another model's prose, and are not passed on to the agent's.
+  top_p: z.number().min(0).max(1).optional(),
+  top_k: z.int().optional(),
+  seed: z.number().optional(),
+  frequency_penalty: z.number().min(-2).max(2).optional(),
+  presence_penalty: z.number().min(-2).max(2).optional(),
   // These only label a request, so they change no answer.
   user: z.string().optional(),
   safety_identifier: z.string().optional(),
   prompt_cache_key: z.string().optional(),
+  prompt_cache_retention: z.string().optional(),
   parallel_tool_calls: z.boolean().optional(),
   tools: unsupported(NO_CLIENT_TOOLS, []),
   tool_choice: unsupported(NO_CLIENT_TOOLS, 'auto'),
-  top_p: unsupported(NO_SAMPLING, 1),
   top_logprobs: unsupported(NO_LOGPROBS, 0),
   service_tier: unsupported('Cairn has no service tiers.', 'auto', 'default'),
 };

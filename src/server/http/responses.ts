@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from '../../protocol/json.ts';
 import type { Cairn, Session } from '../../runtime/api/index.ts';
 import { ApiError } from './api-error.ts';
 import { parseRequest, readJson } from './body.ts';
@@ -24,6 +25,8 @@ const createRequest = z.strictObject({
   include: unsupported('Cairn has nothing more to include.', [], ['reasoning.encrypted_content']),
   truncation: z.enum(['auto', 'disabled']).optional(),
 });
+
+const itemReference = z.strictObject({ type: z.literal('item_reference').optional(), id: z.string() });
 
 const retrieveQuery = z.object({
   stream: z.stringbool().default(false),
@@ -58,7 +61,7 @@ export class Responses {
 
   async create(exchange: Exchange): Promise<Response> {
     this.runs.checkRoom();
-    const request = await parseRequest(createRequest, await readJson(exchange.env.incoming));
+    const request = await parseRequest(createRequest, this.withReferredItems(await readJson(exchange.env.incoming)));
     const { model, input, instructions, temperature, previous_response_id: previousId } = request;
     const save = this.willStore(request);
     const previous = previousId === undefined ? undefined : this.find(previousId, 'previous_response_id').record;
@@ -97,6 +100,20 @@ export class Responses {
       'response_ended',
       `Response ${id} has already ended as ${ending.status}, so it cannot be cancelled.`,
     );
+  }
+
+  /** Puts the answer that an `item_reference` names in its place. Answers are the only items that have ids. */
+  private withReferredItems(body: unknown): unknown {
+    if (!isObject(body) || !Array.isArray(body.input)) return body;
+    const input = body.input.map((item: unknown, index) => {
+      const id = itemReference.safeParse(item).data?.id;
+      if (id === undefined) return item;
+      const result = id.startsWith('msg_') && findRecord(this.cairn, id.replace('msg_', 'resp_'))?.result;
+      if (result) return { role: 'assistant', content: result.pieces.join('') };
+      const message = `No stored, finished answer of this project has the id '${id}'. Send its text instead.`;
+      throw new ApiError(404, 'item_not_found', message, `input[${index}].id`);
+    });
+    return { ...body, input };
   }
 
   private willStore({ store, background }: CreateRequest): boolean {

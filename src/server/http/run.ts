@@ -3,6 +3,7 @@ import type { AgentEvent, DoneEvent, Usage } from '../../protocol/events.ts';
 import type { UserMessage } from '../../protocol/messages.ts';
 import type { Session } from '../../runtime/api/index.ts';
 import { AnswerText } from '../answer-text.ts';
+import { StopSequences } from './stop-sequences.ts';
 
 /** Tokens cannot be counted while text streams, so a client's limit is held to by length. */
 const CHARACTERS_PER_TOKEN = 4;
@@ -19,6 +20,8 @@ export interface RunSettings {
   /** Whether text goes out as it arrives. Otherwise each reply waits until no retry can replace it. */
   stream: boolean;
   maxTokens?: number;
+  /** Each reply's text is cut at the first of these. The agent's work goes on. */
+  stop?: string[];
   /** Called while the session is still open. */
   onEnd?(ending: Ending, pieces: readonly string[]): void;
 }
@@ -33,6 +36,7 @@ export class Run {
   private readonly answer = new AnswerText();
   private readonly usage: Usage = { input: 0, output: 0, cached: 0 };
   private readonly progress = new EventEmitter().setMaxListeners(0);
+  private readonly stops: StopSequences;
   private held = '';
   private room: number;
   private over = false;
@@ -40,6 +44,7 @@ export class Run {
   constructor(session: Session, prompt: UserMessage, settings: RunSettings) {
     this.session = session;
     this.settings = settings;
+    this.stops = new StopSequences(settings.stop);
     this.room = (settings.maxTokens ?? Number.POSITIVE_INFINITY) * CHARACTERS_PER_TOKEN;
     session.subscribe((event) => this.hear(event));
     this.ended = session.finish({ type: 'prompt', message: prompt }).then((done) => this.end(done));
@@ -66,10 +71,11 @@ export class Run {
     if (event.type === 'usage') this.endReply(event.cut);
     if (event.type === 'retry') {
       this.held = '';
+      this.stops.end();
       this.answer.retry();
     }
     if (event.type !== 'text') return;
-    this.held += event.delta;
+    this.held += this.stops.add(event.delta);
     if (this.settings.stream || this.held.length > this.room) this.release();
   }
 
@@ -85,6 +91,7 @@ export class Run {
   }
 
   private endReply(cut?: boolean): void {
+    if (!cut) this.held += this.stops.end();
     this.release();
     this.answer.endReply(cut);
   }
@@ -98,7 +105,7 @@ export class Run {
   private async end(done: DoneEvent): Promise<Ending> {
     this.endReply();
     // Neither API has a field for a step limit or failing checks, and the client must not miss them.
-    if (done.error && done.reason !== 'failed') this.hear({ type: 'text', delta: `[${done.error}]` });
+    if (done.error && done.reason !== 'failed') this.held = `[${done.error}]`;
     this.endReply();
     const ending = { status: this.statusOf(done), error: done.error, text: this.pieces.join(''), usage: this.usage };
     this.settings.onEnd?.(ending, this.pieces);
