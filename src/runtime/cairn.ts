@@ -170,7 +170,7 @@ export class LiveCairn extends ProjectServices implements Cairn {
     }
   }
 
-  private reload(): void {
+  reload(): void {
     for (const project of this.projects.values()) project.reload();
   }
 }

@@ -20,10 +20,11 @@ export async function connect(p, toAgent, fromAgent, clientCapabilities = {}) {
       return { outcome: { outcome: 'selected', optionId } };
     })
     .connect(ndJsonStream(Writable.toWeb(toAgent), Readable.toWeb(fromAgent)));
-  await agent.request('initialize', { protocolVersion: 1, clientCapabilities });
+  const { authMethods } = await agent.request('initialize', { protocolVersion: 1, clientCapabilities });
   const of = (kind) => editor.updates.filter(({ sessionUpdate }) => sessionUpdate === kind);
   return Object.assign(editor, {
     agent,
+    authMethods,
     of,
     text: (kind = 'agent_message_chunk') => of(kind).reduce((text, { content }) => text + (content.text ?? ''), ''),
     /** Each call as the editor would now show it. */

@@ -53,6 +53,8 @@ export interface Cairn extends CairnServices {
   saveSetting(key: string[], value: unknown): void;
   /** An undefined key removes the saved one. */
   saveKey(provider: string, key: string | undefined): void;
+  /** Reads the settings and keys again, after another process has changed them. */
+  reload(): void;
   /** Loads what it takes to find, try and save a provider. */
   providerSetup(): Promise<ProviderSetup>;
   /** An image file's bytes as an attachment, shrunk to what models accept. Rejects when they are no image. */

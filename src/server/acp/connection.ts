@@ -3,6 +3,7 @@ import {
   type AgentApp,
   type AgentCapabilities,
   agent,
+  type LoadSessionResponse,
   ndJsonStream,
   PROTOCOL_VERSION,
   RequestError,
@@ -10,9 +11,9 @@ import {
 import manifest from '../../../package.json' with { type: 'json' };
 import { webStream } from '../../platform/http/web-stream.ts';
 import { messageOf, UsageError } from '../../protocol/errors.ts';
-import { MODES } from '../../protocol/modes.ts';
 import type { CairnOptions } from '../../runtime/api/index.ts';
 import type { EditorLink } from './link.ts';
+import { authMethods } from './sign-in.ts';
 import type { Thread } from './thread.ts';
 import { Threads } from './threads.ts';
 
@@ -23,7 +24,7 @@ const CAPABILITIES: AgentCapabilities = {
   loadSession: true,
   promptCapabilities: { image: true, embeddedContext: true },
   mcpCapabilities: { http: true, sse: true },
-  sessionCapabilities: { list: {}, close: {} },
+  sessionCapabilities: { list: {}, close: {}, additionalDirectories: {} },
 };
 
 /** The SDK would put "Internal error" in place of the message, which is what an editor shows. */
@@ -36,10 +37,11 @@ async function explained<Result>(work: () => Result | Promise<Result>): Promise<
   }
 }
 
-function opened(thread: Thread): Pick<Thread, 'modes'> {
+async function opened(thread: Thread): Promise<LoadSessionResponse> {
+  const configOptions = await thread.openPickers();
   // An editor drops updates that come before the reply that names the session.
   setImmediate(() => void thread.announceCommands());
-  return { modes: thread.modes };
+  return { modes: thread.modes, configOptions };
 }
 
 function handlers(threads: Threads): AgentApp {
@@ -48,12 +50,14 @@ function handlers(threads: Threads): AgentApp {
     .onRequest('initialize', ({ params }) => {
       forms = Boolean(params.clientCapabilities?.elicitation?.form);
       const agentInfo = { name: 'cairn', title: 'Cairn', version: manifest.version };
-      return { protocolVersion: PROTOCOL_VERSION, agentInfo, agentCapabilities: CAPABILITIES, authMethods: [] };
+      const methods = authMethods(Boolean(params.clientCapabilities?.auth?.terminal));
+      return { protocolVersion: PROTOCOL_VERSION, agentInfo, agentCapabilities: CAPABILITIES, authMethods: methods };
     })
+    .onRequest('authenticate', () => explained(() => threads.signIn()))
     .onRequest('session/new', ({ params, client }) =>
       explained(async () => {
         const thread = await threads.start(params, { client, forms });
-        return { sessionId: thread.id, ...opened(thread) };
+        return { sessionId: thread.id, ...(await opened(thread)) };
       }),
     )
     .onRequest('session/load', ({ params, client }) =>
@@ -61,14 +65,17 @@ function handlers(threads: Threads): AgentApp {
     )
     .onRequest('session/list', ({ params }) => explained(() => threads.list(params)))
     .onRequest('session/close', ({ params }) => threads.close(params.sessionId))
-    .onRequest('session/set_mode', ({ params: { sessionId, modeId } }) => {
-      const mode = MODES.find((known) => known === modeId);
-      if (!mode)
-        throw new RequestError(INVALID_PARAMS, `"${modeId}" is not a mode. The modes are: ${MODES.join(', ')}.`);
-      threads.get(sessionId).setMode(mode);
-    })
+    .onRequest('session/set_mode', ({ params: { sessionId, modeId } }) =>
+      explained(async () => void (await threads.get(sessionId).pick('mode', modeId))),
+    )
+    .onRequest('session/set_config_option', ({ params: { sessionId, configId, value } }) =>
+      explained(async () => ({ configOptions: await threads.get(sessionId).pick(configId, value) })),
+    )
     .onRequest('session/prompt', ({ params }) =>
-      explained(async () => ({ stopReason: await threads.get(params.sessionId).prompt(params.prompt) })),
+      explained(async () => {
+        const thread = threads.get(params.sessionId);
+        return { stopReason: await thread.prompt(params.prompt), usage: thread.usage };
+      }),
     )
     .onNotification('session/cancel', ({ params }) => threads.cancel(params.sessionId));
 }

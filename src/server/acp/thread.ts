@@ -1,17 +1,28 @@
-import type { ContentBlock, SessionModeState, SessionUpdate, StopReason } from '@agentclientprotocol/sdk';
+import { setTimeout as delay } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import type {
+  ContentBlock,
+  SessionConfigOption,
+  SessionModeState,
+  SessionUpdate,
+  StopReason,
+} from '@agentclientprotocol/sdk';
 import { parseCommandLine } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import type { AgentEvent } from '../../protocol/events.ts';
 import type { Input } from '../../protocol/inputs.ts';
-import { MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
 import type { Cairn, CommandOutcome, Session } from '../../runtime/api/index.ts';
 import { CallView } from './call-view.ts';
 import { Feed } from './feed.ts';
+import { modesOf, pick, pickersOf } from './pickers.ts';
 import { type Prompt, readPrompt } from './prompt.ts';
 import { askEditor, type Editor } from './questions.ts';
 import { replay } from './replay.ts';
+import { requireKey } from './sign-in.ts';
 import { availableCommands, showResult } from './slash.ts';
+
+const LISTING_WAIT_MS = 1000;
 
 export interface ThreadParts {
   id: string;
@@ -31,6 +42,9 @@ export class Thread {
   private queue: Promise<unknown> = Promise.resolve();
   private question?: AbortController;
   private welcomed = false;
+  private models: string[] = [];
+  /** As the editor last heard of them. */
+  private pickers?: SessionConfigOption[];
   private readonly openedUntrusted: boolean;
 
   constructor(parts: ThreadParts, session: Session) {
@@ -47,16 +61,26 @@ export class Thread {
   }
 
   get modes(): SessionModeState {
-    const availableModes = MODES.map((id) => ({
-      id,
-      name: id.charAt(0).toUpperCase() + id.slice(1),
-      description: MODE_SUMMARIES[id],
-    }));
-    return { currentModeId: this.session.mode, availableModes };
+    return modesOf(this.session);
   }
 
-  setMode(mode: Mode): void {
-    this.session.send({ type: 'set_mode', mode });
+  /** Of the whole session so far, as the protocol has it. The input includes what was cached. */
+  get usage(): Record<'inputTokens' | 'outputTokens' | 'cachedReadTokens' | 'totalTokens', number> {
+    const { input, output, cached } = this.session.status.totals;
+    return { inputTokens: input, outputTokens: output, cachedReadTokens: cached, totalTokens: input + output };
+  }
+
+  /** What the editor is about to be told in a reply. A provider that is slow to list its models is not waited for. */
+  async openPickers(): Promise<SessionConfigOption[]> {
+    await Promise.race([this.listModels(), delay(LISTING_WAIT_MS, undefined, { ref: false })]);
+    this.pickers = pickersOf(this.session, this.models);
+    return this.pickers;
+  }
+
+  async pick(id: string, value: string | boolean): Promise<SessionConfigOption[]> {
+    await pick(this.session, id, value);
+    this.pickers = pickersOf(this.session, this.models);
+    return this.pickers;
   }
 
   replay(): void {
@@ -107,6 +131,8 @@ export class Thread {
     this.session = session;
     session.subscribe((event) => {
       this.feed.hear(event);
+      if (event.type === 'status') this.showPickers();
+      if (event.type === 'usage') void this.showUsage();
       if (event.type === 'answered') this.question?.abort();
       if (event.type === 'approval') void this.approve(event);
     });
@@ -126,6 +152,7 @@ export class Thread {
     this.adopt(next);
     this.feed.hear({ type: 'mode', mode: next.mode });
     this.feed.showPlan(next.status.todos);
+    this.showPickers();
   }
 
   /** An editor shows nothing for a session that it has not been told of, so this waits for the first prompt. */
@@ -191,6 +218,8 @@ export class Thread {
 
   private async turn(input: Input, signal: AbortSignal): Promise<StopReason> {
     const { session } = this;
+    requireKey(this.parts.cairn, session);
+    if (this.models.length === 0) void this.listModels();
     await session.checkReady();
     signal.throwIfAborted();
     const { reason, error } = await session.finish(input);
@@ -204,11 +233,30 @@ export class Thread {
   /** What a turn or a command may have changed: the title, the context used and the commands. */
   private async showStanding(): Promise<void> {
     const { stored } = this.session;
-    const { totals } = this.session.status;
     if (stored.info.title) this.send({ sessionUpdate: 'session_info_update', title: stored.info.title });
-    const size = totals.context > 0 && (await this.session.contextWindow());
+    if (this.session.status.totals.context > 0) await this.showUsage();
+    this.showPickers();
+    void this.announceCommands();
+  }
+
+  private async listModels(): Promise<void> {
+    const listing = await this.parts.cairn.models().catch(() => undefined);
+    this.models = listing?.items.map(({ id }) => id) ?? [];
+    this.showPickers();
+  }
+
+  private showPickers(): void {
+    const configOptions = this.pickers && pickersOf(this.session, this.models);
+    if (!configOptions || isDeepStrictEqual(configOptions, this.pickers)) return;
+    this.pickers = configOptions;
+    this.send({ sessionUpdate: 'config_option_update', configOptions });
+  }
+
+  /** After each request too, so that a turn that fails or is killed has still told its cost. */
+  private async showUsage(): Promise<void> {
+    const size = await this.session.contextWindow().catch(() => undefined);
+    const { totals } = this.session.status;
     const cost = totals.cost === undefined ? undefined : { amount: totals.cost, currency: 'USD' };
     if (size) this.send({ sessionUpdate: 'usage_update', used: totals.context, size, cost });
-    void this.announceCommands();
   }
 }

@@ -8,9 +8,11 @@ import {
   RequestError,
 } from '@agentclientprotocol/sdk';
 import { UsageError } from '../../protocol/errors.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
 import type { Cairn, CairnOptions, Session } from '../../runtime/api/index.ts';
 import { createCairn } from '../../runtime/api/index.ts';
 import type { Editor } from './questions.ts';
+import { requireKey } from './sign-in.ts';
 import { Thread } from './thread.ts';
 
 const PAGE = 100;
@@ -50,17 +52,18 @@ export class Threads {
 
   async start(request: NewSessionRequest, editor: Editor): Promise<Thread> {
     const cairn = await this.cairnFor(request.cwd);
-    const session = cairn.start();
+    const session = cairn.start(this.optionsFor(request));
     return this.keep(cairn, { ...request, sessionId: session.id }, editor, session);
   }
 
   async load(request: LoadSessionRequest, editor: Editor): Promise<Thread> {
     await this.close(request.sessionId);
     const cairn = await this.cairnFor(request.cwd);
+    const options = this.optionsFor(request);
     const current = cairn.sessions.successorOf(request.sessionId);
     // After `/new` or `/clear` a thread stands for a draft, which is not saved until its first message.
     if (current !== request.sessionId && !isSaved(cairn, current)) {
-      const draft = cairn.start();
+      const draft = cairn.start(options);
       cairn.sessions.setSuccessor(request.sessionId, draft.id);
       return this.keep(cairn, request, editor, draft);
     }
@@ -68,7 +71,7 @@ export class Threads {
     if (project !== cairn.project.id)
       throw new UsageError(`Session ${id} belongs to ${cwd}. Open that folder to load it.`);
     const inUse = cairn.sessions.inUse(id);
-    const session = inUse ? cairn.fork(id) : cairn.resume(id);
+    const session = inUse ? cairn.fork(id, undefined, options) : cairn.resume(id, options);
     const thread = this.keep(cairn, request, editor, session);
     thread.replay();
     if (inUse) thread.feed.notice(`This session is open elsewhere, so you are in a fork of it, ${session.id}.`);
@@ -91,6 +94,18 @@ export class Threads {
     return { sessions, nextCursor: page.length === PAGE ? String(offset + PAGE) : undefined };
   }
 
+  /** Throws unless a new thread would have a model, and a key for it. */
+  async signIn(): Promise<void> {
+    for (const cairn of this.cairns.values()) (await cairn).reload();
+    const cairn = await this.cairnFor([...this.cairns.keys()].at(-1) ?? this.options.cwd ?? '.');
+    const session = cairn.start({ save: false, context: false });
+    try {
+      requireKey(cairn, session);
+    } finally {
+      await session.close();
+    }
+  }
+
   cancel(id: string): void {
     this.open.get(id)?.cancel();
   }
@@ -104,6 +119,10 @@ export class Threads {
   async closeAll(): Promise<void> {
     await Promise.all([...this.open.keys()].map((id) => this.close(id)));
     await Promise.allSettled([...this.cairns.values()].map(async (cairn) => (await cairn).close()));
+  }
+
+  private optionsFor({ additionalDirectories = [] }: NewSessionRequest | LoadSessionRequest): SessionOptions {
+    return { addDirs: [...(this.options.defaults?.addDirs ?? []), ...additionalDirectories.map(absolute)] };
   }
 
   private cairnFor(folder: string): Promise<Cairn> {

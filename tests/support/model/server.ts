@@ -26,7 +26,7 @@ function sendStream(response, reply, [opening, rest]) {
  * (or `always`), and "Done." once there is none. A reply is one of:
  *
  * - a string;
- * - `{text?, reasoning?, calls?: [[name, args, id?]], usage?: {input?, output?, cached?}, hang?, drop?}`,
+ * - `{text?, reasoning?, calls?: [[name, args, id?]], usage?: {input?, output?, cached?, cost?}, hang?, drop?}`,
  *   where `args` as a string is sent as it is, and `hang` and `drop` strike after the text;
  * - `{status, body?, headers?}`, or `{sse}` for a raw stream;
  * - a function of the request, possibly async, that returns one of these.

@@ -23,6 +23,7 @@ function chat({ model, text, reasoning, calls, usage }) {
     prompt_tokens: usage.input,
     completion_tokens: usage.output,
     prompt_tokens_details: { cached_tokens: usage.cached },
+    cost: usage.cost,
   };
   const finish = chunk({}, calls.length ? 'tool_calls' : 'stop');
   return [opening, [...callChunks, finish, { model, choices: [], usage: counts }, '[DONE]']];
