@@ -14,6 +14,8 @@ export interface UserPaths {
   checkpoints: string;
   /** Holds each session's output that was too long to send. */
   output: string;
+  /** Holds the records and logs of jobs that outlive Cairn. */
+  jobs: string;
 }
 
 export function homeOf(env: Environment): string {
@@ -39,5 +41,6 @@ export function userPaths(env: Environment): UserPaths {
     database: path.join(data, 'cairn.db'),
     checkpoints: path.join(data, 'checkpoints.db'),
     output: path.join(data, 'output'),
+    jobs: path.join(data, 'jobs'),
   };
 }

@@ -41,29 +41,44 @@ export function createGate({ workspace, rules, own = { folders: [], credentials:
 }
 
 async function judge(tool: string, touches: Touches, mode: Mode, policy: Policy): Promise<Judgement> {
-  const { reads = [], lists = [], writes = [], command, url, stored, external } = touches;
+  const { reads = [], lists = [], writes = [], url, stored, external, kept } = touches;
   const namesTool = (rule: Rule): boolean => rule.kind === 'tool' && matchesWildcard(rule.pattern, tool);
   const rule = policy.deny.find(namesTool);
   if (rule) return { readOnly: false, objections: [denied(rule, `the ${tool} tool`)] };
 
   const call = { tool, mode, toolAllowed: policy.allow.some(namesTool) };
-  const shell =
-    command === undefined
-      ? { readOnly: true, objections: [] }
-      : await (await import('./shell/judge-command.ts')).judgeCommand(command, call, policy, touches.cwd);
+  const shell = await judgeShell(touches, call, policy);
   const objections = [
     ...shell.objections,
     ...(await Promise.all(writes.map((path) => judgeWrite(path, call, policy)))),
     ...reads.map((path) => judgeRead(path, 'contents', policy)),
     ...lists.map((path) => judgeRead(path, 'names', policy)),
     url === undefined ? undefined : judgeUrl(url, call, policy),
+    kept ? judgeKept(call, policy) : undefined,
     stored ? judgeStored(call) : undefined,
     external && judgeExternal(external.readOnly, call),
   ];
   return {
-    readOnly: shell.readOnly && writes.length === 0 && !stored && (external?.readOnly ?? true),
+    readOnly: shell.readOnly && writes.length === 0 && !stored && !kept && (external?.readOnly ?? true),
     objections: objections.filter((objection) => objection !== undefined),
   };
+}
+
+async function judgeShell({ command, cwd, typed }: Touches, call: Call, policy: Policy): Promise<Judgement> {
+  if (command === undefined) return { readOnly: true, objections: [] };
+  return typed !== undefined
+    ? (await import('./shell/judge-input.ts')).judgeInput({ line: command, added: typed }, call, policy, cwd)
+    : (await import('./shell/judge-command.ts')).judgeCommand(command, call, policy, cwd);
+}
+
+/** No rule answers this: one for a command was not written with its outliving Cairn in mind. */
+function judgeKept({ mode }: Call, { workspace }: Policy): Objection | undefined {
+  if (workspace.sandboxed())
+    return { verdict: 'refuse', reason: 'The sandbox ends with Cairn, so no job can be kept. Use background alone.' };
+  if (mode === 'plan') return refusedInPlan('A kept job would run on after Cairn exits.');
+  if (mode === 'auto') return undefined;
+  const reason = 'It is kept running after Cairn exits, until `cairn jobs stop` ends it.';
+  return { verdict: 'ask', title: 'Run this command, and keep it running?', reason, rules: [] };
 }
 
 /** Any refusal wins. Of several questions the gravest is put: one that no rule may answer. */

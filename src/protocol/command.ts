@@ -35,7 +35,7 @@ export interface CommandResult {
   /** A picker; headless lists the choices. */
   choices?: Choices;
   /** A screen of the full-screen app. Commands return it only when `interactive`. */
-  view?: 'sessions' | 'setup';
+  view?: 'sessions' | 'setup' | 'jobs';
   /** The review screen, on these changes. Only when `interactive`, too. */
   review?: 'turn' | 'session' | 'branch';
   /** Text for the composer. */

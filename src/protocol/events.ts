@@ -112,9 +112,25 @@ export interface Operation {
 export interface ShellRun {
   command: string;
   output: string;
-  /** Absent when it was stopped. */
+  /** Absent when it was stopped, or runs on as a `job`. */
   exitCode?: number;
+  job?: string;
   ms: number;
+}
+
+/** A command that runs on while the conversation does. */
+export interface JobInfo {
+  id: string;
+  command: string;
+  /** `failed` is any ending but exit code 0 and being stopped. */
+  state: 'running' | 'done' | 'failed' | 'stopped';
+  /** Such as `is running` or `ended with exit code 2`. */
+  summary: string;
+  exitCode?: number;
+  /** It has a terminal, and so takes input. */
+  tty: boolean;
+  /** For one that outlives Cairn, its id in `cairn jobs`. */
+  keptAs?: string;
 }
 
 export type RecordedEvent = NoticeEvent | ChangesEvent | ChecksEvent;
@@ -148,6 +164,8 @@ type OwnEvent =
   | { type: 'shell_start'; id: string; command: string }
   | { type: 'shell_output'; id: string; delta: string }
   | ({ type: 'shell_result'; id: string } & ShellRun)
+  /** A job has started or ended. */
+  | { type: 'job'; job: JobInfo }
   /** A slash command's answer. */
   | { type: 'display'; display: Display }
   /** One question is open at a time, until its `answered`. `operationId` is there when a command asks, not the turn. */

@@ -23,11 +23,23 @@ export interface Touches {
   command?: string;
   /** The folder that `command` runs in, when that is not the root. */
   cwd?: string;
+  /** Set when `command` is a line typed into a running program: the part of it that this call adds. */
+  typed?: string;
+  /** `command` runs on after Cairn has exited. */
+  kept?: boolean;
   url?: string;
   /** Changes stored data that has no path here. Counts as a file change in the workspace. */
   stored?: boolean;
   /** Runs on another program's side, which says whether it only reads. */
   external?: { readOnly: boolean };
+}
+
+/** One of the calls that another stands for. */
+export interface CallPart {
+  name: string;
+  args: unknown;
+  subject: string;
+  touches: Touches;
 }
 
 export interface ToolResult {
@@ -116,7 +128,7 @@ export interface Tool<Args = unknown> {
   /** Without it, a call may do anything: it asks as a command does, and undo covers it. */
   touches?(args: Args): Touches;
   /** Other tools' calls that this one stands for. Rules, hooks and profiles judge each as if it had been made. */
-  standsFor?(args: Args): Array<{ name: string; args: unknown; subject: string; touches: Touches }>;
+  standsFor?(args: Args): CallPart[] | undefined;
   /** Runs alone and in order even though `touches` names no change: it puts its own through the gate. */
   exclusive?(args: Args): boolean;
   /** What the approval dialog shows. If it throws, the call fails without asking. */

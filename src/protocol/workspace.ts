@@ -7,6 +7,21 @@ export interface Pipes {
   withhold(value: string): boolean;
 }
 
+/** Cairn's end of a pseudo-terminal. */
+export interface TerminalLink {
+  write(keys: string): void;
+  /** Holds the output back, and so in time the program, until `resume`. */
+  pause(): void;
+  resume(): void;
+}
+
+/** For a program that is typed into. Whoever reads its output must answer status requests, as a terminal does. */
+export interface TerminalOptions {
+  columns: number;
+  rows: number;
+  connect(link: TerminalLink): void;
+}
+
 export interface CommandOptions {
   signal: AbortSignal;
   timeoutMs?: number;
@@ -14,6 +29,8 @@ export interface CommandOptions {
   cwd?: string;
   /** Hands over its stdin and stdout, and leaves only stderr for the outcome. */
   pipes?: Pipes;
+  /** Runs it in a pseudo-terminal. Its output goes only to `onData`. */
+  terminal?: TerminalOptions;
   /** Both streams as they arrive, thinned so that a flood cannot swamp a front end. */
   onOutput?: (text: string) => void;
   /** Both streams as they arrive, whole. */

@@ -7,7 +7,7 @@ import { openEnvironment } from '../features/environment/index.ts';
 import { openExport } from '../features/export/index.ts';
 import { openHooks } from '../features/hooks/index.ts';
 import { openInstructions } from '../features/instructions/index.ts';
-import { openJobs } from '../features/jobs/index.ts';
+import { type JobsFeature, openJobs } from '../features/jobs/index.ts';
 import { type LessonsFeature, openLessons } from '../features/lessons/index.ts';
 import { type McpFeature, openMcp, type ProjectServers } from '../features/mcp/index.ts';
 import { openMemory } from '../features/memory/index.ts';
@@ -34,6 +34,7 @@ export interface Features {
   lessons: LessonsFeature;
   mcp: McpFeature;
   undo: Undo;
+  jobs: JobsFeature;
   copies: Copies;
   review: ReviewFeature;
 }
@@ -47,6 +48,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
   const lessons = openLessons(context);
   const mcp = openMcp(context, servers);
   const undo = openUndo(context);
+  const jobs = openJobs(context);
   const copies = openCopies(context);
   const review = openReview(context, undo.parts);
   const all = [
@@ -68,7 +70,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     copies,
     review,
     openShellHelp(context),
-    openJobs(context),
+    jobs,
     openSubAgents(context),
     mcp,
     // Outside hooks, so that it sees a file as a formatter has left it.
@@ -77,5 +79,5 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     undo,
     openHooks(context),
   ];
-  return { all, skills, lessons, mcp, undo, copies, review };
+  return { all, skills, lessons, mcp, undo, jobs, copies, review };
 }

@@ -28,6 +28,7 @@ import type {
   RequestPreview,
   Review,
   RulesImport,
+  SessionJobs,
   SkillInfo,
 } from './api/services.ts';
 import type { CommandOptions, CommandOutcome, Session, TurnResult } from './api/session.ts';
@@ -137,10 +138,15 @@ export class LiveSession implements Session {
     return this.statusFeed.current;
   }
 
+  get jobs(): SessionJobs {
+    return this.features.jobs.api;
+  }
+
   send(input: Input): void {
     if (this.closing && input.type !== 'answer') return;
     if (input.type === 'command') void this.sendCommand(input.line);
-    else if (input.type === 'shell') void runShellCommand(input.command, this.workspace, this.agent);
+    else if (input.type === 'shell')
+      void runShellCommand(input.command, this.project.env, this.features.jobs.foreground, this.agent);
     else this.agent.send(input);
   }
 

@@ -23,6 +23,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import('./commands/sessions.ts'),
   },
   stats: { summary: 'show tokens and cost by day and model', load: () => import('./commands/stats.ts') },
+  jobs: { summary: 'list and stop the jobs that outlive Cairn', load: () => import('./commands/jobs.ts') },
   tools: { summary: 'list the tools that the model has', load: () => import('./commands/tools.ts') },
   agents: { summary: 'list the agent profiles', load: () => import('./commands/agents.ts') },
   skills: { summary: 'list the skills', load: () => import('./commands/skills.ts') },
@@ -36,6 +37,6 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     summary: 'serve the agent to an editor, over the Agent Client Protocol',
     load: () => import('./commands/acp.ts'),
   },
-  shell: { summary: 'print the shell hooks that cairn fix needs', load: () => import('./commands/shell.ts') },
-  completion: { summary: 'print shell completion', load: () => import('./commands/completion.ts') },
+  shell: { summary: 'print the shell hooks that cairn fix needs', load: () => import('./shell/shell-command.ts') },
+  completion: { summary: 'print shell completion', load: () => import('./shell/completion-command.ts') },
 };

@@ -23,6 +23,7 @@ const OTHER_NAMES: Record<string, string[]> = {
     'executebash',
     'terminal',
   ],
+  job: ['jobs', 'writestdin', 'bashoutput', 'killshell', 'killbash'],
   fetch: ['webfetch'],
   web_search: ['websearch', 'googlewebsearch'],
   todo: ['todowrite', 'writetodos', 'updateplan'],
@@ -67,6 +68,7 @@ export function meantCall(
   const name = isTool(written) ? written : ownToolName(written);
   const input = name === 'bash' && isTool('apply_patch') && patchInCommand(args);
   if (input) return { name: 'apply_patch', args: { input } };
+  if (name === 'job' && /^kill/i.test(written)) return { name, args: { ...args, action: 'stop' } };
   const { command, ...rest } = args;
   const editing = !isTool(name) && EDITOR.test(name) && EDITOR_COMMANDS.get(String(command));
   return editing ? { name: editing, args: rest } : { name };

@@ -125,7 +125,7 @@ export class Dispatcher {
     const args = tool.locate?.(written, this.parts.workspace) ?? written;
     const touches = tool.touches?.(args) ?? ANYTHING;
     const subject = tool.subject?.(args, this.parts.workspace) ?? '';
-    const parts = tool.standsFor?.(args).map((part) => ({ ...part, id, readOnly: false }));
+    const parts = tool.standsFor?.(args)?.map((part) => ({ ...part, id, readOnly: false }));
     const withheld = parts?.find((part) => !this.tools.has(part.name));
     if (withheld)
       throw new RefusedError(`For ${withheld.subject}, this needs the ${withheld.name} tool, which is withheld here.`);

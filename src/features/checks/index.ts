@@ -57,6 +57,7 @@ export function openChecks(context: FeatureContext<ChecksSettings>): Extension {
     afterTurn: () => (hadJobs ? undefined : checker?.settle()),
     close: () => (hadJobs ? checker?.settle() : undefined),
     onEvent(event) {
+      hadJobs ||= event.type === 'job';
       if (event.type === 'files_changed' && event.paths.length > 0) checker?.filesChanged();
     },
     commands: bindCommands(checkCommands, { feature: context, checker: load }),

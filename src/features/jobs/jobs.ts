@@ -1,102 +1,147 @@
-import { setTimeout as delay } from 'node:timers/promises';
-import { OutputCap } from '../../platform/process/output-cap.ts';
-import { CairnError, messageOf } from '../../protocol/errors.ts';
-import type { CommandOutcome, Workspace } from '../../protocol/workspace.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import type { OutputCollector } from '../../protocol/output.ts';
+import { shorten } from '../../protocol/wording.ts';
+import type { CommandOptions, Workspace } from '../../protocol/workspace.ts';
+import { Job, type JobParts, type JobProcess } from './job.ts';
+import { pipeOutput } from './output.ts';
 
 const MAX_RUNNING = 8;
-const MAX_KEPT = 32;
-const MAX_UNREAD_BYTES = 20_000;
+const MAX_ENDED = 32;
 
 /** Keeps the job alive, and so stoppable, for as long as anything that it started with `&`. */
 const AWAIT_CHILDREN = 'trap wait EXIT; ';
 
-/** A command that runs on while the conversation does. */
-export class Job {
-  readonly id: string;
-  readonly command: string;
-  /** Never rejects. */
-  readonly ended: Promise<void>;
-  /** Absent while it runs. */
-  outcome?: Omit<CommandOutcome, 'output'>;
-  readonly #abort = new AbortController();
-  #unread = new OutputCap(MAX_UNREAD_BYTES);
+type Start = (onData: (chunk: Buffer) => void) => JobProcess;
 
-  constructor(id: string, command: string, workspace: Workspace, cwd?: string) {
-    this.id = id;
-    this.command = command;
-    const onData = (chunk: Buffer): void => this.#unread.add(chunk);
-    this.ended = workspace.run(AWAIT_CHILDREN + command, { signal: this.#abort.signal, cwd, onData }).then(
-      ({ ended, exitCode }) => {
-        this.outcome = { ended, exitCode };
-      },
-      (error: unknown) => {
-        onData(Buffer.from(messageOf(error)));
-        this.outcome = { ended: 'signal' };
-      },
-    );
-  }
-
-  /** What it has printed since the last call. */
-  takeOutput(): string {
-    const text = this.#unread.text();
-    this.#unread = new OutputCap(MAX_UNREAD_BYTES);
-    return text;
-  }
-
-  /** Waits for its end, but no longer than this. */
-  async linger(ms: number, signal: AbortSignal): Promise<void> {
-    await Promise.race([this.ended, delay(ms, undefined, { signal, ref: false }).catch(() => {})]);
-  }
-
-  stop(): Promise<void> {
-    this.#abort.abort();
-    return this.ended;
-  }
+export interface JobsParts {
+  workspace: Workspace;
+  /** Where a job that outlives Cairn is recorded, and the variables that it gets. */
+  kept: { folder: string; env: NodeJS.ProcessEnv };
+  collector(): OutputCollector;
+  mask(text: string): string;
+  /** Told when a job starts, and when it ends. */
+  onChange(job: Job): void;
 }
 
-/** The background jobs of one conversation. */
+/** A command on one line, short enough for a list. */
+export function briefly(command: string): string {
+  return shorten(command.replace(/\s+/g, ' ').trim(), 80);
+}
+
+export function describeJobs(jobs: readonly Job[]): string {
+  return jobs
+    .map(
+      ({ info: { id, command, summary, tty, keptAs } }) =>
+        `Job ${id}${tty ? ' (tty)' : ''}${keptAs ? ` (kept as ${keptAs})` : ''} ${summary}: ${briefly(command)}`,
+    )
+    .join('\n');
+}
+
+/** The jobs of one conversation. */
 export class Jobs {
-  readonly #workspace: Workspace;
-  readonly #onChange: () => void;
+  readonly #parts: JobsParts;
   #jobs: Job[] = [];
   #started = 0;
 
-  /** `onChange` is told when a job starts or ends. */
-  constructor(workspace: Workspace, onChange: () => void) {
-    this.#workspace = workspace;
-    this.#onChange = onChange;
+  constructor(parts: JobsParts) {
+    this.#parts = parts;
+  }
+
+  get all(): readonly Job[] {
+    return this.#jobs;
   }
 
   get running(): Job[] {
-    return this.#jobs.filter((job) => !job.outcome);
+    return this.#jobs.filter((job) => !job.ending);
   }
 
-  start(command: string, cwd?: string): Job {
+  start(command: string, cwd: string): Job {
+    return this.add(command, cwd, this.#run(AWAIT_CHILDREN + command, { cwd }));
+  }
+
+  async startInTerminal(command: string, cwd: string): Promise<Job> {
+    const { TerminalOutput } = await import('./terminal-output.ts');
+    let terminal: CommandOptions['terminal'];
+    const openOutput: JobParts['openOutput'] = (send) => {
+      const output = new TerminalOutput(send);
+      terminal = output.options;
+      return output;
+    };
+    return this.add(command, cwd, (onData) => this.#run(command, { cwd, terminal })(onData), openOutput);
+  }
+
+  async startKept(command: string, cwd: string): Promise<Job> {
+    const { prepareKept } = await import('./kept.ts');
+    const { kept, mask } = this.#parts;
+    const start = await prepareKept({ ...kept, script: AWAIT_CHILDREN + command, command: mask(command), cwd });
+    return this.add(command, cwd, start);
+  }
+
+  add(command: string, cwd: string, start: Start, openOutput: JobParts['openOutput'] = pipeOutput): Job {
+    const { collector, mask } = this.#parts;
     if (this.running.length >= MAX_RUNNING)
       throw new CairnError(
         `${MAX_RUNNING} jobs are running, which is the limit. Stop one first.\n${describeJobs(this.running)}`,
       );
-    const job = new Job(String(++this.#started), command, this.#workspace, cwd);
-    this.#jobs = [...this.#jobs.filter((old) => !old.outcome || Number(old.id) > this.#started - MAX_KEPT), job];
-    void job.ended.then(this.#onChange);
-    this.#onChange();
+    const job = new Job(
+      String(++this.#started),
+      { command: mask(command), cwd, unread: collector(), openOutput },
+      start,
+    );
+    for (const old of this.#jobs.filter(({ ending }) => ending).slice(0, -MAX_ENDED)) this.#forget(old);
+    this.#follow(job);
     return job;
   }
 
-  get(id: string): Job {
-    const job = this.#jobs.find((candidate) => candidate.id === id);
+  /** With their numbers, which the conversation may have used. */
+  takeOver(other: Jobs): void {
+    this.#started = other.#started;
+    for (const job of other.#jobs.splice(0)) {
+      if (job.ending) this.#jobs.push(job);
+      else this.#follow(job);
+    }
+  }
+
+  find(id: string | undefined): Job | undefined {
+    return this.#jobs.find((job) => job.id === id || (id !== undefined && job.kept?.id === id));
+  }
+
+  get(id: string | undefined): Job {
+    const job = this.find(id);
     if (job) return job;
-    const known = this.#jobs.length
-      ? `The jobs are:\n${describeJobs(this.#jobs)}`
-      : 'Jobs end when their session is closed.';
-    throw new CairnError(`There is no job ${id}. ${known}`);
+    const known = this.#jobs.length ? `\n${describeJobs(this.#jobs)}` : ' Jobs end when their session is closed.';
+    throw new CairnError(`${id === undefined ? "Give the job's id." : `There is no job ${id}.`}${known}`);
   }
 
-  async stopAll(): Promise<void> {
-    await Promise.all(this.running.map((job) => job.stop()));
+  /** Stops all but the kept ones, and tells nobody. */
+  async close(): Promise<void> {
+    await Promise.all(
+      this.#jobs.splice(0).map(async (job) => {
+        await (job.kept ? job.kept.release() : job.stop());
+        this.#forget(job);
+      }),
+    );
   }
-}
 
-function describeJobs(jobs: Job[]): string {
-  return jobs.map(({ id, command }) => `${id}: ${command.slice(0, 100)}`).join('\n');
+  #run(script: string, options: Pick<CommandOptions, 'cwd' | 'terminal'>): Start {
+    return (onData) => {
+      const abort = new AbortController();
+      const ended = this.#parts.workspace.run(script, { ...options, signal: abort.signal, onData });
+      return { ended, stop: () => abort.abort() };
+    };
+  }
+
+  #follow(job: Job): void {
+    const tell = (): void => {
+      if (this.#jobs.includes(job)) this.#parts.onChange(job);
+    };
+    this.#jobs.push(job);
+    void job.ended.then(tell);
+    tell();
+  }
+
+  #forget(job: Job): void {
+    job.discard();
+    this.#jobs = this.#jobs.filter((other) => other !== job);
+  }
 }

@@ -10,6 +10,7 @@ export async function runShell(command: string, options: CommandOptions & ShellO
   const { signal, onOutput } = options;
   if (signal.aborted) return { ended: 'interrupt', output: '' };
   if (options.pipes) return (await import('./piped-shell.ts')).runPiped(command, options.pipes, options);
+  if (options.terminal) return (await import('./terminal-shell.ts')).runInTerminal(command, options.terminal, options);
 
   const cap = new OutputCap(MAX_OUTPUT_BYTES);
   const live = onOutput && liveOutput(onOutput);

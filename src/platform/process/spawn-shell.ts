@@ -9,7 +9,7 @@ import { type GroupLimits, type GroupOutcome, superviseGroup } from './supervise
  * Nobody can answer an editor, a pager or a password prompt. With `true`, git takes the message that it offers, as for
  * a merge, and still gives up on an empty one.
  */
-const UNATTENDED = {
+export const UNATTENDED = {
   EDITOR: 'false',
   VISUAL: 'false',
   GIT_EDITOR: 'true',

@@ -44,7 +44,7 @@ export async function runSandboxed(
     try {
       const filesystem = filesystemRules(limits, temporary, guard.paths, await runtime.defaultWritePaths());
       const wrapped = await runtime.wrap(
-        preamble(temporary, limits.hosts, options.cwd) + command,
+        preamble(temporary, limits.hosts, options.cwd) + (options.terminal ? inOwnTerminal(command, env) : command),
         findShell(env),
         filesystem,
       );
@@ -56,6 +56,17 @@ export async function runSandboxed(
       guard.release();
     }
   });
+}
+
+/**
+ * bubblewrap starts a session with no controlling terminal, where `/dev/tty` fails and Ctrl+C would end the sandbox
+ * itself. `script` makes one inside.
+ */
+function inOwnTerminal(command: string, env: NodeJS.ProcessEnv): string {
+  if (process.platform !== 'linux') return command;
+  const shell = findShell(env);
+  const inner = `SHELL=${shellQuote(env.SHELL ?? shell)}; ${command}`;
+  return `SHELL=${shellQuote(shell)} exec script -qec ${shellQuote(inner)} /dev/null`;
 }
 
 /** Being installed is not enough: a container or a security policy may forbid what the sandbox needs. */

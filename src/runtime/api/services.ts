@@ -2,6 +2,7 @@ import type { Catalogue } from '../../config/catalogue/catalogue.ts';
 import type { Preference } from '../../features/environment/index.ts';
 import type { ExportRequest, SessionExport } from '../../features/export/index.ts';
 import type { RulesImport } from '../../features/instructions/index.ts';
+import type { JobView, KeptJob, KeptJobs, SessionJobs } from '../../features/jobs/index.ts';
 import type { LessonStartOptions, Lessons } from '../../features/lessons/index.ts';
 import type { McpServers } from '../../features/mcp/index.ts';
 import type { MemoryScope, SavedMemory } from '../../features/memory/index.ts';
@@ -43,6 +44,9 @@ export type {
 export type {
   Catalogue,
   ExportRequest,
+  JobView,
+  KeptJob,
+  KeptJobs,
   LessonStartOptions,
   Lessons,
   McpServers,
@@ -52,6 +56,7 @@ export type {
   RulesImport,
   SavedMemory,
   SessionExport,
+  SessionJobs,
   SkillInfo,
   Stats,
   StatsOptions,
@@ -103,6 +108,8 @@ export interface OfferedTool extends ToolSchema {
 export interface CairnServices {
   lessons(): Promise<Lessons>;
   mcp(): Promise<McpServers>;
+  /** The jobs that were started with `keep`. */
+  keptJobs(): Promise<KeptJobs>;
   /** The project's, unless the `global` one is asked for. */
   memory(scope?: MemoryScope): Promise<SavedMemory>;
   /** Throws for an unknown session or lesson, before anything is written. */
@@ -127,6 +134,7 @@ export interface CairnServices {
 
 /** What a session has to work with. None of it sends a request. */
 export interface SessionServices {
+  readonly jobs: SessionJobs;
   /** The next request, with `message` at its end. It starts the MCP servers, to list their tools. */
   preview(message?: UserMessage): Promise<RequestPreview>;
   /** What the model is offered now. It starts the MCP servers too. */

@@ -64,16 +64,22 @@ async function branchOff(
   const checkpoints = await parent.features.undo.parts.checkpoints();
   const session = cairn.fork(parent.stored.id, messages[kept]?.seq, carriedOver(parent));
   session.stored.set(TITLED_BY_PROMPT, session.stored.info.title);
+  // A turn that goes on still needs its jobs.
+  const takeJobs = (): void => {
+    if (!parent.agent.turnRunning) session.features.jobs.takeOver(parent.features.jobs);
+  };
   if (!proposal) {
     const changed = await checkpoints.timeline().then(
       (timeline) => leaveAnything(timeline.since(kept).changes),
       () => false,
     );
     if (changed) session.agent.note('fork', filesKept);
+    takeJobs();
     return { session, notice: changed ? 'The files stay as they are.' : '' };
   }
   try {
     const outcome = await carryOut(proposal, session.features.undo.parts, signal);
+    takeJobs();
     return { session, notice: proposal.files.length > 0 ? `Restored ${outcome}` : proposal.leftovers.join(' ') };
   } catch (error) {
     await session.close();

@@ -1,5 +1,6 @@
 import { findPreferences, type Preference } from '../../features/environment/index.ts';
 import { type ExportRequest, loadExportApi, type SessionExport } from '../../features/export/index.ts';
+import { type KeptJobs, loadKeptJobs } from '../../features/jobs/index.ts';
 import { type Lessons, loadLessonsApi } from '../../features/lessons/index.ts';
 import { loadMcpApi, type McpServers } from '../../features/mcp/index.ts';
 import { type MemoryScope, type SavedMemory, savedMemory } from '../../features/memory/index.ts';
@@ -26,6 +27,10 @@ export abstract class ProjectServices implements CairnServices {
 
   async mcp(): Promise<McpServers> {
     return (await loadMcpApi()).mcpServersOf(this.project);
+  }
+
+  async keptJobs(): Promise<KeptJobs> {
+    return (await loadKeptJobs()).keptJobsIn(this.project.paths.jobs);
   }
 
   async memory(scope: MemoryScope = 'project'): Promise<SavedMemory> {

@@ -4,15 +4,13 @@ import { diffFile } from '../../platform/fs/file-diff.ts';
 import { fingerprintOf } from '../../platform/fs/fingerprint.ts';
 import { realSpelling } from '../../platform/fs/look-alike.ts';
 import type { FileDiff } from '../../protocol/display.ts';
-import { defineTool, type SeenFiles, type Tool } from '../../protocol/tool.ts';
+import { type CallPart, defineTool, type SeenFiles } from '../../protocol/tool.ts';
 import { someOf } from '../../protocol/wording.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
 import { commitPatch } from './commit.ts';
 import description from './description.md';
 import { type FilePatch, parsePatch, respellPaths, sideOf } from './parse.ts';
 import { type PatchStep, planPatch } from './plan.ts';
-
-type Calls = ReturnType<NonNullable<Tool['standsFor']>>;
 
 const VERBS: Record<FileDiff['status'], string> = {
   added: 'Created',
@@ -58,9 +56,9 @@ export const applyPatchTool = defineTool({
   },
 });
 
-function callsFor(patch: FilePatch): Calls {
+function callsFor(patch: FilePatch): CallPart[] {
   const { path } = patch;
-  const call = (name: string, args: object, writes: string[] = [path]): Calls => [
+  const call = (name: string, args: object, writes: string[] = [path]): CallPart[] => [
     { name, args, subject: writes.join(' → '), touches: { writes } },
   ];
   if (patch.action === 'add') return call('write', { path, content: patch.content });

@@ -53,7 +53,7 @@ export function repairBash(raw: Raw): Raw {
   const [workdir, others] = takeAlias(takeAlias(raw, IGNORED)[1], FOLDER_NAMES);
   const { cmd, command = cmd, timeout, timeoutMs, timeout_ms = timeoutMs, ...rest } = others;
   // Without jobs these are not offered, but saying no to them asks for nothing.
-  const wanted = Object.entries(rest).filter(([name, value]) => !(value === false && /background|tty/.test(name)));
+  const wanted = Object.entries(rest).filter(([name, value]) => !(value === false && /background|tty|keep/.test(name)));
   return {
     ...Object.fromEntries(wanted),
     command: commandLine(command),

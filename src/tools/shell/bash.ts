@@ -17,6 +17,9 @@ const STAYED_INSIDE =
 /** `text` is the output as the model gets it. */
 type Run = CommandOutcome & { text: string };
 
+/** `note` says how it ended. `advice` is for the model alone. */
+export type BashRun = Run & { note: string; advice?: string };
+
 export const bashTool = defineTool({
   name: 'bash',
   kind: 'execute',
@@ -26,25 +29,23 @@ export const bashTool = defineTool({
   subject: subjectOf,
   touches: ({ command, workdir }) => ({ command, cwd: workdir }),
   preview: async (args, { workspace }) => previewOf(args, workspace),
-  run: (args, context) => runCommand(args, context),
+  run: async (args, context) => resultOf(await runBash(args, context)),
 });
 
-/** `advise` may add a line on what to try after this outcome. */
-export async function runCommand(
-  args: BashArgs,
-  context: ToolContext,
-  advise?: (outcome: CommandOutcome) => string | undefined,
-): Promise<ToolResult> {
+/** Runs a command to its end, or to that of its time. */
+export async function runBash(args: BashArgs, context: ToolContext): Promise<BashRun> {
   const { timeout = 0 } = args;
   const seconds = timeout > 0 ? Math.min(timeout, MAX_SECONDS) : DEFAULT_SECONDS;
   const { outcome, sandbox } = await runOrAskToLeave(args, seconds, context);
-  const output = outcome.output.trimEnd();
-  const note = noteOn(outcome, seconds);
-  const shown = outcome.ended === 'exit' ? output : `${output}\n${note}`.trimStart();
+  return { ...outcome, note: noteOn(outcome, seconds), advice: sandbox };
+}
+
+export function resultOf({ ended, exitCode, output, text, note, advice }: BashRun): ToolResult {
+  const shown = ended === 'exit' ? output.trimEnd() : `${output.trimEnd()}\n${note}`.trimStart();
   return {
-    ok: outcome.exitCode === 0,
-    text: [outcome.text.trimEnd(), note, advise?.(outcome), sandbox].filter(Boolean).join('\n') || '(no output)',
-    display: { kind: 'output', text: shown, exitCode: outcome.exitCode },
+    ok: exitCode === 0,
+    text: [text.trimEnd(), note, advice].filter(Boolean).join('\n') || '(no output)',
+    display: { kind: 'output', text: shown, exitCode },
   };
 }
 

@@ -1,4 +1,4 @@
-import type { ProviderSetup } from '../../../src/index.ts';
+import type { ProviderSetup, SessionJobs } from '../../../src/index.ts';
 import type { SessionCatalog } from './session-catalog.ts';
 
 /** The user's settings, as far as set-up goes beyond the provider. */
@@ -23,6 +23,8 @@ export interface DialogProps {
   height: number;
   sessions: SessionCatalog;
   files: FileServices;
+  /** Those of the session on screen. */
+  jobs(): SessionJobs;
   loadSetup(): Promise<ProviderSetup>;
   settings: SetupSettings;
   /** Closes the dialog, and runs a slash command. */

@@ -1,4 +1,5 @@
 import type { ComponentProps, ReactNode } from 'react';
+import { JobsScreen } from '../jobs/jobs-screen.tsx';
 import { ReviewScreen } from '../review/review-screen.tsx';
 import { CommandChoices } from './choice-picker.tsx';
 import type { DialogProps } from './dialog-props.ts';
@@ -11,6 +12,7 @@ import { Viewer } from './viewer.tsx';
 /** Everything that the user can open. A new dialog is a component and a line here. */
 const DIALOGS = {
   choices: CommandChoices,
+  jobs: JobsScreen,
   keys: KeysHelp,
   quit: QuitDialog,
   review: ReviewScreen,

@@ -3,7 +3,7 @@ import type { InputEvent } from '../../terminal/input.ts';
 import { wheelOf } from './input.ts';
 import { useScreen } from './screen.ts';
 
-const WHEEL_ROWS = 3;
+export const WHEEL_ROWS = 3;
 
 export function clamp(value: number, least: number, most: number): number {
   return Math.max(least, Math.min(most, value));

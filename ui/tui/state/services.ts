@@ -62,6 +62,7 @@ export function createServices(
         onChange: (listener) => controller.session.subscribe((event) => event.type === 'files_changed' && listener()),
         edit: (path, line) => integration.editFile(path, line),
       },
+      jobs: () => controller.session.jobs,
       loadSetup: () => cairn.providerSetup(),
       settings: {
         keysFile: homeRelative(cairn.paths.keysFile, controller.screen.getState().home),

@@ -46,7 +46,20 @@ export class Shortcuts {
       controller.session.send({ type: 'set_mode', mode: NEXT_MODE[controller.session.mode] });
     else if (keymap.is(event, 'sessions')) controller.open({ kind: 'sessions' });
     else if (controller.state.question) return;
+    else if (keymap.is(event, 'background')) this.moveToBackground();
     else if (event.type === 'key' && event.name === 'ctrl+d') this.leaveIfIdle();
+  }
+
+  private moveToBackground(): void {
+    const { controller } = this.parts;
+    try {
+      const moved = controller.session.jobs.moveToBackground().map(({ id }) => id);
+      if (moved.length === 0) controller.hint('No command is running that could become a job');
+      else
+        controller.notice(`/jobs shows job ${moved.join(' and ')}. Undo does not cover what it changes from now on.`);
+    } catch (error) {
+      controller.report(error);
+    }
   }
 
   private toggleExpanded(): void {

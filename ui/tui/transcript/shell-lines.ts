@@ -8,8 +8,9 @@ const FOLDED_OUTPUT = 20;
 export function shellLines(shell: ShellCommand, look: Look): string[] {
   const { theme } = look;
   const { command, result } = shell;
-  const ended = result?.exitCode === 0 ? theme.success('●') : theme.error('✗');
-  const remarks = result ? outputRemarks(result.exitCode, result.ms, theme) : [timeRunning(shell, look)];
+  const ended = result?.exitCode === 0 || result?.job ? theme.success('●') : theme.error('✗');
+  const ran = result ? outputRemarks(result.exitCode, result.ms, theme) : [timeRunning(shell, look)];
+  const remarks = result?.job ? [theme.muted(`runs on as job ${result.job}`)] : ran;
   const [output, lost] = result ? [result.output, 0] : [shell.output, shell.linesLost];
   return [
     ...headline({ glyph: result ? ended : theme.accent('◐'), label: 'shell', subject: command, remarks }, look),
