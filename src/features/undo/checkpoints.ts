@@ -1,4 +1,6 @@
+import { isWithin } from '../../platform/fs/paths.ts';
 import type { FileDiff } from '../../protocol/display.ts';
+import { RefusedError } from '../../protocol/errors.ts';
 import type { ChangesEvent } from '../../protocol/events.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
 import type { ActiveCall } from '../../protocol/turn.ts';
@@ -6,14 +8,16 @@ import { diffsOf, netChanges } from './diffs.ts';
 import type { TurnMark, UndoEnvironment } from './environment.ts';
 import { gitView } from './git-view.ts';
 import { Pace } from './record/pace.ts';
-import { Recorder, type Recording } from './record/recorder.ts';
+import { goesAnywhere, Recorder, type Recording } from './record/recorder.ts';
 import { Scanner } from './record/scanner.ts';
 import { type Proposal, Reverser } from './restore/reverser.ts';
 import { bulkWrite } from './store/bulk-write.ts';
 import { withWorktreeLock } from './store/lock.ts';
-import type { Step } from './store/log.ts';
+import type { Step, Unseen } from './store/log.ts';
 import { SessionStore } from './store/session-store.ts';
 import { type Reversal, Timeline } from './timeline.ts';
+
+const MOST_UNSEEN = 50;
 
 /** One conversation's checkpoints: all that the feature, the commands and the tool use. */
 export class Checkpoints {
@@ -23,6 +27,8 @@ export class Checkpoints {
   private opened?: SessionStore;
   private warming?: { done: Promise<void>; stopper: AbortController };
   private closed = false;
+  /** Those that the store would not take. */
+  private unseenHere: Unseen[] = [];
 
   constructor(environment: UndoEnvironment) {
     this.environment = environment;
@@ -52,15 +58,19 @@ export class Checkpoints {
   }
 
   async record(recording: Recording): Promise<ToolResult> {
-    const { touches } = recording.call;
-    if (touches.command !== undefined || touches.external) await this.warmed(recording.signal);
-    return this.inTurn(recording.signal, () => this.recorder.record(recording));
+    const { call, signal } = recording;
+    if (goesAnywhere(call)) await this.warmed(signal);
+    else await this.confirmLosses(recording);
+    const paths = this.scanner.around(call.touches.writes ?? []).starts;
+    return this.inTurn(paths, signal, () => this.recorder.record(recording));
   }
 
   /** Absent when the turn left nothing changed. */
   async summary(mark: TurnMark): Promise<ChangesEvent | undefined> {
     await this.recorder.recorded;
     const { session, root, env } = this.environment;
+    if (mark.unseen && mark.number === undefined)
+      this.noteUnseen({ title: mark.title, label: mark.unseen, time: Date.now() });
     const diffs =
       mark.number === undefined ? [] : await this.diff(this.sessionStore.log.steps(session.id, mark.number));
     const note = 'cannot be undone';
@@ -74,6 +84,13 @@ export class Checkpoints {
   timeline(): Promise<Timeline> {
     const { sessionStore } = this;
     return sessionStore.working(async () => new Timeline(sessionStore.log.steps(this.environment.session.id)));
+  }
+
+  /** The turns after a reversal's steps that ran something of which no checkpoint holds anything. Each is named once. */
+  unseen(timeline: Timeline, reversal: Reversal | undefined): Unseen[] {
+    const all = [...this.sessionStore.log.unseen(this.environment.session.id), ...this.unseenHere];
+    const since = reversal?.steps.findLast(({ unfinished }) => !unfinished)?.time ?? 0;
+    return all.filter(({ time }) => time >= since && !timeline.wentPast(time));
   }
 
   /** Whether pruning has taken any step made since the session had this many messages. */
@@ -103,7 +120,8 @@ export class Checkpoints {
   async carryOut(proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
     const { sessionStore } = this;
     const reverser = new Reverser(this.environment, sessionStore);
-    await this.inTurn(signal, () =>
+    const paths = proposal.plan.changes.map(({ path }) => path);
+    await this.inTurn(paths, signal, () =>
       sessionStore.working((worker) => reverser.carryOut(worker, proposal, signal, mark)),
     );
     sessionStore.tidy();
@@ -122,6 +140,29 @@ export class Checkpoints {
     return this.opened;
   }
 
+  private noteUnseen(unseen: Unseen): void {
+    const { id } = this.environment.session;
+    this.unseenHere.push(unseen);
+    try {
+      const { log } = this.sessionStore;
+      log.setUnseen(id, [...log.unseen(id), ...this.unseenHere].slice(-MOST_UNSEEN));
+      this.unseenHere = [];
+    } catch {
+      // The call has said what is wrong with the store.
+    }
+  }
+
+  private async confirmLosses({ call, signal, ask }: Recording): Promise<void> {
+    const losses = await this.recorder.losses(call, signal);
+    if (!losses) return;
+    const reason = `Undo cannot bring back: ${losses}.`;
+    const answer = await ask({ kind: 'confirm', title: `Go ahead with ${call.name} ${call.subject}?`, reason });
+    if (answer.choice === 'yes') return;
+    const unattended = answer.choice === 'no' && answer.unattended;
+    const why = unattended ? 'That needs approval, and there is nobody to ask' : 'The user said no';
+    throw new RefusedError(`${reason} ${why}. Do not try it another way, and say what is left.`);
+  }
+
   /** Waits for a baseline that is being taken. If none is, the call's own first snapshot serves as one. */
   private async warmed(signal: AbortSignal): Promise<void> {
     this.warming ??= { stopper: new AbortController(), done: Promise.resolve() };
@@ -133,10 +174,12 @@ export class Checkpoints {
     signal.throwIfAborted();
   }
 
-  private inTurn<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-    const { sessionsDb, worktree, emit } = this.environment;
+  private inTurn<Result>(paths: string[], signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const { sessionsDb, worktree, extraDirs, emit } = this.environment;
+    const folders = [worktree, ...extraDirs];
+    const places = [...folders, ...paths.filter((path) => !folders.some((folder) => isWithin(folder, path)))];
     const onWait = (pid: number): void =>
       emit({ type: 'notice', text: `Waiting for another Cairn (process ${pid}) to finish changing this folder.` });
-    return withWorktreeLock({ db: sessionsDb, worktree, signal, onWait }, work);
+    return withWorktreeLock({ db: sessionsDb, places, signal, onWait }, work);
   }
 }

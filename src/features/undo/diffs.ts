@@ -3,7 +3,7 @@ import { diffFile } from '../../platform/fs/file-diff.ts';
 import type { FileDiff } from '../../protocol/display.ts';
 import type { UndoEnvironment } from './environment.ts';
 import { Pace } from './record/pace.ts';
-import { takeOut } from './restore/plan.ts';
+import { takeOut } from './restore/take-out.ts';
 import type { Blobs } from './store/blobs.ts';
 import { type Change, chainsOf, gapOf, hashOf, isRoutine, movesIn, same, type Version } from './store/version.ts';
 import { explain, nameOf } from './wording.ts';
@@ -21,7 +21,8 @@ export async function netChanges(changes: readonly Change[], blobs: Blobs): Prom
       const result = await takeOut(change, before, blobs).catch(() => change.before);
       before = result === 'conflict' ? change.before : result;
     }
-    if (!same(before, after)) net.push({ path, before, after });
+    const { from, intact } = (chain.length === 1 && chain[0]) || {};
+    if (!same(before, after)) net.push({ path, before, after, ...(intact && { from, intact }) });
   }
   return net;
 }
@@ -34,7 +35,8 @@ export function noteworthy(changes: readonly Change[]): Change[] {
   return changes.filter((change) => !isImplied(change) && !isRoutine(change));
 }
 
-function kindNote({ before, after }: Change): string | undefined {
+function kindNote({ before, after, relinked }: Change): string | undefined {
+  if (relinked && same(before, after)) return 'hard link';
   if (after?.kind === 'link') return `link to ${after.target}`;
   if (before?.kind === 'link') return `was a link to ${before.target}`;
   if (!before || !after) return (before ?? after)?.kind === 'folder' ? 'empty folder' : undefined;
@@ -49,6 +51,7 @@ function diffOf(change: Change, compared: boolean, blobs: Blobs, environment: Un
   const name = `${nameOf(environment.root, path)}${gap?.folder || (after ?? before)?.kind === 'folder' ? '/' : ''}`;
   const status = !before ? 'added' : after ? 'modified' : 'deleted';
   const bare = (note?: string): FileDiff => ({ path: name, status, added: 0, removed: 0, hunks: [], note });
+  if (gap && change.intact) return bare();
   if (gap) return bare(`not covered by undo: ${explain(gap.why, environment.limits())}`);
   if (hashOf(before) === hashOf(after)) return bare(kindNote(change));
   if (!compared) return bare('not compared');

@@ -15,6 +15,8 @@ export interface UndoEnvironment {
   sessionsDb: Database;
   /** Absent for a session that is not saved. */
   storeFile?: string;
+  /** Where an undo puts the bytes that it must not destroy. */
+  asideFolder: string;
   /** Cairn's own files and folders, which are never part of a workspace. */
   own: ReadonlySet<string>;
   env: NodeJS.ProcessEnv;
@@ -32,4 +34,6 @@ export interface TurnMark {
   number?: number;
   /** Files that it changed with no checkpoint, by name. */
   unrecorded: Set<string>;
+  /** Its first call whose effects, if it had any, no checkpoint holds. */
+  unseen?: string;
 }

@@ -27,7 +27,7 @@ export { undoSettings } from './settings.ts';
 export { leaveAnything } from './timeline.ts';
 
 const MB = 1024 * 1024;
-const DEFAULTS = { maxFileMb: 20, maxFiles: 50_000, maxDiskMb: 1024 };
+const DEFAULTS = { maxFileMb: 20, maxFiles: 300_000, maxDiskMb: 4096 };
 /** The baseline waits until the request is on its way, so that a quick answer never meets it. */
 const WARM_UP_AFTER_MS = 400;
 
@@ -69,6 +69,7 @@ function environmentOf({
   const { root } = workspace;
   const [data, cache] = [followLinks(project.paths.data), followLinks(project.paths.cache)];
   const storeFile = storeFileOf(project);
+  const asideFolder = path.join(data, 'set-aside');
   // The files are named too, in case the workspace is the data folder itself.
   const databases = [storeFile, path.join(data, path.basename(project.paths.database))];
   return {
@@ -78,8 +79,10 @@ function environmentOf({
     session,
     sessionsDb: project.db,
     storeFile: options.save === false || project.db.file === IN_MEMORY ? undefined : storeFile,
+    asideFolder,
     own: new Set([
       data,
+      asideFolder,
       cache,
       project.paths.keysFile,
       ...databases.flatMap((file) => [file, `${file}-wal`, `${file}-shm`]),
@@ -121,7 +124,7 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
     aroundCall(call, run, turn) {
       if (!canChangeFiles(call)) return run();
       const mark = running?.mark ?? markFor(turn);
-      return checkpoints().then((opened) => opened.record({ call, run, mark, signal: turn.signal }));
+      return checkpoints().then((opened) => opened.record({ call, run, mark, signal: turn.signal, ask: turn.ask }));
     },
   };
   const tool = checkpointsTool(checkpoints, () => running?.mark);

@@ -31,3 +31,12 @@ export function describeGaps(gaps: readonly Gap[], root: string, limits: Limits)
   }
   return [...names].map(([why, group]) => `${someOf(group)} (${explain(why, limits)})`).join('; ');
 }
+
+/** A name may be quoted as in JSON, which is how the picker passes any name whole. */
+export function unquoted(text: string): string {
+  try {
+    return text.startsWith('"') ? String(JSON.parse(text)) : text;
+  } catch {
+    return text;
+  }
+}

@@ -153,11 +153,11 @@ describe('a database with no whole copy is left alone', () => {
     expect(r.sent()).toContain('The database app.db was not restored');
   });
 
-  test('and so is the name that it was moved to', async () => {
+  test('but gets its old name back, with its side files', async () => {
     const r = await withDatabase(sql(WAL + add(2, 2e6), 'die'), { files: { '.gitignore': 'app.db*\n' } });
     await r.say([bash('mv app.db b; mv app.db-wal b-wal; rm app.db-shm')]);
     await r.slash('/undo');
-    expect([r.rows('b'), fs.existsSync(r.at('app.db'))]).toEqual([[1, 2], false]);
+    expect([r.rows('app.db'), r.has('b'), r.has('b-wal')]).toEqual([[1, 2], false, false]);
   });
 
   test('when an older checkpoint lists only its log', async () => {

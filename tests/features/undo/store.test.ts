@@ -52,7 +52,6 @@ test('killed in an undo, the next start finishes it, and can redo all of it', as
   await r.slash('/undo');
   expect(r.tree()).toEqual(before);
   await r.slash('/redo');
-  await r.slash('/redo');
   expect(fs.readdirSync(r.at('d'))).toEqual([]);
 });
 

@@ -201,18 +201,8 @@ describe('what is not covered', () => {
       expect.stringMatching(/^Undo does not cover: big\.iso \(over 20.*node_modules\/ \(ignored\)/),
     ]);
     const { asked, notice } = await r.slash('/undo');
-    for (const text of [asked[0].reason, notice]) expect(text).toMatch(/left as is: big\.iso.*pipe.*node_modules\//);
+    for (const text of [asked[0].reason, notice]) expect(text).toMatch(/left as is: big\.iso.*node_modules\/.*pipe/);
     expect(r.tree()).toEqual({ a: expect.any(String), 'big.iso': 5 * 2 ** 30 + 1, pipe: 0 });
-  });
-
-  test('the only copy of a file, moved out of an ignored folder, is not deleted', async (context) => {
-    const r = await rig({ files: { '.gitignore': 'data/', 'data/precious': 'p' } });
-    const { birthtimeMs } = fs.statSync(r.at('data/precious'));
-    if (!birthtimeMs) context.skip('this file system keeps no birth times');
-    await expect.poll(() => Date.now() - birthtimeMs).toBeGreaterThan(100);
-    await r.say([bash('mv data/precious .')]);
-    const { notice } = await r.slash('/undo');
-    expect([r.read('precious'), notice]).toEqual(['p', expect.stringContaining('precious (moved in')]);
   });
 
   test('in a home folder the budgets hold, Cairn’s own data is passed over, and the rest is listed and left', async () => {

@@ -8,7 +8,7 @@ import type { Checkpoints } from '../checkpoints.ts';
 import type { Step } from '../store/log.ts';
 import { type Change, isRoutine, movesIn } from '../store/version.ts';
 import type { Timeline } from '../timeline.ts';
-import { nameOf } from '../wording.ts';
+import { nameOf, unquoted } from '../wording.ts';
 import { carryOut, offer, type UndoContext } from './reversing.ts';
 
 const USAGE = 'Use /checkpoints, /checkpoints <n>, /checkpoints <n> restore [file], or /checkpoints <n> revert.';
@@ -78,15 +78,6 @@ async function showStep(step: Step, browsing: Browsing): Promise<CommandResult> 
     command,
   };
   return { choices: { title: `Restore to before #${number}`, items: [whole, ...(files.length > 1 ? files : [])] } };
-}
-
-/** A name may be quoted as in JSON, which is how the picker passes any name whole. */
-function unquoted(text: string): string {
-  try {
-    return text.startsWith('"') ? String(JSON.parse(text)) : text;
-  } catch {
-    return text;
-  }
 }
 
 async function restore(step: Step, file: string, force: boolean, browsing: Browsing): Promise<CommandResult> {

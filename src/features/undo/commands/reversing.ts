@@ -18,6 +18,8 @@ export interface Offer {
   force: boolean;
   /** The command line that overrides a conflict. */
   forcing: string;
+  /** Said before anything else. */
+  caution?: string;
 }
 
 export interface UndoParts {
@@ -42,7 +44,7 @@ export async function offer(reversal: Reversal, terms: Offer, context: UndoConte
   });
   if (proposal.plan.changes.length === 0) return proposal;
   const preview: Display = { kind: 'diff', files: proposal.files };
-  const reason = [...proposal.warnings, ...proposal.leftovers].join(' ');
+  const reason = [terms.caution ?? '', ...proposal.warnings, ...proposal.leftovers].join(' ').trim();
   try {
     await confirm(context, { title: terms.title, reason: reason || undefined, preview });
     return proposal;

@@ -3,10 +3,12 @@ import type { Blobs } from '../store/blobs.ts';
 import type { Store } from '../store/store.ts';
 import { hashOf } from '../store/version.ts';
 import type { Pace } from './pace.ts';
-import { type Difference, decodeSnapshot, differences, encodeSnapshot, type Snapshot } from './snapshot.ts';
+import { type Difference, differences, Snapshot, withDifferences } from './snapshot.ts';
+import { decodeSnapshot, encodeSnapshot } from './snapshot-encoding.ts';
 
-/** With more differences than this from the stored snapshot, a new one is stored. */
+/** With more differences from the stored snapshot than this, or than this share of it, a new one is stored. */
 const MAX_DIFFERENCES = 500;
+const MAX_SHARE = 0.02;
 
 /** A snapshot as the store keeps it: little has to be written when little has changed. */
 export interface StoredSnapshot {
@@ -43,14 +45,20 @@ export class Baseline {
       const snapshot = await readBaseline(this.store, id, pace);
       if (id && snapshot) this.stored = { id, snapshot };
     }
-    const usable: Snapshot = new Map();
-    await pace.each(this.latest ?? this.stored?.snapshot ?? [], ([path, entry]) => {
+    const known = this.latest ?? this.stored?.snapshot ?? new Snapshot();
+    const lost: Difference[] = [];
+    await pace.each(known, ([path, entry]) => {
       const hash = hashOf(entry.version);
-      if (hash === undefined || this.blobs.has(hash)) usable.set(path, entry);
+      if (hash !== undefined && !this.blobs.has(hash)) lost.push([path]);
     });
-    this.latest = usable;
+    this.latest = withDifferences(known, lost);
     this.sweeps = sweeps;
-    return usable;
+    return this.latest;
+  }
+
+  /** What is at hand, for a walk that reads no file. */
+  peek(): Snapshot | undefined {
+    return this.latest;
   }
 
   remember(snapshot: Snapshot): void {
@@ -62,7 +70,8 @@ export class Baseline {
     this.latest = snapshot;
     if (this.stored && db.get('SELECT 1 FROM baselines WHERE id = ?', this.stored.id)) {
       const found = differences(this.stored.snapshot, snapshot);
-      if (found.length <= MAX_DIFFERENCES) return { baseline: this.stored.id, differences: found };
+      if (found.length <= Math.max(MAX_DIFFERENCES, snapshot.size * MAX_SHARE))
+        return { baseline: this.stored.id, differences: found };
     }
     const id = randomUUID();
     const entries = await encodeSnapshot(snapshot, pace);

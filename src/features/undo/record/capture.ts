@@ -39,13 +39,13 @@ export async function capture(
 ): Promise<Snapshot> {
   const { snapshot, unread } = walked;
   const databases = new Set<string>();
-  for (const [file, stats] of unread) {
+  for (const file of unread) {
     if (pace.due) await pace.rest();
     const entry = snapshot.get(file);
-    if (!entry) continue;
+    if (entry?.version.kind !== 'file') continue;
     const [stem = file] = candidatesFor(file);
     if (stem !== file && isDatabaseNow(stem)) databases.add(stem);
-    const mode = stats.mode & 0o7777;
+    const { mode } = entry.version;
     const unsettled = isUnsettled(entry.ctime);
     let bytes: Buffer;
     try {

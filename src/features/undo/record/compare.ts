@@ -1,11 +1,14 @@
-import type { Stats } from 'node:fs';
-import { dirname } from 'node:path';
-import { type Change, hashOf, same, type Version } from '../store/version.ts';
-import { differences, type FileRecord, type Snapshot, sameStamp } from './snapshot.ts';
-import type { Walked } from './walk.ts';
-
-/** How far a file's birth time can lag behind the clock. */
-const CLOCK_SLACK_MS = 50;
+import { basename, dirname } from 'node:path';
+import { type Change, same, type Version } from '../store/version.ts';
+import {
+  type Difference,
+  differences,
+  type FileRecord,
+  isFolder,
+  type Snapshot,
+  sameIdentity,
+  sameStamp,
+} from './snapshot.ts';
 
 /** Whether the second walk could not look where the path was. */
 function isHidden(file: string, after: Snapshot): boolean {
@@ -38,42 +41,92 @@ function changeAt(path: string, old: FileRecord | undefined, now: FileRecord | u
   return { path, before, after };
 }
 
-/** What changed between two snapshots of a pair. `began` is when the first was started. */
-export function compare(before: Snapshot, { snapshot: after, unread }: Walked, began: number): Change[] {
-  const changes = differences(before, after).flatMap(([path, now]): Change | Change[] => {
+/** For each path to which a file or folder has come, the path that it has left. */
+function movesBetween(before: Snapshot, found: readonly Difference[]): Map<string, string> {
+  const stayed = (old?: FileRecord, now?: FileRecord): boolean => Boolean(old && now && sameIdentity(old, now));
+  const departed = new Map<number, Array<[string, FileRecord]>>();
+  for (const [path, now] of found) {
     const old = before.get(path);
-    if (now || !isHidden(path, after)) return changeAt(path, old, now) ?? [];
-    // What lies just inside a locked folder stands for all that can no longer be seen.
-    const folder = old?.version.kind === 'folder';
-    return after.has(dirname(path))
-      ? { path, before: old?.version, after: { kind: 'unsaved', why: 'unreadable', folder } }
-      : [];
-  });
-  const inodes = new Set(changes.map(({ path }) => before.get(path)?.ino));
-  const hashes = new Set(changes.map((change) => hashOf(change.before)));
-  // A file that is older than the call came from somewhere that is not covered, so this is its only copy.
-  const movedIn = (change: Change, { birthtimeMs, nlink, ino }: Stats): boolean =>
-    birthtimeMs > 0 &&
-    birthtimeMs < began - CLOCK_SLACK_MS &&
-    nlink === 1 &&
-    !inodes.has(ino) &&
-    !hashes.has(hashOf(change.after));
+    if (old && !stayed(old, now) && !departed.get(old.ino)?.push([path, old])) departed.set(old.ino, [[path, old]]);
+  }
+  const moves = new Map<string, string>();
+  for (const [path, now] of found) {
+    const names = now && !stayed(before.get(path), now) ? (departed.get(now.ino) ?? []) : [];
+    // Of a file's several names, the one that is spelt alike has most likely come with its folder.
+    const alike = names.findIndex(([name]) => basename(name) === basename(path));
+    const [source, old] = names[Math.max(alike, 0)] ?? [];
+    if (!source || !stayed(old, now)) continue;
+    names.splice(Math.max(alike, 0), 1);
+    moves.set(path, source);
+  }
+  return moves;
+}
 
-  return changes.map((change): Change => {
-    const stats = unread.get(change.path);
-    if (!stats) return change;
-    if (!change.before && movedIn(change, stats))
-      return { path: change.path, after: { kind: 'unsaved', why: 'moved-in', folder: false } };
-    return stats.nlink > 1 && stats.ino !== before.get(change.path)?.ino ? { ...change, relinked: true } : change;
+/** Notes the names that have become, or have ceased to be, hard links. */
+function noteLinks(
+  changes: Map<string, Change>,
+  found: readonly Difference[],
+  before: Snapshot,
+  after: Snapshot,
+): void {
+  // Making or removing one name moves the times of all the others, so they are among the differences.
+  const names = new Map<number, string[]>();
+  for (const [path] of found) {
+    const old = before.get(path);
+    if (old?.linked && !names.get(old.ino)?.push(path)) names.set(old.ino, [path]);
+  }
+  const twins = new Map(
+    [...names].map(([ino, all]) => [ino, all.find((name) => after.get(name)?.ino === ino) ?? all[0]]),
+  );
+  const sources = new Set([...changes.values()].map(({ from }) => from));
+  for (const [path, now] of found) {
+    const old = before.get(path);
+    if (old?.ino === now?.ino) continue;
+    const change = changes.get(path) ?? { path, before: versionOf(old), after: versionOf(now) };
+    if (now?.linked && now.version.kind === 'file' && !change.from) changes.set(path, { ...change, relinked: true });
+    const twin = old?.linked && !sources.has(path) ? twins.get(old.ino) : undefined;
+    const listed = changes.get(path);
+    if (listed && twin && twin !== path) listed.twin = twin;
+  }
+}
+
+/** What changed between two snapshots of a pair. Both ends of a move are listed, even one that holds what it held. */
+export function compare(before: Snapshot, after: Snapshot): Change[] {
+  const changes = new Map<string, Change>();
+  const seen = differences(before, after).filter(([path, now]) => {
+    if (now || !isHidden(path, after)) return true;
+    // What lies just inside a locked folder stands for all that can no longer be seen.
+    const { version } = before.get(path) ?? {};
+    const unseen: Version = { kind: 'unsaved', why: 'unreadable', folder: version?.kind === 'folder' };
+    if (after.has(dirname(path))) changes.set(path, { path, before: version, after: unseen });
+    return false;
   });
+  for (const [path, now] of seen) {
+    const change = changeAt(path, before.get(path), now);
+    if (change) changes.set(path, change);
+  }
+  const whole = (path: string): Change => ({
+    path,
+    before: versionOf(before.get(path)),
+    after: versionOf(after.get(path)),
+  });
+  const moves = movesBetween(before, seen);
+  for (const from of moves.values()) changes.set(from, whole(from));
+  for (const [path, from] of moves) {
+    const [old, now] = [before.get(from), after.get(path)];
+    const opaque = [old, now].some((entry) => versionOf(entry)?.kind === 'unsaved');
+    const intact = opaque && old?.size === now?.size && old?.mtime === now?.mtime;
+    changes.set(path, { ...whole(path), from, ...(intact && { intact }) });
+  }
+  noteLinks(changes, seen, before, after);
+  return [...changes.values()];
 }
 
 /** The files that differ between two walks that read nothing. */
 export function touchedFiles(before: Snapshot, after: Snapshot): string[] {
   return differences(before, after).flatMap(([path, now]) => {
     const old = before.get(path);
-    const { version } = now ?? old ?? {};
-    const folder = version?.kind === 'folder' || (version?.kind === 'unsaved' && version.folder);
-    return folder || (old && now && sameStamp(old, now)) ? [] : [path];
+    const entry = now ?? old;
+    return (entry && isFolder(entry)) || (old && now && sameStamp(old, now)) ? [] : [path];
   });
 }

@@ -51,11 +51,14 @@ export class IgnoreRules {
     return [...this.layers].map(([folder, { text, top }]) => [folder, text, top]);
   }
 
-  /** Takes up the rules of a folder that holds these names. */
-  enter(folder: string, names: readonly string[]): void {
+  /** Takes up the rules of a folder that holds these paths. */
+  enter(folder: string, paths: readonly string[]): void {
     if (this.layers.has(folder)) return;
-    const top = names.includes('.git');
-    if (top || names.includes('.gitignore')) this.load(folder, top);
+    const start = folder === '/' ? 1 : folder.length + 1;
+    const holds = (name: string): boolean =>
+      paths.some((each) => each.length === start + name.length && each.endsWith(name));
+    const top = holds('.git');
+    if (top || holds('.gitignore')) this.load(folder, top);
   }
 
   /** The nearest rule that has anything to say decides. */

@@ -1,27 +1,22 @@
 import fs from 'node:fs';
 import { isUnsettled } from './snapshot.ts';
 
-export interface Listing {
-  names: string[];
-  paths: string[];
+export function pathsIn(folder: string, names: readonly string[]): string[] {
+  // Joined rather than added, so that each is one flat string from the start.
+  return names.map((name) => [folder === '/' ? '' : folder, name].join('/'));
 }
 
-export function listingOf(folder: string, names: string[]): Listing {
-  return { names, paths: names.map((name) => (folder === '/' ? `/${name}` : `${folder}/${name}`)) };
-}
-
-/** Folders' contents, read again only when a folder's times move. Their path strings are reused too. */
+/** The paths in folders, read again only when a folder's times move. */
 export class Listings {
-  private readonly known = new Map<string, Listing & { stamp: string }>();
+  private readonly known = new Map<string, { paths: string[]; ino: number; mtimeMs: number; ctimeMs: number }>();
 
-  read(folder: string, { ino, mtimeMs, ctimeMs }: fs.Stats): Listing {
-    const stamp = `${ino} ${mtimeMs} ${ctimeMs}`;
+  read(folder: string, { ino, mtimeMs, ctimeMs }: fs.Stats): string[] {
     const known = this.known.get(folder);
-    if (known?.stamp === stamp) return known;
+    if (known?.ctimeMs === ctimeMs && known.mtimeMs === mtimeMs && known.ino === ino) return known.paths;
     // FAT and some network mounts keep coarse times, and may not move a folder's times at all.
     const trusted = ctimeMs % 10 !== 0 && !isUnsettled(ctimeMs);
-    const listing = listingOf(folder, fs.readdirSync(folder));
-    if (trusted) this.known.set(folder, { ...listing, stamp });
-    return listing;
+    const paths = pathsIn(folder, fs.readdirSync(folder));
+    if (trusted) this.known.set(folder, { paths, ino, mtimeMs, ctimeMs });
+    return paths;
   }
 }

@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { entryPath, isWithin, statEntry } from '../../../platform/fs/paths.ts';
 import type { UndoEnvironment } from '../environment.ts';
-import { candidatesFor, isDatabaseNow, membersOf } from '../sqlite/members.ts';
+import { candidatesFor, isDatabaseNow, membersOf, statsOf } from '../sqlite/members.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { Listings } from './listings.ts';
 import type { Pace } from './pace.ts';
@@ -13,6 +13,8 @@ import { type Walked, walk } from './walk.ts';
 export interface Area {
   starts: string[];
   rules?: IgnoreRules;
+  /** What the last snapshot covered stays covered, since it is of the same turn. */
+  keep?: boolean;
 }
 
 /** The topmost folder that writing to a path would have to make, or else the path. */
@@ -59,6 +61,18 @@ export class Scanner {
     return { starts: outermost([...places, ...databases.flatMap(membersOf)]) };
   }
 
+  /** Adds the workspace's other names of the files that have several, since a write in place changes them all. */
+  async withHardLinks(area: Area, pace: Pace, known?: Snapshot): Promise<Area> {
+    const linked = area.starts
+      .flatMap((start) => statsOf(start) ?? [])
+      .filter((stats) => stats.isFile() && stats.nlink > 1);
+    if (linked.length === 0) return area;
+    const names = [...(await this.first(this.workspace(), pace, known)).snapshot].flatMap(([path, { ino }]) =>
+      linked.some((stats) => stats.ino === ino) ? [path] : [],
+    );
+    return { starts: outermost([...area.starts, ...names]) };
+  }
+
   first(area: Area, pace: Pace, known?: Snapshot): Promise<Walked> {
     return this.walk(area, pace, known, false);
   }
@@ -67,9 +81,14 @@ export class Scanner {
     return this.walk(area, pace, first, true);
   }
 
-  private walk({ starts, rules }: Area, pace: Pace, known: Snapshot | undefined, second: boolean): Promise<Walked> {
+  private walk(
+    { starts, rules, keep }: Area,
+    pace: Pace,
+    known: Snapshot | undefined,
+    second: boolean,
+  ): Promise<Walked> {
     const { own, limits } = this.environment;
     const ignoring = rules && { rules, tracked: this.tracked };
-    return walk({ starts, limits: limits(), listings: this.listings, own, ignoring, known, second, pace });
+    return walk({ starts, limits: limits(), listings: this.listings, own, ignoring, known, keep, second, pace });
   }
 }

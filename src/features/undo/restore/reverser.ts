@@ -1,9 +1,12 @@
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { isWithin } from '../../../platform/fs/paths.ts';
 import type { FileDiff } from '../../../protocol/display.ts';
 import { CairnError, messageOf } from '../../../protocol/errors.ts';
 import { someOf } from '../../../protocol/wording.ts';
+import { localTime } from '../../../store/session-tables.ts';
 import { diffsOf, noteworthy } from '../diffs.ts';
 import type { TurnMark, UndoEnvironment } from '../environment.ts';
 import { branchOf } from '../git-view.ts';
@@ -14,11 +17,13 @@ import type { SessionStore } from '../store/session-store.ts';
 import type { Change } from '../store/version.ts';
 import type { Reversal } from '../timeline.ts';
 import { describeGaps, nameOf } from '../wording.ts';
-import { applyChanges } from './apply.ts';
+import { applyPlan, movesOf } from './apply.ts';
 import { type Plan, planReversal } from './plan.ts';
 import { Present } from './present.ts';
+import { setAside } from './set-aside.ts';
 
 const MOST_CONFLICTS_NAMED = 40;
+const UNNAMED_NOTE = 'no command named it';
 
 /** A reversal that has been worked out and can be shown, but has not happened. */
 export interface Proposal {
@@ -33,6 +38,8 @@ export interface Proposal {
   leftovers: string[];
   /** The files of the databases that are open. Their changes still stand afterwards, for another try. */
   postponed: string[];
+  /** The new folder for the plan's unproven files. */
+  asideFolder: string;
 }
 
 export class ConflictError extends CairnError {}
@@ -67,7 +74,7 @@ export class Reverser {
         `Nothing was changed: ${names} ${verb} since been changed in a way that cannot be merged.`,
       );
     }
-    const files = await diffsOf(plan.changes, this.sessionStore.blobs, this.environment);
+    const files = this.setApart(await diffsOf(plan.changes, this.sessionStore.blobs, this.environment), plan);
     const switched = reversal.steps.find(({ branch, root }) => branch && branch !== branchOf(root));
     const otherBranch = switched?.branch;
     const moved = switched
@@ -75,26 +82,38 @@ export class Reverser {
       : [];
     const warnings = [...moved, ...this.warnings(reversal, plan)];
     const postponed = postponedBy(reversal, plan);
-    return { reversal, plan, files, otherBranch, warnings, leftovers: this.leftovers(reversal, plan), postponed };
+    const stamp = `${localTime(Date.now()).replace(/\D+/g, '-')}-${randomBytes(3).toString('hex')}`;
+    const asideFolder = join(this.environment.asideFolder, stamp);
+    const leftovers = this.leftovers(reversal, plan, asideFolder);
+    return { reversal, plan, files, otherBranch, warnings, leftovers, postponed, asideFolder };
   }
 
   /** Does exactly what was proposed, or nothing. The worktree's lock must be held. */
   async carryOut(worker: string, proposal: Proposal, signal: AbortSignal, mark?: TurnMark): Promise<void> {
     const { sessionStore } = this;
-    const { kind, label, steps, changes: reversed, own } = proposal.reversal;
-    const { changes, conflicts, leftDatabases } = await this.plan(proposal.reversal, signal);
+    const { kind, label, steps, changes: reversed, own, kept = [] } = proposal.reversal;
+    const plan = await this.plan(proposal.reversal, signal);
+    const { changes, conflicts, leftDatabases } = plan;
     if (
       !isDeepStrictEqual(changes, proposal.plan.changes) ||
       leftDatabases.length !== proposal.plan.leftDatabases.length
     )
       throw new CairnError('The files changed while Cairn was waiting, so nothing was done. Try again.');
-    const paths = [...new Set(reversed.map(({ path }) => path))].filter((path) => !proposal.postponed.includes(path));
+    const paths = [...new Set([...reversed.map(({ path }) => path), ...kept])].filter(
+      (path) => !proposal.postponed.includes(path),
+    );
     if (paths.length === 0 && proposal.postponed.length > 0) return;
     const reverses = { steps: own ? steps.map(({ number }) => number) : [], paths, forced: conflicts.length > 0 };
-    const intent = sessionStore.begin(worker, { kind, label, reverses, changes }, mark);
+    const place = { folder: proposal.asideFolder, root: this.environment.root };
+    await setAside(plan.unproven, place, sessionStore.blobs, new Pace(signal)).catch((error: unknown) => {
+      signal.throwIfAborted();
+      throw new CairnError(`Nothing was changed: files could not be set aside in ${place.folder}. ${messageOf(error)}`);
+    });
+    const moves = movesOf(changes);
+    const intent = sessionStore.begin(worker, { kind, label, reverses, changes }, mark, { moves });
     if (mark) mark.number ??= intent.step.turn;
     try {
-      await applyChanges(changes, sessionStore.blobs);
+      await applyPlan(plan, moves, sessionStore.blobs);
     } catch (error) {
       const done = this.announce(await sessionStore.settle(intent));
       const state = done.length > 0 ? `Only ${someOf(done)} changed.` : 'Nothing was changed.';
@@ -125,6 +144,17 @@ export class Reverser {
     return plan;
   }
 
+  /** Lists last, and marks, the files that the user may have saved while a command ran. */
+  private setApart(files: FileDiff[], { unnamed }: Plan): FileDiff[] {
+    const names = new Set(unnamed.map((path) => nameOf(this.environment.root, path)));
+    const isApart = ({ path, from }: FileDiff): boolean => names.has(from ?? path);
+    const marked = (file: FileDiff): FileDiff => ({
+      ...file,
+      note: [file.note, UNNAMED_NOTE].filter(Boolean).join('; '),
+    });
+    return [...files.filter((file) => !isApart(file)), ...files.filter(isApart).map(marked)];
+  }
+
   private announce(changes: Change[]): string[] {
     const paths = noteworthy(changes).map(({ path }) => nameOf(this.environment.root, path));
     if (paths.length > 0) this.environment.emit({ type: 'files_changed', paths });
@@ -138,15 +168,19 @@ export class Reverser {
     );
   }
 
-  private warnings({ steps }: Reversal, { conflicts, merged }: Plan): string[] {
+  private warnings({ steps, kind, own }: Reversal, { conflicts, merged, unnamed }: Plan): string[] {
+    const remedy = kind === 'undo' && own ? ' /undo --keep [file…] leaves out those that you saved yourself.' : '';
     return [
       conflicts.length > 0 ? `This overwrites later changes to ${this.names(conflicts)}.` : '',
       merged.length > 0 ? `Later changes to ${this.names(merged)} are kept.` : '',
+      unnamed.length > 0
+        ? `${this.names(unnamed)} changed during a command that does not name ${unnamed.length > 1 ? 'them' : 'it'}.${remedy}`
+        : '',
       steps.some((step) => step.cutShort) ? 'Cairn was killed during this turn, so check the list.' : '',
     ].filter(Boolean);
   }
 
-  private leftovers(reversal: Reversal, { left, leftDatabases }: Plan): string[] {
+  private leftovers(reversal: Reversal, { left, leftDatabases, unproven }: Plan, asideFolder: string): string[] {
     const { steps, kind } = reversal;
     const changed = describeGaps(left, this.environment.root, this.environment.limits());
     const uncovered = kind === 'redo' ? undefined : steps.findLast((step) => step.uncovered)?.uncovered;
@@ -159,6 +193,9 @@ export class Reverser {
       ...leftDatabases.map((database) =>
         describeLeft(database, reversal, this.environment.root, this.environment.limits()),
       ),
+      unproven.length > 0
+        ? `Set aside in ${asideFolder}, since it may not be Cairn’s work: ${this.names([...new Set(unproven.map(({ path }) => path))])}.`
+        : '',
       changed && `Changed but not covered, so left as is: ${changed}.`,
       uncovered && !changed.includes(uncovered) ? `Not covered: ${uncovered}.` : '',
       late ? `What changed after Cairn was killed is left as is: see /checkpoints ${late.number}.` : '',

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { statEntry } from '../../../platform/fs/paths.ts';
 import { saveFile } from '../../../platform/fs/save.ts';
+import { statsOf } from '../sqlite/members.ts';
 import { type Blobs, digest } from '../store/blobs.ts';
 import { type Change, hashOf, type Version } from '../store/version.ts';
 
@@ -11,7 +12,7 @@ const SCRATCH_NAME = '.cairn-undo.tmp';
 export function removeScratch(changes: readonly Change[]): void {
   for (const folder of new Set(changes.map(({ path }) => dirname(path)))) {
     const scratch = join(folder, SCRATCH_NAME);
-    if (fs.existsSync(scratch)) fs.rmSync(scratch, { force: true });
+    if (statsOf(scratch)) fs.rmSync(scratch, { force: true });
   }
 }
 
@@ -36,6 +37,17 @@ export function writeVersion(change: Change, blobs: Blobs): void {
   const { path, after } = change;
   if (after?.kind === 'file') writeFile(change, after.mode, blobs.get(after.hash, path));
   else if (after?.kind === 'link') replace(path, (scratch) => fs.symlinkSync(after.target, scratch));
+}
+
+/** Makes a path another name of its twin again, if the two are alike. Where that fails, it stays a copy. */
+export function relink(path: string, twin: string): void {
+  try {
+    const [a, b] = [fs.lstatSync(path), fs.lstatSync(twin)];
+    if (!a.isFile() || a.mode !== b.mode || a.size !== b.size || a.ino === b.ino) return;
+    if (fs.readFileSync(path).equals(fs.readFileSync(twin))) replace(path, (scratch) => fs.linkSync(twin, scratch));
+  } catch {
+    // Its bytes are back all the same.
+  }
 }
 
 function replace(path: string, create: (scratch: string) => void): void {

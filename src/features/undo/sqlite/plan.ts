@@ -70,7 +70,8 @@ function lackOfCopy(path: string, steps: StepChanges[]): LeftDatabase | undefine
   const why = whyUnsaved(stateOf(first, 'before'));
   if (why) return { path, reason: 'no-copy', why };
   const lost = steps.map((step) => whyUnsaved(stateOf(step, 'after')));
-  if (lost.includes('moved-in')) return { path, reason: 'only-copy' };
+  const arrived = steps.some(({ members: [main] }) => main?.foreign === 'older');
+  if (arrived || lost.includes('moved-in')) return { path, reason: 'only-copy' };
   const [database] = first?.members ?? [];
   if (!database) return { path, reason: 'no-copy' };
   const last = lost.at(-1);

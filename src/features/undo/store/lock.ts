@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isWithin } from '../../../platform/fs/paths.ts';
 import { runProgram } from '../../../platform/process/run-program.ts';
 import type { Database } from '../../../store/database.ts';
 import { processMark } from '../../../store/leases.ts';
 
 const POLL_MS = 40;
+const PREFIX = 'changing:';
 
 export interface LockRequest {
   /** The main database, which unsaved sessions share too. */
   db: Database;
-  worktree: string;
+  /** The folders and files that the work can change. */
+  places: readonly string[];
   signal: AbortSignal;
   /** Told once, when another process is in the way. */
   onWait(pid: number): void;
@@ -31,14 +34,21 @@ async function isAncestor(candidate: number): Promise<boolean> {
   return false;
 }
 
-/** Takes the lock, or else names the live process that has it. */
-function claim(db: Database, key: string, token: string): number | undefined {
+/** Takes the places, or else names a live process that has one inside or around them. `lenders` do not count. */
+function claim({ db, places }: LockRequest, token: string, lenders: ReadonlySet<number>): number | undefined {
   try {
     return db.transaction(() => {
-      const held = db.get<{ value: string }>('SELECT value FROM known WHERE key = ?', key)?.value;
-      const [pid, mark] = held?.split(' ') ?? [];
-      if (pid && processMark(Number(pid)) === mark) return Number(pid);
-      db.run('REPLACE INTO known VALUES (?, ?)', key, token);
+      const sql = `SELECT key, value FROM known WHERE key GLOB '${PREFIX}*'`;
+      const borrowed = new Set<string>();
+      for (const { key, value } of db.all<{ key: string; value: string }>(sql)) {
+        const [held, [pid, mark]] = [key.slice(PREFIX.length), value.split(' ')];
+        if (!places.some((place) => isWithin(place, held) || isWithin(held, place))) continue;
+        if (processMark(Number(pid)) !== mark) db.run('DELETE FROM known WHERE key = ?', key);
+        else if (lenders.has(Number(pid))) borrowed.add(held);
+        else return Number(pid);
+      }
+      for (const place of places)
+        if (!borrowed.has(place)) db.run('REPLACE INTO known VALUES (?, ?)', PREFIX + place, token);
       return undefined;
     });
   } catch {
@@ -47,32 +57,31 @@ function claim(db: Database, key: string, token: string): number | undefined {
   }
 }
 
-/** Runs work while no other Cairn changes the worktree. A lock whose owner has died is free at once. */
+/** Runs work while no other Cairn changes a place that overlaps these. A lock whose owner has died is free at once. */
 export async function withWorktreeLock<Result>(request: LockRequest, work: () => Promise<Result>): Promise<Result> {
-  const { db, signal } = request;
-  const key = `changing:${request.worktree}`;
   const token = `${process.pid} ${processMark(process.pid)} ${randomUUID()}`;
+  const lenders = new Set<number>();
   let announced: number | undefined;
-  for (let owner = claim(db, key, token); owner; owner = claim(db, key, token)) {
+  for (let owner = claim(request, token, lenders); owner; owner = claim(request, token, lenders)) {
     if (owner !== announced && owner !== process.pid) {
       // A Cairn that runs this one as a command is waiting for it to end.
-      if (await isAncestor(owner)) break;
-      request.onWait(owner);
+      if (await isAncestor(owner)) lenders.add(owner);
+      else request.onWait(owner);
       announced = owner;
     }
-    await sleep(POLL_MS, undefined, { signal });
+    await sleep(POLL_MS, undefined, { signal: request.signal });
   }
   try {
     return await work();
   } finally {
-    release(db, key, token);
+    release(request.db, token);
   }
 }
 
-function release(db: Database, key: string, token: string): void {
+function release(db: Database, token: string): void {
   try {
-    db.run('DELETE FROM known WHERE key = ? AND value = ?', key, token);
+    db.run(`DELETE FROM known WHERE key GLOB '${PREFIX}*' AND value = ?`, token);
   } catch {
-    if (db.sqlite.open) setTimeout(release, 1000, db, key, token).unref();
+    if (db.sqlite.open) setTimeout(release, 1000, db, token).unref();
   }
 }

@@ -24,6 +24,8 @@ export interface Step {
   uncovered?: string;
   /** Cairn was killed before it ended. */
   cutShort?: boolean;
+  /** A reversal that stopped part-way. It reverses nothing yet, and the next try starts from what it did. */
+  unfinished?: boolean;
   /** The earlier steps that it reverses, and for which paths. */
   reverses?: { steps: number[]; paths: string[]; forced: boolean };
   changes: Change[];
@@ -36,14 +38,29 @@ export interface Watch {
   before: StoredSnapshot;
   /** Present for a command. */
   rules?: RuleTexts;
+  /** A command's own words. */
+  text?: string;
 }
 
-/** Written before anything changes, so that another process can finish the step. A reversal has no `watch`. */
+/** A command after which nothing that is covered had changed. */
+export type Unseen = Pick<Step, 'title' | 'label' | 'time'>;
+
+/** A rename that a reversal is about to make. */
+export interface Move {
+  from: string;
+  to: string;
+  /** Where it waits until `to` is free. */
+  parked?: string;
+  ino: number;
+}
+
+/** Written before anything changes, so that another process can finish the step. Only a call has a `watch`. */
 export interface Intent {
   session: string;
   worker: string;
   step: Step;
   watch?: Watch;
+  moves?: Move[];
 }
 
 export interface StepRow extends Pick<Step, 'number' | 'turn' | 'messages' | 'time'> {
@@ -115,12 +132,12 @@ export class Log {
     session: string,
     worker: string,
     draft: Omit<Step, 'number' | 'turn'> & { turn?: number },
-    watch?: Watch,
+    { watch, moves }: Pick<Intent, 'watch' | 'moves'>,
   ): Intent {
     this.enrol(session);
     return this.db.transaction(() => {
       const number = this.nextNumber(session);
-      const intent = { session, worker, step: { ...draft, number, turn: draft.turn ?? number }, watch };
+      const intent = { session, worker, step: { ...draft, number, turn: draft.turn ?? number }, watch, moves };
       const values = [session, number, worker, draft.root, watch?.before.baseline ?? null, Date.now()];
       this.db.run('INSERT INTO intents VALUES (?, ?, ?, ?, ?, ?, ?)', ...values, JSON.stringify(intent));
       return intent;
@@ -130,6 +147,24 @@ export class Log {
   /** Notes that the step is still being watched. */
   beat({ session, step }: Intent): void {
     this.db.run('UPDATE intents SET alive_at = ? WHERE session = ? AND number = ?', Date.now(), session, step.number);
+  }
+
+  /** Makes an abandoned intent a live worker's, unless another has been quicker. */
+  adopt(intent: Intent, worker: string): Intent | undefined {
+    const sql = "UPDATE intents SET worker = @to, data = json_set(data, '$.worker', @to) WHERE worker = @from";
+    return this.db.run(sql, { from: intent.worker, to: worker }).changes ? { ...intent, worker } : undefined;
+  }
+
+  /** One for each turn that has changed nothing else, oldest first. */
+  unseen(session: string): Unseen[] {
+    return JSON.parse(
+      this.db.get<{ unseen: string }>('SELECT unseen FROM sessions WHERE id = ?', session)?.unseen ?? '[]',
+    );
+  }
+
+  setUnseen(session: string, unseen: readonly Unseen[]): void {
+    this.enrol(session);
+    this.db.run('UPDATE sessions SET unseen = ? WHERE id = ?', JSON.stringify(unseen), session);
   }
 
   /** Replaces an intent with what happened: nothing, its step, or its step and a stray one. */

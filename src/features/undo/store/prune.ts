@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Database } from '../../../store/database.ts';
 import { processMark } from '../../../store/leases.ts';
-import { snapshotText } from '../record/snapshot.ts';
+import { snapshotText } from '../record/snapshot-encoding.ts';
 import type { Log } from './log.ts';
 import type { SavedSessions } from './saved-sessions.ts';
 import type { Store } from './store.ts';

@@ -1,4 +1,4 @@
-import { isWithin, statEntry } from '../../../platform/fs/paths.ts';
+import { isWithin } from '../../../platform/fs/paths.ts';
 import { ownerOf } from '../../../store/leases.ts';
 import type { TurnMark, UndoEnvironment } from '../environment.ts';
 import { branchOf } from '../git-view.ts';
@@ -6,36 +6,25 @@ import { Baseline, readBaseline } from '../record/baseline.ts';
 import { capture } from '../record/capture.ts';
 import { compare } from '../record/compare.ts';
 import { IgnoreRules } from '../record/ignore-rules.ts';
+import { splitLate } from '../record/late.ts';
 import { Pace } from '../record/pace.ts';
+import { noteProvenance, type Witness } from '../record/provenance.ts';
 import type { Area, Scanner } from '../record/scanner.ts';
-import { type Snapshot, withDifferences } from '../record/snapshot.ts';
-import { Present } from '../restore/present.ts';
-import { removeScratch } from '../restore/write-version.ts';
-import { databasesIn, wholeDatabases } from '../sqlite/members.ts';
+import { Snapshot, withDifferences } from '../record/snapshot.ts';
+import { changesMade } from '../restore/settle.ts';
 import { withAllMembers } from '../sqlite/record.ts';
-import { cancelSwap } from '../sqlite/swap.ts';
 import { Blobs } from './blobs.ts';
-import { type Intent, Log, type Step, type Watch } from './log.ts';
+import { type Intent, Log, type Step } from './log.ts';
 import { prune } from './prune.ts';
 import { type SavedSessions, savedSessions, UNSAVED } from './saved-sessions.ts';
 import { Store } from './store.ts';
-import { type Change, isRoutine, same } from './version.ts';
+import { type Change, isRoutine } from './version.ts';
 
 export const BEAT_MS = 1000;
 /** A change this long after the last sign of life was made after Cairn had died. */
 const STRAY_MS = 3 * BEAT_MS;
 
 type Draft = Pick<Step, 'kind' | 'label' | 'uncovered' | 'reverses' | 'changes'>;
-
-/** When a file or link last changed. Bringing back what is gone, or removing an empty folder, can lose no work. */
-function changedAt(path: string): number {
-  try {
-    const stats = statEntry(path);
-    return stats && !stats.isDirectory() ? stats.ctimeMs : 0;
-  } catch {
-    return 0;
-  }
-}
 
 /** The open store as one conversation uses it: snapshots in, steps out, and recovery after a crash. */
 export class SessionStore {
@@ -60,8 +49,13 @@ export class SessionStore {
   /** All use of blobs goes through here. It first finishes the steps that a killed Cairn left in this worktree. */
   working<Result>(work: (worker: string) => Promise<Result>): Promise<Result> {
     return this.store.working(async (worker) => {
-      for (const intent of this.log.abandoned(() => this.store.liveWorkers()))
-        if (this.isHere(intent.step)) await this.recover(intent, intent.aliveAt);
+      for (const intent of this.log.abandoned(() => this.store.liveWorkers())) {
+        if (!this.isHere(intent.step)) continue;
+        await this.store.working(async (heir) => {
+          const adopted = this.log.adopt(intent, heir);
+          if (adopted) await this.recover(adopted, intent.aliveAt);
+        });
+      }
       return work(worker);
     });
   }
@@ -75,34 +69,28 @@ export class SessionStore {
     return capture(await this.scanner.first(area, pace, known), known, this.blobs, pace);
   }
 
-  begin(worker: string, draft: Draft, mark: TurnMark | undefined, watch?: Watch): Intent {
+  begin(worker: string, draft: Draft, mark: TurnMark | undefined, how: Pick<Intent, 'watch' | 'moves'>): Intent {
     const { session, root } = this.environment;
     const place = { root, branch: branchOf(root), messages: session.info.messageCount, time: Date.now() };
     const step = { ...draft, ...place, title: mark?.title ?? draft.label, turn: mark?.number };
-    return this.log.begin(session.id, worker, step, watch);
+    return this.log.begin(session.id, worker, step, how);
   }
 
-  /** Takes the second snapshot of a pair. */
-  async changesSince(before: Snapshot, area: Area, began: number): Promise<{ changes: Change[]; after: Snapshot }> {
+  /** Takes the second snapshot of a pair. A file tool needs no `witness`, since all that it writes is its own. */
+  async changesSince(before: Snapshot, area: Area, witness?: Witness): Promise<{ changes: Change[]; after: Snapshot }> {
     const pace = new Pace();
-    const walked = await this.scanner.second(area, pace, before);
-    const after = await capture(walked, before, this.blobs, pace);
-    const pair = { before, after, starts: area.starts };
-    return { changes: withAllMembers(compare(before, walked, began), pair, this.blobs), after };
+    const after = await capture(await this.scanner.second(area, pace, before), before, this.blobs, pace);
+    const changes = compare(before, after);
+    if (witness) noteProvenance(changes, before, after, witness);
+    return { changes: withAllMembers(changes, { before, after, starts: area.starts }, this.blobs), after };
   }
 
   /** Finishes a reversal that stopped part-way, as a step that holds only what it did. */
   async settle(intent: Intent): Promise<Change[]> {
-    const { step } = intent;
-    const present = new Present(this.blobs, this.environment.limits());
-    const unfinished = new Set<string>();
-    removeScratch(step.changes);
-    for (const members of databasesIn(step.changes).values()) cancelSwap(members, this.blobs);
-    for (const { path, after } of step.changes) if (!same(await present.at(path), after)) unfinished.add(path);
-    const missed = wholeDatabases(step.changes, (path) => unfinished.has(path));
-    const changes = step.changes.filter(({ path }) => !missed.has(path));
-    const reverses = step.reverses && { ...step.reverses, paths: step.reverses.paths.filter((at) => !missed.has(at)) };
-    this.log.finish(intent, changes.length > 0 ? { ...step, changes, reverses } : undefined);
+    const { step, moves = [] } = intent;
+    const changes = await changesMade(step.changes, moves, this.blobs, this.environment.limits());
+    const reverses = step.reverses && { ...step.reverses, paths: [] };
+    this.log.finish(intent, changes.length > 0 ? { ...step, changes, reverses, unfinished: true } : undefined);
     return changes;
   }
 
@@ -132,17 +120,16 @@ export class SessionStore {
       return;
     }
     const { baseline, differences } = watch.before;
-    const base = baseline ? await readBaseline(this.store, baseline, new Pace()) : new Map();
+    const base = baseline ? await readBaseline(this.store, baseline, new Pace()) : new Snapshot();
     // Without the first snapshot every file would look new.
     if (!base) return this.log.finish(intent);
     const area = { starts: watch.starts, rules: watch.rules && new IgnoreRules(watch.rules) };
-    const { changes } = await this.changesSince(withDifferences(base, differences), area, watch.began);
-    const latePaths = wholeDatabases(changes, (path) => changedAt(path) > aliveAt + STRAY_MS);
-    const late = new Set(changes.filter(({ path }) => latePaths.has(path)));
+    const witness = watch.rules && { text: watch.text ?? '', root: step.root, began: watch.began };
+    const { changes, after } = await this.changesSince(withDifferences(base, differences), area, witness);
+    const [own, late] = splitLate(changes, after, aliveAt + STRAY_MS);
     const stepOf = (part: Change[], more: Partial<Step>): Step | undefined =>
       part.every(isRoutine) ? undefined : { ...step, changes: part, ...more };
-    const own = changes.filter((change) => !late.has(change));
-    const stray = stepOf([...late], { kind: 'stray', label: 'changed after Cairn was killed' });
+    const stray = stepOf(late, { kind: 'stray', label: 'changed after Cairn was killed' });
     this.log.finish(intent, stepOf(own, { cutShort: true }), stray);
   }
 }

@@ -38,6 +38,10 @@ const MIGRATIONS = [
      data TEXT NOT NULL,
      PRIMARY KEY (session, number)
    );`,
+  // Changes now record moves and where their bytes came from, which an older Cairn would misread. Baselines are only a
+  // cache, and the old ones lack birth times.
+  `ALTER TABLE sessions ADD COLUMN unseen TEXT;
+   DELETE FROM baselines WHERE id NOT IN (SELECT baseline FROM intents WHERE baseline IS NOT NULL);`,
 ];
 
 /** The checkpoints' own database, which every Cairn of one user shares. */
