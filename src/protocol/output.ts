@@ -3,7 +3,8 @@ export const SAVED_HEADING = '[Too long to show.';
 
 /** Each file has a new name, so two results can be compared only without that line. */
 export function withoutSavedPath(text: string): string {
-  return text.startsWith(SAVED_HEADING) ? text.slice(text.indexOf('\n')) : text;
+  const lines = text.includes(SAVED_HEADING) ? text.split('\n') : [text];
+  return lines.filter((line) => !line.startsWith(SAVED_HEADING)).join('\n');
 }
 
 /** Text that arrives in pieces, of which the model is sent no more than a limit at a time. */

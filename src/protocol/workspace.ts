@@ -9,7 +9,8 @@ export interface Pipes {
 
 /** Cairn's end of a pseudo-terminal. */
 export interface TerminalLink {
-  write(keys: string): void;
+  /** False, with nothing written, when the program has left too much unread. */
+  write(keys: string): boolean;
   /** Holds the output back, and so in time the program, until `resume`. */
   pause(): void;
   resume(): void;

@@ -4,9 +4,11 @@ import { type CallPart, defineTool, type Tool, type Touches } from '../../protoc
 import { MAX_SECONDS, secondsFrom, takeAlias } from '../../tools/shell/bash-arguments.ts';
 import { briefly, describeJobs, type Jobs } from './jobs.ts';
 import { watchAndReport } from './report.ts';
-import { lineAfter, MAX_INPUT_BYTES, spellKeys } from './typed-line.ts';
+import { lineAfter, spellKeys } from './typed-line.ts';
 import type { WaitOptions } from './wait.ts';
 
+/** A terminal cuts a longer line without a word. */
+const MAX_INPUT_LENGTH = 4000;
 const UNTIL_SECONDS = 30;
 /** Keeps a model from polling in a tight loop. */
 const PLAIN_READ: WaitOptions = { ms: 500 };
@@ -21,7 +23,7 @@ const ACTIONS = new Map([
 const input = z.object({
   id: z.string().optional(),
   action: z.enum(['output', 'input', 'stop', 'list']),
-  input: z.string().max(MAX_INPUT_BYTES).optional().describe('Keys: \\n is Enter, \\u0003 Ctrl+C'),
+  input: z.string().max(MAX_INPUT_LENGTH).optional().describe('Keys: \\n is Enter, \\u0003 Ctrl+C'),
   wait: z.number().optional().describe('Seconds; returns early when it ends'),
   until: z.string().optional().describe('Regex to wait for'),
 });

@@ -2,7 +2,6 @@ import xterm, { type IBuffer, type IMarker } from '@xterm/headless';
 import { CairnError } from '../../protocol/errors.ts';
 import type { TerminalLink, TerminalOptions } from '../../protocol/workspace.ts';
 import type { FullScreen, JobOutput } from './output.ts';
-import { MAX_INPUT_BYTES } from './typed-line.ts';
 
 const COLUMNS = 100;
 const ROWS = 30;
@@ -39,7 +38,6 @@ export class TerminalOutput implements JobOutput {
   readonly #send: (text: string) => void;
   #link?: TerminalLink;
   #backlog = 0;
-  #unanswered = 0;
   /** The last row that has scrolled away and been sent, and how many followed it while no marker could be set. */
   #marker?: IMarker;
   #pastMarker = 0;
@@ -48,14 +46,10 @@ export class TerminalOutput implements JobOutput {
 
   constructor(send: (text: string) => void) {
     this.#send = send;
-    // A program that asks and never reads must not fill the terminal's input, for the reason given at `type`.
-    this.#terminal.onData((reply) => {
-      if (this.#backlog <= MAX_INPUT_BYTES || reply === '\x1b[0n') this.#link?.write(reply);
-    });
+    this.#terminal.onData((reply) => this.#link?.write(reply));
   }
 
   write(chunk: Buffer): void {
-    this.#unanswered = 0;
     this.#backlog += chunk.length;
     if (this.#backlog > MAX_BACKLOG_BYTES) this.#link?.pause();
     for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
@@ -68,15 +62,11 @@ export class TerminalOutput implements JobOutput {
     }
   }
 
-  /** Writing to a terminal whose input is full would block the whole of Cairn. */
   type(keys: string): void {
     if (!this.#link) throw new CairnError('The job is still starting. Try again in a moment.');
-    const unanswered = this.#unanswered + Buffer.byteLength(keys);
-    if (unanswered > MAX_INPUT_BYTES && keys !== '\x03')
-      throw new CairnError(`A job takes ${MAX_INPUT_BYTES} bytes of input at a time. Send more once it has responded.`);
-    this.#unanswered = unanswered;
     const { applicationCursorKeysMode } = this.#terminal.modes;
-    this.#link.write(applicationCursorKeysMode ? keys.replace(/\x1b\[([A-DHF])/g, '\x1bO$1') : keys);
+    if (!this.#link.write(applicationCursorKeysMode ? keys.replace(/\x1b\[([A-DHF])/g, '\x1bO$1') : keys))
+      throw new CairnError('The job is not reading its input, so this was not typed. Wait for it, or stop it.');
   }
 
   /** Leaves out a prompt that has been sent, though `flush` sends it again with what was typed after it. */

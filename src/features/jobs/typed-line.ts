@@ -1,6 +1,3 @@
-/** Less than a terminal holds of input that its program has not read. */
-export const MAX_INPUT_BYTES = 4000;
-
 const KEY = /\x1b(?:\[[\d;]*[A-Za-z~]|O[A-Z])|\r\n|[\s\S]/gu;
 
 /** Input as the program will take it. */

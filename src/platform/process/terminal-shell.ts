@@ -1,7 +1,9 @@
+import * as z from 'zod';
 import type { CommandOptions, CommandOutcome, TerminalOptions } from '../../protocol/workspace.ts';
 import { endGroup, endGroupOnExit, forgetGroupWhenEmpty, signalGroup } from './process-group.ts';
 import { signalName } from './signals.ts';
 import { findProgram, findShell, type ShellOptions } from './spawn-shell.ts';
+import { terminalInput } from './terminal-input.ts';
 
 /**
  * Node drops what it has not yet read when a terminal closes. So an outer shell, which Ctrl+C does not end, holds it
@@ -41,7 +43,8 @@ export async function runInTerminal(
   const { pid } = child;
   endGroupOnExit(pid);
   child.onData((text) => onData?.(Buffer.from(text)));
-  connect({ write: (keys) => child.write(keys), pause: () => child.pause(), resume: () => child.resume() });
+  const input = terminalInput(z.object({ fd: z.number() }).parse(child).fd);
+  connect({ write: input.write, pause: () => child.pause(), resume: () => child.resume() });
 
   let stopping: Promise<void> | undefined;
   const stop = (): void => {
@@ -52,6 +55,7 @@ export async function runInTerminal(
   signal.addEventListener('abort', stop);
   if (signal.aborted) stop();
   const exit = await new Promise<{ exitCode: number; signal?: number }>((resolve) => child.onExit(resolve));
+  input.close();
   signal.removeEventListener('abort', stop);
   await stopping;
   forgetGroupWhenEmpty(pid);

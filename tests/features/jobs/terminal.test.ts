@@ -69,19 +69,17 @@ test('stopping a shell ends what it is running', async () => {
   await expect.poll(() => isRunning(p)).toBe(false);
 });
 
-test('a program that reads nothing is not sent more than its terminal holds', async () => {
-  const fill = job(1, 'input', { input: 'x'.repeat(3000), wait: 0.1 });
-  const deaf = inTerminal('stty raw -echo; echo deaf; sleep 300');
-  const { results } = await play([
-    deaf,
+test('a program that reads nothing cannot hold Cairn up, with typed input or with answers to its queries', async () => {
+  const deaf = String.raw`stty raw -echo; printf '\033[6n%.0s' $(seq 30000); echo deaf; sleep 300`;
+  const { texts } = await play([
+    inTerminal(deaf),
     job(1, 'output', { until: 'deaf' }),
-    fill,
-    fill,
+    type('x'),
+    job(1, 'stop'),
     start('sleep 300'),
     job(2, 'input', { input: 'x' }),
   ]);
-  expect(results.map(({ ok }) => ok).slice(2)).toEqual([true, false, true, false]);
-  expect(results[5].text).toContain('no terminal');
+  expect(texts.slice(2).join('\n')).toMatch(/not reading its input.*was stopped.*no terminal/s);
 });
 
 test.each([
