@@ -110,4 +110,14 @@ export const MIGRATIONS: readonly string[] = [
    )
    WHERE used IS NOT NULL AND model IS NOT NULL
    GROUP BY project, day, model;`,
+
+  `-- The passages again, by the stems of their English words. Those indexed so far wait in unstemmed for a search.
+   CREATE VIRTUAL TABLE stems USING fts5 (
+     text, content = '', contentless_delete = 1, detail = none, tokenize = 'porter unicode61 remove_diacritics 2'
+   );
+   CREATE TABLE unstemmed (id INTEGER PRIMARY KEY REFERENCES passages ON DELETE CASCADE);
+   INSERT INTO unstemmed SELECT id FROM passages;
+   CREATE TRIGGER passage_unstemmed AFTER DELETE ON passages BEGIN
+     DELETE FROM stems WHERE rowid = old.id;
+   END;`,
 ];

@@ -6,6 +6,11 @@ export interface Hit {
   passage: number;
 }
 
+export interface Match extends Hit {
+  /** Whether the session holds all of the query's terms. */
+  everyTerm: boolean;
+}
+
 interface Scored extends Hit {
   score: number;
 }
@@ -65,8 +70,8 @@ function scoreSession(number: number, cursors: Cursor[]): Scored {
 export interface Matches {
   /** The ids of the passages that hold each term, in order. */
   terms: number[][];
-  /** Those that hold all of them in a row. */
-  phrase: number[];
+  /** Lists that only add to a score: the terms in a row, and each in the very form that was typed. */
+  extras: number[][];
   sessionCount: number;
 }
 
@@ -74,13 +79,13 @@ export interface Matches {
  * Ranks whole sessions, which FTS5's own ranking cannot: words may be in different passages. Rare words
  * weigh most, repetition soon stops counting, and words in one passage, in a row or in the title count extra.
  */
-export function rank({ terms, phrase, sessionCount }: Matches, everyTerm: boolean): Hit[] {
+export function rank({ terms, extras, sessionCount }: Matches): Match[] {
   const required = terms.map((passages) => cursorOn(passages, sessionCount));
-  const cursors = [...required, cursorOn(phrase, sessionCount)];
-  const hits: Scored[] = [];
+  const cursors = [...required, ...extras.map((passages) => cursorOn(passages, sessionCount))];
+  const hits: Array<Scored & Match> = [];
   for (let next = nextPassage(cursors); Number.isFinite(next); next = nextPassage(cursors)) {
-    const hit = scoreSession(numberOf(next), cursors);
-    if (!everyTerm || required.every(({ count }) => count > 0)) hits.push(hit);
+    const { number, passage, score } = scoreSession(numberOf(next), cursors);
+    hits.push({ number, passage, score, everyTerm: required.every(({ count }) => count > 0) });
   }
   return hits.sort((a, b) => b.score - a.score || b.number - a.number);
 }

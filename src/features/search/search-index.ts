@@ -3,7 +3,7 @@ import { INFO_COLUMNS, type SessionInfo } from '../../store/session-info.ts';
 import type { SessionFilter } from '../../store/sessions.ts';
 import { selectEntries } from '../../store/stored-session.ts';
 import { PLACES, passagesOf } from './passages.ts';
-import { type Hit, numberOf, rank } from './ranking.ts';
+import { type Hit, type Match, numberOf, rank } from './ranking.ts';
 import { excerpter, indexable, type Term, termsOf } from './terms.ts';
 
 export interface Found {
@@ -28,6 +28,18 @@ const SNIPPET_LENGTH = 110;
 /** Selects the sessions that a search may find, given `@project`. */
 export const IN_SCOPE = 'NOT hidden AND (@project IS NULL OR project = @project)';
 
+/** Of two lists in rising order. */
+function union(one: number[], other: number[]): number[] {
+  if (other.length === 0) return one;
+  const both: number[] = [];
+  let at = 0;
+  for (const id of one) {
+    for (let next = other[at]; next !== undefined && next <= id; next = other[++at]) if (next < id) both.push(next);
+    both.push(id);
+  }
+  return both.concat(other.slice(at));
+}
+
 /** The keyword index of every session. Saving a message only marks its session, and `catchUp` does the work. */
 export class SearchIndex {
   private readonly db: Database;
@@ -47,19 +59,34 @@ export class SearchIndex {
             this.advance(next);
         });
       }
+      while (performance.now() < deadline && this.db.get('SELECT 1 FROM unstemmed LIMIT 1'))
+        this.db.transaction(() => this.stemOldPassages());
     } catch {
       // The sessions stay marked, for the next try.
     }
   }
 
-  /** Sessions of every project, best first. Unless `everyTerm`, one term is enough. */
-  match(terms: Term[], everyTerm: boolean = true): Hit[] {
+  /** Sessions of every project, best first. One term is enough. */
+  match(terms: Term[]): Match[] {
     if (terms.length === 0) return [];
     this.catchUp();
     const sessionCount = this.db.get<{ last: number }>('SELECT max(number) AS last FROM indexed')?.last ?? 1;
-    const lists = terms.map(({ expression }) => this.passagesWith(expression));
+    const exact = terms.map(({ expression }) => this.passagesWith(expression));
+    const lists = terms.map(({ forms }, at) => union(exact[at] ?? [], forms ? this.passagesWith(forms, 'stems') : []));
     const inARow = `"${terms.flatMap(({ tokens }) => tokens).join(' ')}"`;
-    return rank({ terms: lists, phrase: terms.length > 1 ? this.passagesWith(inARow) : [], sessionCount }, everyTerm);
+    const asTyped = exact.filter((list, at) => list.length !== lists[at]?.length);
+    const extras = [terms.length > 1 ? this.passagesWith(inARow) : [], ...asTyped];
+    return rank({ terms: lists, extras, sessionCount });
+  }
+
+  /** The sessions in scope that hold every term or, when there is none, those that hold any. */
+  bestWithin(hits: Match[], filter: SessionFilter): { hits: Hit[]; partial: boolean } {
+    const whole = hits.filter(({ everyTerm }) => everyTerm);
+    const page = this.within(whole, filter);
+    if (page.length > 0 || (filter.offset && this.within(whole, { ...filter, offset: 0, limit: 1 }).length > 0))
+      return { hits: page, partial: false };
+    const some = this.within(hits, filter);
+    return { hits: some, partial: some.length > 0 };
   }
 
   /** The hits that are in scope, or in the project `alsoIn`, in their order. */
@@ -91,9 +118,9 @@ export class SearchIndex {
     });
   }
 
-  private passagesWith(expression: string): number[] {
+  private passagesWith(expression: string, table: 'words' | 'stems' = 'words'): number[] {
     // FTS5 walks its lists in rowid order. Asking for that order costs a subquery, and a quarter more time.
-    const sql = 'SELECT json_group_array(rowid) AS ids FROM words WHERE words MATCH ?';
+    const sql = `SELECT json_group_array(rowid) AS ids FROM ${table} WHERE ${table} MATCH ?`;
     return JSON.parse(this.db.get<{ ids: string }>(sql, expression)?.ids ?? '[]');
   }
 
@@ -127,12 +154,23 @@ export class SearchIndex {
 
   private file(id: number, text: string): void {
     this.db.run('INSERT INTO passages VALUES (?, ?)', id, text);
-    this.db.run('INSERT INTO words (rowid, text) VALUES (?, ?)', BigInt(id), indexable(text));
+    const words = indexable(text);
+    for (const table of ['words', 'stems'])
+      this.db.run(`INSERT INTO ${table} (rowid, text) VALUES (?, ?)`, BigInt(id), words);
   }
 
-  /** The sessions whose title or conversation holds every word, best first. The last word may be unfinished. */
+  /** Some of those that were indexed before there were stems. */
+  private stemOldPassages(): void {
+    const sql = 'SELECT id, text FROM unstemmed JOIN passages USING (id) ORDER BY id LIMIT ?';
+    for (const { id, text } of this.db.all<{ id: number; text: string }>(sql, ENTRIES_AT_ONCE)) {
+      this.db.run('INSERT INTO stems (rowid, text) VALUES (?, ?)', BigInt(id), indexable(text));
+      this.db.run('DELETE FROM unstemmed WHERE id = ?', id);
+    }
+  }
+
+  /** The sessions whose title or conversation holds every word, or else any, best first. The last word may be unfinished. */
   search(text: string, filter: SessionFilter): SessionInfo[] {
     const terms = termsOf(text);
-    return this.describe(this.within(this.match(terms), filter), terms).map(({ info }) => info);
+    return this.describe(this.bestWithin(this.match(terms), filter).hits, terms).map(({ info }) => info);
   }
 }

@@ -15,13 +15,13 @@ export type SearchProject = Pick<ProjectContext<SearchSettings>, 'db' | 'setting
 export interface SearchOptions extends SessionFilter {
   /** Lets a session match with only some of the words, as suits a question. */
   loose?: boolean;
-  /** A second project, which is searched by keyword only. */
+  /** With `loose`: a second project, which is searched by keyword only. */
   alsoIn?: string;
 }
 
 export interface SearchResult {
   found: Found[];
-  /** Why the search by meaning was missing or partial. */
+  /** How the results fall short of what was asked for. */
   caveat?: string;
 }
 
@@ -88,11 +88,18 @@ export async function searchSessions(
   const index = searchIndexOf(project);
   const terms = termsOf(text);
   const end = limit === undefined ? undefined : offset + limit;
-  const keyword = index.within(index.match(terms, !loose), { project: filedUnder, limit: end }, alsoIn);
+  const scope = { project: filedUnder, limit: end };
+  const matches = index.match(terms);
+  const keyword = loose
+    ? { hits: index.within(matches, scope, alsoIn), partial: false }
+    : index.bestWithin(matches, scope);
   const model = project.settings.embeddings;
   const query = maskSecrets(project.db.asStored(text).slice(0, MAX_QUERY_LENGTH)).toWellFormed();
   const meaning = model && terms.length ? await byMeaning(project, model, query, filedUnder, signal) : undefined;
   signal.throwIfAborted();
-  const hits = fuse([keyword, meaning?.hits ?? []]).slice(offset, end);
-  return { found: index.describe(hits, terms), caveat: meaning?.caveat };
+  // A search by meaning that worked is a better fallback than one word in common.
+  const partial = keyword.partial && (!meaning || meaning.caveat !== undefined);
+  const hits = fuse([keyword.partial && !partial ? [] : keyword.hits, meaning?.hits ?? []]).slice(offset, end);
+  const caveat = [partial && 'No session has all of those words. These have some.', meaning?.caveat].filter(Boolean);
+  return { found: index.describe(hits, terms), caveat: caveat.join(' ') || undefined };
 }

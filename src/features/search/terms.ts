@@ -2,6 +2,8 @@
 export interface Term {
   /** For FTS5. Only letters and digits get into it, so no text can be taken for syntax. */
   expression: string;
+  /** For the index of stems. Only a plain English word outside quotes has other forms. */
+  forms?: string;
   tokens: string[];
 }
 
@@ -10,6 +12,8 @@ const MAX_PLACES = 4;
 const MAX_QUERY_LENGTH = 500;
 /** Scripts that join their words are indexed a character at a time, and searched as phrases. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}ー]/gu;
+/** Near enough to a stemmer to find another form of a word in a text that is known to hold one. */
+const ENDING = /(?<=\w{3})((?<=(\w))\2)?(ing|ed|ies|ions?|ments?|e?s|e|y)$/i;
 const HUMP = /(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/g;
 
 function spaced(text: string): string {
@@ -24,6 +28,13 @@ export function indexable(text: string): string {
   return `${spaced(text)}\n${[...humped].join(' ').replace(HUMP, ' ')}`;
 }
 
+function formsOf(word: string): string | undefined {
+  if (!/^[a-z]{3,}$/i.test(word)) return undefined;
+  // Porter's stemmer makes "deploi" of deploy, and "deploy" of deployment.
+  const [, root] = /^(.+y)(s|ed|ing|ments?)?$/i.exec(word) ?? [];
+  return [word, ...(root ? [root, `${root}ment`] : [])].map((form) => `"${form}"`).join(' OR ');
+}
+
 /** A word such as `foo-bar.ts`, or several in quotes, is a phrase. The last may be unfinished, unless quoted. */
 export function termsOf(query: string): Term[] {
   const words = query.slice(0, MAX_QUERY_LENGTH).match(/"[^"]+"|\S+/g) ?? [];
@@ -32,7 +43,8 @@ export function termsOf(query: string): Term[] {
     const star = at === wanted.length - 1 && !word.endsWith('"') ? ' *' : '';
     const tokens = tokensOf(word);
     const spellings = new Set([tokens, tokensOf(word.replace(HUMP, ' '))].map((parts) => parts.join(' ')));
-    return { tokens, expression: [...spellings].map((phrase) => `"${phrase}"${star}`).join(' OR ') };
+    const forms = word.includes('"') || tokens.length > 1 ? undefined : formsOf(tokens[0] ?? '');
+    return { tokens, forms, expression: [...spellings].map((phrase) => `"${phrase}"${star}`).join(' OR ') };
   });
 }
 
@@ -47,7 +59,10 @@ function placesOf(pattern: RegExp, text: string): number[] {
 
 /** Makes a function that cuts from a text, on one line, the `length` characters that show most of the terms. */
 export function excerpter(terms: Term[], length: number): (text: string) => string {
-  const patterns = terms.map(({ tokens }) => new RegExp(tokens.join('[\\s!-/:-@[-`{-~]*'), 'gi'));
+  const patterns = terms.map(({ tokens, forms }) => {
+    const typed = tokens.join('[\\s!-/:-@[-`{-~]*');
+    return new RegExp(forms ? typed.replace(ENDING, '') : typed, 'gi');
+  });
   const lead = Math.floor(length / 5);
   return (text) => {
     const hits = patterns.map((pattern) => placesOf(pattern, text));

@@ -46,11 +46,32 @@ test.each([
   expect(index.search(query, {}).map(({ id, snippet }) => [id, snippet])).toEqual([[id, text]]);
 });
 
-test('every word must be in the session, and only the last may be unfinished', () => {
+test('sessions with every word come alone, and failing those the ones with most', () => {
   const { save, ids } = open();
   const id = save(['the parser', reply('Yes.'), 'line nine']);
-  save(['the parser']);
-  expect([ids('parser ni'), ids('pars nine'), ids('"nine line"'), ids('"line nine"')]).toEqual([[id], [], [], [id]]);
+  const other = save(['the parser']);
+  save(['parser nine walrus'], 'elsewhere');
+  expect([ids('parser ni'), ids('"nine line"'), ids('"line nine"')]).toEqual([[id], [], [id]]);
+  expect([ids('parser nine walrus'), ids('parser nine', { project: 'shop', offset: 1 })]).toEqual([[id, other], []]);
+});
+
+test.each([
+  ['deploy staging', 'deploying to staging'],
+  ['deploy staging', 'the staged deployment'],
+  ['migrations user', 'migrate the users'],
+  ['running query', 'run two queries'],
+  ['the migratio', 'the migration'],
+])('%s finds "%s", and shows where', (query, text) => {
+  const { index, save } = open();
+  const id = save(['hello', reply(`${'filler '.repeat(40)}${text}`)]);
+  save(['hello', reply(query.split(' ')[0])]);
+  expect(index.search(query, {})).toMatchObject([{ id, snippet: expect.stringContaining(text) }]);
+});
+
+test('the form that was typed comes first, and quotes ask for it alone', () => {
+  const { save, ids } = open();
+  const [typed, other] = [save(['a', reply('caching')]), save(['b', reply('cached')])];
+  expect([ids('caching'), ids('"caching"')]).toEqual([[typed, other], [typed]]);
 });
 
 test('a title beats a phrase, which beats scattered words, and the snippet shows the match', () => {
@@ -118,6 +139,24 @@ test('a version 1 database opens whole, and its sessions are found', () => {
   const { sessions, ids } = open(file);
   expect([sessions.list({}), sessions.entries(id)]).toEqual(before);
   expect(ids('tulips')).toEqual([id]);
+});
+
+test('a version 2 index keeps its passages and vectors, and gains their stems', () => {
+  const file = path.join(tempDir(), 'cairn.db');
+  const old = open(file, MIGRATIONS.slice(0, 2));
+  const [kept, deleted] = [old.save(['planting tulips']), old.save(['planted roses'])];
+  old.db.sqlite.exec(`
+    INSERT INTO passages SELECT number << 20, title FROM indexed JOIN sessions ON id = session_id;
+    INSERT INTO words (rowid, text) SELECT id, text FROM passages;
+    INSERT INTO vectors SELECT id, x'01' FROM passages;
+    UPDATE indexed SET stale = 0, next_seq = 1`);
+  old.db.close();
+  const { db, sessions, ids } = open(file);
+  sessions.delete(deleted);
+  expect(ids('plants')).toEqual([kept]);
+  expect(db.all('SELECT text FROM passages JOIN vectors USING (id)')).toEqual([{ text: 'planting tulips' }]);
+  sessions.delete(kept);
+  expect(db.all("SELECT rowid FROM stems WHERE stems MATCH 'plants' UNION SELECT id FROM unstemmed")).toEqual([]);
 });
 
 test('a database that cannot be written is still searched', () => {
