@@ -22,6 +22,16 @@ export function homeOf(env: Environment): string {
   return env.HOME || os.homedir();
 }
 
+/** The folder that a variable names, or else one in the home folder. */
+export function folderFrom(env: Environment, variable: string, inHome: string): string {
+  return path.resolve(env[variable]?.replace(/^~(?=\/|$)/, () => homeOf(env)) || path.join(homeOf(env), inHome));
+}
+
+/** Where Claude Code keeps the user's own files. */
+export function claudeFolder(env: Environment): string {
+  return folderFrom(env, 'CLAUDE_CONFIG_DIR', '.claude');
+}
+
 export function userPaths(env: Environment): UserPaths {
   const folder = (variable: string, fallback: string): string => {
     if (env.CAIRN_HOME) return path.resolve(env.CAIRN_HOME);

@@ -3,7 +3,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** What in a project can run commands or redirect a key, besides its `.env`. */
-const GUARDED = ['.cairn/config.json', '.cairn/agents', '.cairn/lessons', '.cairn/extensions', '.mcp.json'];
+const GUARDED = [
+  '.cairn/config.json',
+  '.cairn/agents',
+  '.cairn/lessons',
+  '.cairn/extensions',
+  '.mcp.json',
+  '.claude/agents',
+];
 
 /** Larger files count by size and change time, so that a lesson's data cannot slow every start. */
 const MAX_HASHED_BYTES = 256 * 1024;

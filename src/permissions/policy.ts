@@ -9,8 +9,8 @@ export type Access = 'read' | 'edit';
 /** Changing these can make git or Cairn run a command, or widen what is allowed. */
 const PROTECTED = ['.git', '.cairn', '.mcp.json'];
 
-/** Their deny rules apply, so changing them could lift one. */
-const CLAUDE_SETTINGS = ['.claude/settings.json', '.claude/settings.local.json'];
+/** Their deny rules and profiles apply, so changing them could lift a limit. */
+const CLAUDE_SETTINGS = ['.claude/settings.json', '.claude/settings.local.json', '.claude/agents'];
 
 export interface OwnFiles {
   /** Cairn's own folders, which are protected like `.cairn`. */

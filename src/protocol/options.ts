@@ -1,6 +1,6 @@
 import type { Effort, Mode } from './modes.ts';
 
-/** The only tools that a quick question gets, whatever its profile says. They look things up, and change nothing. */
+/** The only built-in tools that a quick question gets, whatever its profile says. They look things up, and change nothing. */
 export const QUICK_TOOLS: readonly string[] = [
   'read',
   'list',
@@ -11,6 +11,11 @@ export const QUICK_TOOLS: readonly string[] = [
   'shell_history',
   'command_docs',
 ];
+
+/** Whether a quick question may be offered what this name stands for. Of MCP tools it gets those that only read. */
+export function isQuickTool(name: string): boolean {
+  return QUICK_TOOLS.includes(name) || name.startsWith('mcp__') || name === 'mcp_resource';
+}
 
 /** How one session runs. Whatever is absent comes from what it has stored, then from the settings. */
 export interface SessionOptions {
@@ -32,7 +37,7 @@ export interface SessionOptions {
   appendSystem?: string;
   /** The only tools to offer. */
   tools?: string[];
-  /** A quick question gets no tool but `QUICK_TOOLS`, and is filed apart, so that it is never the latest session. */
+  /** A quick question gets only tools that look things up, and is filed apart, so that it is never the latest session. */
   quick?: boolean;
   maxSteps?: number;
   /** A turn ends as `limit` once it has cost this many US dollars, its sub-agents included. */

@@ -7,7 +7,7 @@ import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { ImagePart } from '../protocol/messages.ts';
 import type { Mode } from '../protocol/modes.ts';
-import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
+import { isQuickTool, type SessionOptions } from '../protocol/options.ts';
 import { forgetOutput } from '../store/output/saved-output.ts';
 import { quickQuestionsOf } from '../store/quick-questions.ts';
 import type { Sessions } from '../store/sessions.ts';
@@ -157,7 +157,7 @@ export class LiveCairn extends ProjectServices implements Cairn {
   ): LiveSession {
     if (this.closing) throw new CairnError('This Cairn is closed. Make another with createCairn.');
     const options = { ...this.defaults, ...given };
-    if (options.quick) options.tools &&= options.tools.filter((name) => QUICK_TOOLS.includes(name));
+    if (options.quick) options.tools &&= options.tools.filter(isQuickTool);
     const project = this.projectAt(options.cwd);
     const stored = store(project, options);
     try {

@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { DEFAULT_PROFILE, findProfile, type Profile } from '../agent/profiles/profiles.ts';
+import { DEFAULT_PROFILE, findProfile, MCP_TOOLS, type Profile } from '../agent/profiles/profiles.ts';
 import { UsageError } from '../protocol/errors.ts';
 import type { Model } from '../protocol/model.ts';
 import { EFFORTS, type Effort } from '../protocol/modes.ts';
-import { QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
+import { isQuickTool, QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
 import type { StoredSession } from '../store/stored-session.ts';
 import type { LiveProject } from './project.ts';
 
@@ -95,7 +95,11 @@ export class ModelChoice {
 
   private limited(profile: Profile): Profile {
     if (!this.quick) return profile;
-    return { ...profile, tools: (profile.tools ?? QUICK_TOOLS).filter((name) => QUICK_TOOLS.includes(name)) };
+    return {
+      ...profile,
+      tools: (profile.tools ?? [...QUICK_TOOLS, ...MCP_TOOLS]).filter(isQuickTool),
+      readOnlyMcp: true,
+    };
   }
 
   private resolve(): Model {

@@ -16,7 +16,8 @@ export interface ProjectLocation {
 
 function realFolder(folder: string): string {
   try {
-    const real = fs.realpathSync(folder);
+    // Only the native call gives the letter case that is on disk.
+    const real = fs.realpathSync.native(folder);
     if (fs.statSync(real).isDirectory()) return real;
   } catch {
     // Missing and unreadable have the same remedy.

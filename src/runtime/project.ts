@@ -1,6 +1,6 @@
+import path from 'node:path';
 import { findProfile, loadProfiles, type Profile } from '../agent/profiles/profiles.ts';
 import type { Catalogue } from '../config/catalogue/catalogue.ts';
-import { trustedFolders } from '../config/catalogue/sources.ts';
 import type { UserPaths } from '../config/paths.ts';
 import { maskDeep } from '../config/secrets.ts';
 import type { ProjectContext } from '../features/context.ts';
@@ -13,6 +13,7 @@ import type { Model } from '../protocol/model.ts';
 import type { Providers } from '../providers/registry.ts';
 import type { Database } from '../store/database.ts';
 import type { KeyValueStore } from '../store/key-value-store.ts';
+import { adoptProject, followRename, lostProjects } from '../store/moved-project.ts';
 import { PromptHistory, SavedRules } from '../store/project-data.ts';
 import type { SessionInfo } from '../store/session-info.ts';
 import type { SessionFilter, Sessions } from '../store/sessions.ts';
@@ -47,6 +48,7 @@ export class LiveProject implements Project, ProjectContext<Settings> {
   readonly prompts: PromptHistory;
   readonly servers: ProjectServers;
   private readonly sources: ConfigurationSources;
+  private readonly renamedFrom?: string;
   private configuration: Configuration;
 
   /** `trustAll` trusts it for this run, whatever it holds. */
@@ -56,6 +58,7 @@ export class LiveProject implements Project, ProjectContext<Settings> {
     this.env = env;
     this.paths = paths;
     this.standIn = standIn;
+    this.renamedFrom = followRename(this.db, this.keyValues, this.id);
     this.savedRules = new SavedRules(this.db, this.id);
     this.prompts = new PromptHistory(this.db, this.id);
     this.sources = { paths, project: location, env, keyValues: this.keyValues, trustAll, keyCommands: new Map() };
@@ -86,7 +89,10 @@ export class LiveProject implements Project, ProjectContext<Settings> {
 
   get warnings(): string[] {
     const store = this.storeError ? [`${this.storeError.message} Until then, sessions are not saved.`] : [];
-    return [...store, ...this.settingsWarnings];
+    const renamed = this.renamedFrom
+      ? [`This project was at ${this.renamedFrom}. Its sessions and memory have followed it.`]
+      : [];
+    return [...store, ...renamed, ...this.settingsWarnings];
   }
 
   get settingsWarnings(): readonly string[] {
@@ -98,8 +104,16 @@ export class LiveProject implements Project, ProjectContext<Settings> {
     this.reload();
   }
 
+  lostProjects(): string[] {
+    return lostProjects(this.db);
+  }
+
+  adopt(folder: string): number {
+    return adoptProject(this.db, path.resolve(this.cwd, folder), this.id);
+  }
+
   profiles(): Catalogue<Profile> {
-    return loadProfiles(trustedFolders('agents', this));
+    return loadProfiles(this);
   }
 
   profile(name: string): Profile {

@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { CairnError, codeOf } from '../protocol/errors.ts';
 import type { Database } from './database.ts';
@@ -13,10 +14,29 @@ export class SessionInUseError extends CairnError {
   }
 }
 
+/** When a process started, in seconds, for systems without /proc. Throws when it is gone. */
+export function startTimeOf(pid: number): string {
+  const env = { LC_ALL: 'C', TZ: 'UTC' };
+  const started = execFileSync('/bin/ps', ['-o', 'lstart=', '-p', String(pid)], {
+    env,
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+  return String(Date.parse(`${started.trim()} UTC`) / 1000);
+}
+
+let ownStart: string | undefined;
+
+function ownMark(pid: number): string | undefined {
+  if (pid !== process.pid) return undefined;
+  ownStart ??= startTimeOf(pid);
+  return ownStart;
+}
+
 /** A mark that tells a process from a later one with the same id; undefined when it is gone. */
 export function processMark(pid: number): string | undefined {
   try {
-    if (process.platform !== 'linux') return process.kill(pid, 0) ? 'alive' : undefined;
+    if (process.platform !== 'linux') return process.kill(pid, 0) ? (ownMark(pid) ?? startTimeOf(pid)) : undefined;
     const stat = fs.readFileSync(`/proc/${pid}/stat`, 'utf8');
     const [state, ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
     const startTime = fields[18];

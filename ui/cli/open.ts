@@ -89,8 +89,12 @@ export function namedSession(cairn: Cairn, flags: Flags): string | undefined {
   if (typeof flags.resume === 'string') return cairn.sessions.find(flags.resume).id;
   if (!flags.continue) return undefined;
   const [latest] = cairn.sessions.list({ project: cairn.project.id, limit: 1 });
-  if (!latest) throw new CairnError('This project has no session to continue. Leave out --continue to start one.');
-  return latest.id;
+  if (latest) return latest.id;
+  const [lost] = cairn.project.lostProjects();
+  const moved = lost
+    ? ` If it was moved from ${lost}, "cairn sessions adopt <that folder>" brings its sessions here.`
+    : '';
+  throw new CairnError(`This project has no session to continue. Leave out --continue to start one.${moved}`);
 }
 
 /** What `-c` continues after a headless `/new` or `/clear`. */

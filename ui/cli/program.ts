@@ -49,6 +49,12 @@ export async function runProgram(
     return Number(process.exitCode ?? 0);
   }
   const root = rootCommand().argument('[prompt...]');
+  root.configureOutput({
+    outputError(text, write) {
+      write(text.replace(/^error:/, 'cairn:'));
+      if (/unknown option/.test(text)) write('To send a prompt that starts with a dash, put -- before it.\n');
+    },
+  });
   const flagsEnd = args.includes('--') ? args.indexOf('--') : args.length;
   if (args.slice(0, flagsEnd).some((word) => word === '-h' || word === '--help')) (await buildProgram([])).help();
   root.parse(args, { from: 'user' });

@@ -35,7 +35,9 @@ function selectTools(available: Tool[], { profile, options, model = '' }: BriefS
   if (options.tools) checkNames(available, options.tools);
   const names = options.tools ?? profile.tools;
   const withheld = { files: options.files === false, history: options.history === false || options.context === false };
-  const allowed = available.filter((tool) => !(tool.shows && withheld[tool.shows]));
+  const allowed = available.filter(
+    (tool) => !(tool.shows && withheld[tool.shows]) && !named(tool, profile.disallowedTools ?? []),
+  );
   const chosen = allowed.filter((tool) => (names ? named(tool, names) : tool.audience !== 'named'));
   const patch = allowed.filter(({ name }) => name === PATCH);
   const isReplaced = ({ name }: Tool): boolean => REPLACED_BY_PATCH.includes(name);

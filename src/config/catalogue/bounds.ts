@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { followLinks, isWithin } from '../../platform/fs/paths.ts';
-import { findRepository } from '../../platform/git/repository.ts';
+import { findRepository, superprojectOf } from '../../platform/git/repository.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import type { Gate } from '../../protocol/gate.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
@@ -24,6 +24,8 @@ export class Bounds {
   readonly top: string;
   /** From `top` down to the working folder. */
   readonly folders: string[];
+  /** In a submodule: from the top of the outermost repository down to the folder that holds `top`. */
+  readonly outer: string[];
   private readonly workspace: Workspace;
   private readonly gate: Gate;
 
@@ -32,11 +34,20 @@ export class Bounds {
     this.gate = gate;
     this.top = findRepository(workspace.root)?.root ?? workspace.root;
     this.folders = foldersDown(this.top, workspace.root);
+    const outermost = superprojectOf(this.top);
+    this.outer = outermost ? foldersDown(outermost, path.dirname(this.top)) : [];
+  }
+
+  /** The absolute path that a file in `folder` means by `named`. */
+  resolve(folder: string, named: string): string {
+    return named.startsWith('~/')
+      ? path.join(this.workspace.resolve('~/'), named.slice(2))
+      : path.resolve(folder, named);
   }
 
   /** Takes a path with its links resolved. */
   holds(real: string): boolean {
-    return isWithin(this.top, real) || this.workspace.contains(real);
+    return isWithin(this.outer[0] ?? this.top, real) || this.workspace.contains(real);
   }
 
   /** Undefined when the file is missing. Throws a `CairnError` when it must not or cannot be read. */

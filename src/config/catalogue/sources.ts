@@ -1,12 +1,15 @@
 import path from 'node:path';
 import type { Environment } from '../../protocol/environment.ts';
 import { packageRoot } from '../package-root.ts';
-import { homeOf, type UserPaths } from '../paths.ts';
+import { claudeFolder, homeOf, type UserPaths } from '../paths.ts';
 import type { Bounds } from './bounds.ts';
 import type { SourceFolder } from './catalogue.ts';
 
 /** Where each kind is kept, by Cairn and by other agents. The last wins. */
-const KEPT_IN = { skills: ['.claude', '.agents'], commands: ['.claude'] };
+const KEPT_IN = {
+  skills: ['.opencode', '.github', '.gemini', '.cursor', '.codex', '.shai', '.claude', '.agents'],
+  commands: ['.opencode', '.cursor', '.claude'],
+};
 
 /** The user's folder of one kind, then the project's. These can run commands, so a project's wait for its trust. */
 export function trustedFolders(
@@ -18,6 +21,17 @@ export function trustedFolders(
     { source: 'user', folder: path.join(project.paths.config, kind) },
     ...folders.map((folder): SourceFolder => ({ source: 'project', folder: path.join(folder, '.cairn', kind) })),
   ];
+}
+
+/** The folders of profiles: at each level Claude Code's, and then Cairn's own. */
+export function profileFolders(project: Parameters<typeof trustedFolders>[1] & { env: Environment }): SourceFolder[] {
+  return trustedFolders('agents', project).flatMap(({ source, folder }) => {
+    const claude = source === 'user' ? claudeFolder(project.env) : path.join(folder, '../../.claude');
+    return [
+      { source, folder: path.join(claude, 'agents') },
+      { source, folder },
+    ];
+  });
 }
 
 /** The folders of skills or commands. These are only text, so they need no trust. */

@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Bounds } from '../../config/catalogue/bounds.ts';
-import { namesIn } from '../../config/catalogue/catalogue.ts';
-import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
 import { appendText } from '../../platform/fs/encoding.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { saveFile } from '../../platform/fs/save.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
+import { ruleFilesAt, ruleText, squeezed } from './rule-files.ts';
 
 export interface ImportedFile {
   /** Relative to the folder. */
@@ -22,30 +21,6 @@ export interface RulesImport {
 }
 
 const SOURCES = ['CLAUDE.md', '.claude/CLAUDE.md', '.cursorrules', '.cursor/rules'];
-
-const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
-/** A file, or the rule files under a folder. */
-function filesAt(entry: string, visited: Set<string>): string[] {
-  if (!fs.existsSync(entry) || visited.has(followLinks(entry))) return [];
-  visited.add(followLinks(entry));
-  if (!fs.statSync(entry).isDirectory()) return [entry];
-  const children = namesIn(entry).sort();
-  return children
-    .flatMap((name) => filesAt(path.join(entry, name), visited))
-    .filter((file) => /\.(mdc?|txt)$/i.test(file));
-}
-
-/** A rule's text. Cursor's front matter says when it applies, which has to be said in words here. */
-function ruleText(text: string): string {
-  const { fields, body } = parseFrontMatter(text);
-  const rule = body.replace(/^@(\.\/)?AGENTS\.md[ \t]*$/gm, '').trim();
-  if (!rule) return '';
-  if (fields.alwaysApply === true) return `Always:\n\n${rule}`;
-  const globs = listOf(fields.globs)?.join(', ').replaceAll('"', '');
-  if (globs) return `For files that match \`${globs}\`:\n\n${rule}`;
-  return typeof fields.description === 'string' ? `When relevant (${squeezed(fields.description)}):\n\n${rule}` : rule;
-}
 
 /** What to add: each paragraph that is not there yet, so that a source which has grown adds only its growth. */
 function merge(agents: string, name: string, rule: string): { addition?: string; status: ImportedFile['status'] } {
@@ -86,7 +61,7 @@ export function importRules(folder: string, bounds: Bounds): ImportedFile[] {
   const existing = bounds.read(target, 'project') ?? '';
   const additions: string[] = [];
   const visited = new Set<string>();
-  const files = SOURCES.flatMap((name) => filesAt(path.join(folder, name), visited));
+  const files = SOURCES.flatMap((name) => ruleFilesAt(path.join(folder, name), visited));
   const results = files.map((file): ImportedFile => {
     const name = path.relative(folder, file);
     try {

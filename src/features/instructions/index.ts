@@ -42,7 +42,10 @@ function instructionsFor(context: FeatureContext, warn: (problem: string) => voi
       const bounds = new Bounds(context);
       const reader = new InstructionReader(bounds);
       const own = reader.inFolder(context.project.paths.config, 'user');
-      const text = instructionsText([...own, ...bounds.folders.flatMap((at) => reader.inFolder(at, 'project'))]);
+      const text = instructionsText([
+        ...own,
+        ...[...bounds.outer, ...bounds.folders].flatMap((at) => reader.inFolder(at, 'project')),
+      ]);
       for (const problem of reader.problems) warn(problem);
       return [{ name: 'instructions', render: () => text }];
     },

@@ -70,8 +70,7 @@ export interface McpServers {
 
 function problemOf({ env }: McpProject, { written, folder }: Listed): string | undefined {
   try {
-    parseSpec(written, { env, folder });
-    return undefined;
+    return parseSpec(written, { env, folder }).hazard;
   } catch (error) {
     return messageOf(error);
   }

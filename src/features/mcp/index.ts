@@ -44,9 +44,11 @@ function warner({ emit }: FeatureContext): (text: string) => void {
   };
 }
 
-function troublesOf({ name, status, fault, offer, secrets }: Server): string[] {
+function troublesOf({ name, status, fault, offer, secrets, unset }: Server): string[] {
   const more = status === 'failed' ? ` /mcp ${name} shows its log.` : '';
   const troubles = [...(fault ? [`${fault}${more}`] : []), ...offer.warnings.map((text) => secrets.mask(text))];
+  if (unset.length > 0 && !fault)
+    troubles.push(`Not set, and so left empty: ${unset.join(', ')}. Write \${${unset[0]}:-} if that is meant.`);
   return troubles.map((text) => `MCP server ${name}: ${text}`);
 }
 
@@ -100,7 +102,13 @@ export function openMcp(context: FeatureContext<McpSettings>, shared: ProjectSer
     const { buildToolset } = await import('./tools/toolset.ts');
     // With no model chosen there is no window to overflow, and the tools can still be listed.
     const contextWindow = (): Promise<number> => (async () => context.model().contextWindow())().catch(() => Infinity);
-    return buildToolset({ servers: all, contextWindow, checkDenial, turnOf: (id) => turns.get(id) });
+    return buildToolset({
+      servers: all,
+      contextWindow,
+      checkDenial,
+      turnOf: (id) => turns.get(id),
+      readOnly: context.profile().readOnlyMcp,
+    });
   }
 
   /** `tools` and `sections` are asked for together, and must agree. */

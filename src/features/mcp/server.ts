@@ -48,8 +48,10 @@ export class Server {
     this.host = host;
     for (const key of host.providerKeys) this.secrets.add('', key);
     try {
-      this.spec = parseSpec(entry.written, { env: host.variables, folder: entry.folder });
-      this.secrets.addFrom(this.spec);
+      const spec = parseSpec(entry.written, { env: host.variables, folder: entry.folder });
+      if (spec.hazard) throw new CairnError(spec.hazard);
+      this.spec = spec;
+      this.secrets.addFrom(spec);
     } catch (error) {
       this.status = 'failed';
       this.fault = `${messageOf(error)} Correct it in ${entry.source?.file ?? 'the editor'}.`;
@@ -60,6 +62,11 @@ export class Server {
   get prompts(): RemotePrompt[] {
     if (this.offer !== NOTHING) return this.offer.prompts;
     return promptSchema.array().safeParse(parseJson(this.host.keyValues.get(this.promptsKey) ?? '')).data ?? [];
+  }
+
+  /** The variables that its entry names, and the environment lacks. */
+  get unset(): string[] {
+    return this.spec?.unset ?? [];
   }
 
   private get promptsKey(): string {
@@ -178,7 +185,7 @@ export class Server {
 
   private fail(link: Link, { kind, text }: Failure): void {
     if (link !== this.link || this.stopped) return;
-    const unset = this.spec?.unset.length ? ` Not set: ${this.spec.unset.join(', ')}.` : '';
+    const unset = this.unset.length ? ` Not set: ${this.unset.join(', ')}.` : '';
     this.status = kind === 'login' ? 'needs login' : 'failed';
     this.fault = kind === 'login' ? `${text} Run: cairn mcp login ${this.name}` : `${this.brief(text)}${unset}`;
     void link.close();

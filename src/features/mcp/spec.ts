@@ -62,9 +62,13 @@ const entrySchema = z.object({
 /** How to reach a server, with its variables filled in. Times are in milliseconds. */
 export type Spec = z.infer<typeof entrySchema> & {
   cwd: string;
+  /** What a program finds in `CLAUDE_PROJECT_DIR`. */
+  projectDir: string;
   /** The values that variables brought in, by name. */
   variables: Record<string, string>;
   unset: string[];
+  /** Why it must not be started as things are. */
+  hazard?: string;
 };
 
 /** Where an entry's variables come from. */
@@ -92,11 +96,19 @@ export function transportOf(written: unknown): TransportName {
   return url && !command ? 'http' : 'stdio';
 }
 
-function fillIn(written: unknown, { env, folder }: Place): Pick<Spec, 'variables' | 'unset'> & { filled: unknown } {
+function fillIn(
+  written: unknown,
+  { env, folder }: Place,
+): Pick<Spec, 'variables' | 'unset' | 'hazard'> & { filled: unknown } {
   const json = JSON.stringify(written).replaceAll('${env:', '${');
   const input = /\$\{input:[^}]*\}/.exec(json)?.[0];
   if (input) throw new UsageError(`Cairn cannot ask for ${input}. Name an environment variable there instead.`);
-  const places = { workspaceFolder: folder, workspaceFolderBasename: path.basename(folder), userHome: homeOf(env) };
+  const places = {
+    CLAUDE_PROJECT_DIR: folder,
+    workspaceFolder: folder,
+    workspaceFolderBasename: path.basename(folder),
+    userHome: homeOf(env),
+  };
   const variables: Record<string, string> = {};
   const unset = new Set<string>();
   for (const [, name = '', fallback] of json.matchAll(/\$\{(\w+)(:-)?/g)) {
@@ -105,7 +117,9 @@ function fillIn(written: unknown, { env, folder }: Place): Pick<Spec, 'variables
     if (value) variables[name] = value;
     else if (!fallback) unset.add(name);
   }
-  return { filled: expandVariables(JSON.parse(json), { ...env, ...places }), variables, unset: [...unset] };
+  const lostRoot = [...unset].find((name) => new RegExp(`["= ]\\$\\{${name}\\}/`).test(json));
+  const hazard = lostRoot && `${lostRoot} is not set, so a path would start at the root of the disk.`;
+  return { filled: expandVariables(JSON.parse(json), { ...env, ...places }), variables, unset: [...unset], hazard };
 }
 
 function checkTarget({ command, url = '', headers }: z.infer<typeof entrySchema>, transport: TransportName): void {
@@ -123,7 +137,7 @@ function checkTarget({ command, url = '', headers }: z.infer<typeof entrySchema>
 /** Throws a `UsageError` that says what is wrong with the entry, and never repeats a value. */
 export function parseSpec(written: unknown, place: Place): Spec {
   if (!isObject(written)) throw new UsageError('It must be an object with a "command" or a "url".');
-  const { filled, variables, unset } = fillIn(respelled(written), place);
+  const { filled, ...found } = fillIn(respelled(written), place);
   const { data, error } = entrySchema.safeParse(filled);
   if (!data)
     throw new UsageError(`${error.issues.map((issue) => `"${issue.path.join('.')}": ${issue.message}`).join('; ')}.`);
@@ -132,6 +146,17 @@ export function parseSpec(written: unknown, place: Place): Spec {
   const headers = Object.entries(data.headers).flatMap(([name, value]) =>
     /^(bearer)?$/i.test(value.trim()) ? [] : [[name.toLowerCase(), value.trim()]],
   );
-  const cwd = path.resolve(place.folder, data.cwd ?? '');
-  return { ...data, headers: Object.fromEntries(headers), cwd, variables, unset };
+  // No shell comes between, and people write these as if one did.
+  const fromHome = (value: string): string => value.replace(/(?<=^|^-[\w-]+=)~(?=\/|$)/, () => homeOf(place.env));
+  const env = Object.entries(data.env).map(([name, value]) => [name, fromHome(value)]);
+  return {
+    ...data,
+    ...found,
+    command: data.command && fromHome(data.command),
+    args: data.args.map(fromHome),
+    env: Object.fromEntries(env),
+    headers: Object.fromEntries(headers),
+    cwd: path.resolve(place.folder, fromHome(data.cwd ?? '')),
+    projectDir: place.folder,
+  };
 }

@@ -60,7 +60,7 @@ function skillCommand(skill: Skill): SlashCommand {
     args: '[task]',
     description: shorten(skill.description, MENU_LENGTH),
     run(args, context) {
-      const guide = skillText(skill, fillArguments(skill.body, args));
+      const guide = skillText(skill, fillArguments(skill.body, args).text);
       return promptResult(context, `Use the ${skill.name} skill${args ? `: ${args}` : '.'}`, args, guide);
     },
   };

@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Bounds } from '../../config/catalogue/bounds.ts';
 import {
   type Catalogue,
+  GROUP,
   namesIn,
   readFolders,
   type Source,
@@ -32,11 +33,24 @@ const CATALOGUE_BYTES = 8000;
 const DESCRIPTION_LENGTHS = [1024, 300, 150, 70, 0];
 const NEAREST_FIRST: Source[] = ['project', 'user', 'built-in'];
 const MAX_FILES = 50;
+const GROUP_DEPTH = 4;
 
-function loadSkill(entry: string, source: Source, bounds: Bounds): Skill | undefined {
+function holdsSkill(folder: string, depth: number): boolean {
+  const names = namesIn(folder).filter((name) => name !== 'node_modules');
+  return names.some(
+    (name) => FILE_NAMES.includes(name) || (depth > 0 && holdsSkill(path.join(folder, name), depth - 1)),
+  );
+}
+
+function loadSkill(entry: string, source: Source, bounds: Bounds, groups: string[]): Skill | typeof GROUP | undefined {
   if (!fs.statSync(entry).isDirectory()) return undefined;
   const file = FILE_NAMES.map((name) => path.join(entry, name)).find((candidate) => fs.existsSync(candidate));
-  if (!file) throw new CairnError('It holds no SKILL.md.');
+  if (!file) {
+    if (holdsSkill(entry, GROUP_DEPTH)) return GROUP;
+    // A group may hold shared files beside its skills.
+    if (groups.length > 0) return undefined;
+    throw new CairnError('It holds no SKILL.md.');
+  }
   const folder = followLinks(entry);
   const outside = source === 'project' && !bounds.holds(folder) && fs.lstatSync(file).isFile();
   const parsed = parseFrontMatter(bounds.read(file, outside ? 'user' : source) ?? '');
@@ -50,7 +64,7 @@ function loadSkill(entry: string, source: Source, bounds: Bounds): Skill | undef
 }
 
 export function loadSkills(folders: SourceFolder[], bounds: Bounds): Catalogue<Skill> {
-  return readFolders(folders, (entry, source) => loadSkill(entry, source, bounds));
+  return readFolders(folders, (entry, source, groups) => loadSkill(entry, source, bounds, groups));
 }
 
 export function catalogueLine({ name, description, outside }: Skill, length: number): string {

@@ -1,7 +1,6 @@
 import type { AgentParts, Brief } from '../../agent/parts.ts';
 import { findProfile, loadProfiles, type Profile } from '../../agent/profiles/profiles.ts';
 import { assembleBrief } from '../../agent/prompt/brief.ts';
-import { trustedFolders } from '../../config/catalogue/sources.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import { type Mode, narrowerMode } from '../../protocol/modes.ts';
 import type { Tool } from '../../protocol/tool.ts';
@@ -64,7 +63,7 @@ export function openSubAgents(context: FeatureContext): Extension {
   };
   return {
     tools() {
-      const catalogue = loadProfiles(trustedFolders('agents', context.project));
+      const catalogue = loadProfiles(context.project);
       return [
         taskTool({
           profiles: catalogue.items,

@@ -27,6 +27,16 @@ export function findRepository(dir: string): Repository | undefined {
   }
 }
 
+/** The top of the outermost repository that has this one as a submodule, at any depth. */
+export function superprojectOf(root: string): string | undefined {
+  const outer = root === path.dirname(root) ? undefined : findRepository(path.dirname(root))?.root;
+  if (!outer) return undefined;
+  const listed = [...(readLine(path.join(outer, '.gitmodules')) ?? '').matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)];
+  return listed.some(([, name = '']) => path.resolve(outer, name) === root)
+    ? (superprojectOf(outer) ?? outer)
+    : undefined;
+}
+
 /** Undefined when HEAD is detached, or kept in a reftable, whose HEAD file names only `.invalid`. */
 export function currentBranch(repository: Repository): string | undefined {
   const branch = readLine(path.join(repository.gitDir, 'HEAD'))?.match(/^ref: refs\/heads\/(.+)/)?.[1];

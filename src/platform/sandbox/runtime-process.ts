@@ -61,7 +61,8 @@ export class RuntimeProcess {
     const url = pathToFileURL(createRequire(import.meta.url).resolve('@anthropic-ai/sandbox-runtime'));
     const child = execa(process.execPath, ['--input-type=module', '-e', PROGRAM, url.href, this.#folder], {
       // On Linux the runtime fills its current folder with device files while a command runs, which breaks `git add`.
-      ...(process.platform === 'linux' && { cwd: '/proc' }),
+      // On macOS it bars writing to any `.vscode` or `.idea` under that folder.
+      cwd: process.platform === 'linux' ? '/proc' : this.#folder,
       env: { ...process.env, TMPDIR: this.#folder, NODE_OPTIONS: undefined },
       stdio: 'ignore',
       ipc: true,

@@ -107,7 +107,9 @@ function filesystemRules(
   guarded: string[],
   defaultWritePaths: string[],
 ): SandboxRuntimeConfig['filesystem'] {
-  const allowWrite = [...limits.folders, ...limits.writable, temporary];
+  // macOS always sets TMPDIR, and programs use /tmp all the same.
+  const usual = process.platform === 'darwin' ? [followLinks('/tmp')] : [];
+  const allowWrite = [...limits.folders, ...limits.writable, temporary, ...usual];
   const pattern = [...allowWrite, ...limits.readOnly, ...limits.hidden].find((path) => /[*?[\]]/.test(path));
   if (pattern) throw cannotStart(`it would take ${pattern} for a pattern`, 'Use a path without * ? [ or ]');
   // The runtime lets every command write in a few folders of its own choosing.

@@ -22,7 +22,7 @@ export type { Input } from '../../protocol/inputs.ts';
 export type * from '../../protocol/messages.ts';
 export { attachmentNames, callsOf, isMessage, textOf, userMessage } from '../../protocol/messages.ts';
 export { EFFORTS, type Effort, MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
-export { QUICK_TOOLS, type SessionOptions } from '../../protocol/options.ts';
+export { isQuickTool, QUICK_TOOLS, type SessionOptions } from '../../protocol/options.ts';
 export type * from '../../protocol/questions.ts';
 export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
 export { defineTool } from '../../protocol/tool.ts';

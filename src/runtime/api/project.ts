@@ -28,6 +28,10 @@ export interface Project {
   searchSessionsByMeaning(text: string, filter: SessionFilter, signal: AbortSignal): Promise<SessionInfo[]>;
   /** Trusts its files as they were when `untrusted` was read, until one of them changes. */
   trust(): void;
+  /** The projects with sessions whose folders are gone, the most recently used first. This one may be one of them. */
+  lostProjects(): string[];
+  /** Takes over the sessions, memory and saved rules of the project that was in a folder. Returns how many sessions. */
+  adopt(folder: string): number;
   /** The built-in profiles, the user's, and the project's once it is trusted; and the files that could not be read. */
   profiles(): Catalogue<Profile>;
   /** Throws when there is no such profile. */

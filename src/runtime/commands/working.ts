@@ -1,5 +1,3 @@
-import { loadProfiles } from '../../agent/profiles/profiles.ts';
-import { trustedFolders } from '../../config/catalogue/sources.ts';
 import { oneOf } from '../../features/command-input.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { EFFORTS, MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
@@ -100,7 +98,7 @@ export const workingCommands: CoreCommand[] = [
         const { description } = session.choice.chooseProfile(name);
         return { notice: `Profile: ${name}. ${description}`.trim() };
       }
-      const items = loadProfiles(trustedFolders('agents', session.project)).items.map((profile) => ({
+      const items = session.project.profiles().items.map((profile) => ({
         label: profile.name,
         hint: profile.description,
         current: profile.name === session.choice.profile.name,

@@ -16,7 +16,6 @@ test("the user's instructions come first, then each folder's from the git root d
     '../AGENTS.md': 'above-the-root',
     '../home/cairn/AGENTS.md': 'rule-0',
     'AGENTS.md': 'rule-1',
-    'CLAUDE.md': 'shadowed',
     'SHAI.md': 'rule-2',
     'a/CLAUDE.md': 'rule-3\n@more.md\n```\n@fenced.md\n```',
     'a/more.md': 'rule-4\n@CLAUDE.md',
@@ -30,12 +29,58 @@ test("the user's instructions come first, then each folder's from the git root d
   expect(system(p)).not.toMatch(/above-the-root|shadowed|too-deep/);
 });
 
-test('.claude/CLAUDE.md is read where a folder has neither AGENTS.md nor CLAUDE.md', async () => {
-  const files = { '.claude/CLAUDE.md': 'tucked-away', 'a/AGENTS.md': 'rule-a', 'a/.claude/CLAUDE.md': 'shadowed' };
+async function promptWith(files, prepare = () => {}) {
   const p = await project({ files, git: true });
-  await p.talk(p.open().start({ root: p.at('a') }), []);
-  expect(system(p)).toMatch(/tucked-away.*rule-a/s);
-  expect(system(p)).not.toContain('shadowed');
+  await p.talk(p.open().start({ cwd: prepare(p) }), []);
+  return system(p);
+}
+
+test("other agents' files load beside AGENTS.md, and an override takes its place", async () => {
+  const prompt = await promptWith({
+    'AGENTS.md': 'shadowed',
+    'AGENTS.override.md': 'rule-0',
+    'CLAUDE.md': 'rule-1',
+    '.claude/CLAUDE.md': 'rule-2',
+    '.claude/rules/a.md': 'rule-3',
+    '.claude/rules/web/b.md': '---\r\npaths:\r\n  - "src/**/*.{ts,tsx}"\r\n---\r\nrule-4',
+    'CLAUDE.local.md': 'rule-5',
+  });
+  expect(prompt.match(/rule-\d|shadowed/g)).toEqual([0, 1, 2, 3, 4, 5].map((n) => `rule-${n}`));
+  expect(prompt).toContain('For files that match `src/**/*.{ts,tsx}`:\n\nrule-4');
+});
+
+test('text that two files share is sent once, unless it is said of something else', async () => {
+  const shared = 'Use tabs.\n\n## Tests\nRun:\n\n```\nmake a\n\nmake b\n```\n';
+  const prompt = await promptWith({
+    'AGENTS.md': `# AGENTS.md\n${shared}`,
+    'CLAUDE.md': `# CLAUDE.md\n${shared}\nNever skip one.\n\n## In Python, avoid\nUse tabs.`,
+  });
+  expect(prompt).toContain('">\n# CLAUDE.md\n\n## Tests\n\nNever skip one.\n\n## In Python, avoid\n\nUse tabs.\n<');
+});
+
+test('an import inside a sentence counts outside code, for Markdown of the project', async () => {
+  const prompt = await promptWith({
+    'CLAUDE.md': 'Follow (@docs/a.md), not `@b.md`, me@b.md, @../c.md, @d.json or @types/node.',
+    'docs/a.md': 'rule-0, and see @e.md.',
+    'docs/e.md': 'rule-1 @../CLAUDE.md',
+    ...{ 'b.md': 'shadowed', '../c.md': 'shadowed', 'd.json': 'shadowed' },
+  });
+  expect(prompt.match(/rule-\d|shadowed/g).sort()).toEqual(['rule-0', 'rule-1']);
+  expect(prompt).toContain('Follow (@docs/a.md), not');
+});
+
+test("a submodule gets the outer project's instructions, and a repository that only lies in it does not", async () => {
+  const files = {
+    'AGENTS.md': 'rule-0',
+    '.gitmodules': '[submodule "a"]\n\tpath = lib/a\n',
+    'lib/a/AGENTS.md': 'rule-1',
+  };
+  const inside = (folder) => (p) => {
+    p.sh(`git init -q ${folder}`);
+    return p.at(folder);
+  };
+  expect(await promptWith(files, inside('lib/a'))).toMatch(/rule-0.*rule-1/s);
+  expect(await promptWith(files, inside('lib/b'))).not.toContain('rule-0');
 });
 
 test('a BOM, CRLF or UTF-16 changes nothing in the prompt', async () => {

@@ -8,6 +8,7 @@ import {
   textOf,
   toTrace,
 } from '../../../src/index.ts';
+import { plural } from '../../text/format.ts';
 import type { Flags } from '../flags.ts';
 import { withStore } from '../open.ts';
 import { print, printDisplay, printJson, warn } from '../output.ts';
@@ -105,6 +106,14 @@ export function define(command: Command): void {
     .action((id: string, words: string[], _, sub: Command) =>
       withStore(flags(sub), ({ sessions }) =>
         print(`Renamed to "${sessions.rename(sessions.find(id).id, words.join(' '))}".`),
+      ),
+    );
+  command
+    .command('adopt <folder>')
+    .description('take over the sessions and memory of the folder that this project was moved from')
+    .action((folder: string, _, sub: Command) =>
+      withStore(flags(sub), ({ project }) =>
+        print(`Moved ${plural(project.adopt(folder), 'session')} here, with the memory and saved rules.`),
       ),
     );
   command

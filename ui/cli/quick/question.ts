@@ -1,6 +1,7 @@
 import {
   type Cairn,
   CairnError,
+  isQuickTool,
   QUICK_TOOLS,
   type Session,
   textOf,
@@ -29,7 +30,7 @@ export interface Answered {
 }
 
 function checkFlags({ tools = [], json, trace, resume, fromTrace, lesson }: Flags): void {
-  const acting = tools.filter((name) => !QUICK_TOOLS.includes(name));
+  const acting = tools.filter((name) => !isQuickTool(name));
   if (acting.length)
     throw new UsageError(
       `This command only suggests, so it cannot use ${acting}. Choose from: ${QUICK_TOOLS.join(', ')}.`,

@@ -66,11 +66,16 @@ export class StdioTransport implements Transport {
   }
 
   async start(): Promise<void> {
-    const { command = '', args, cwd, env } = this.spec;
+    const { command = '', args, cwd, env, projectDir } = this.spec;
     if (!fs.existsSync(cwd)) throw new CairnError(`Its folder ${cwd} does not exist. Correct its "cwd".`);
     const execa = await loadExeca();
     if (this.closing) throw new CairnError('It was closed before it started.');
-    const child = execa(command, args ?? [], { cwd, env: { ...this.env, ...env }, detached: true, buffer: false });
+    const child = execa(command, args ?? [], {
+      cwd,
+      env: { ...this.env, CLAUDE_PROJECT_DIR: projectDir, ...env },
+      detached: true,
+      buffer: false,
+    });
     if (child.pid === undefined) {
       const { code } = await child;
       const why = code === 'ENOENT' ? 'was not found' : `cannot be run (${code})`;

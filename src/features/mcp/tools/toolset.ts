@@ -22,6 +22,8 @@ export interface ToolsetSources {
   servers: Server[];
   contextWindow(): Promise<number>;
   checkDenial: DenialCheck;
+  /** Leaves out the tools that may change something. */
+  readOnly?: boolean;
   turnOf(callId: string): Turn | undefined;
 }
 
@@ -32,9 +34,20 @@ function instructionsOf({ name, offer, secrets }: Server, [first]: Tool[]): Prom
 }
 
 /** What the servers add to a request, as they stand now. */
-export async function buildToolset({ servers, contextWindow, checkDenial, turnOf }: ToolsetSources): Promise<Toolset> {
+export async function buildToolset({
+  servers,
+  contextWindow,
+  checkDenial,
+  turnOf,
+  readOnly,
+}: ToolsetSources): Promise<Toolset> {
   const prefixed = [...byPrefix(servers)];
-  const groups = prefixed.map(([prefix, server]) => ({ server, tools: serverTools(server, prefix, checkDenial) }));
+  const groups = prefixed.map(([prefix, server]) => ({
+    server,
+    tools: serverTools(server, prefix, checkDenial).filter(
+      (tool) => !readOnly || tool.touches?.({}).external?.readOnly,
+    ),
+  }));
   const direct = groups.flatMap(({ tools }) => tools);
   const sections = groups.flatMap(({ server, tools }) => instructionsOf(server, tools));
   const withResources = new Map(prefixed.filter(([, server]) => server.offer.hasResources));
@@ -45,6 +58,8 @@ export async function buildToolset({ servers, contextWindow, checkDenial, turnOf
   if (direct.length === 0 || (few && tokens <= WINDOW_SHARE * (await contextWindow())))
     return { tools: [...direct, ...resources], sections };
 
+  // Such a profile names its tools, so it cannot search for them.
+  if (readOnly) return { tools: [...direct.slice(0, MAX_TOOLS), ...resources], sections };
   const searched = groups.filter(({ tools }) => tools.length > 0).map(({ server }) => server.name);
   // A profile or `--tools` that names some of them still gets those directly.
   const byName = direct.map((tool): Tool => ({ ...tool, audience: 'named' }));

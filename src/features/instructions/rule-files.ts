@@ -1,0 +1,31 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { namesIn } from '../../config/catalogue/catalogue.ts';
+import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
+import { followLinks } from '../../platform/fs/paths.ts';
+
+export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+/** A file, or the rule files under a folder. */
+export function ruleFilesAt(entry: string, visited: Set<string> = new Set()): string[] {
+  if (!fs.existsSync(entry) || visited.has(followLinks(entry))) return [];
+  visited.add(followLinks(entry));
+  if (!fs.statSync(entry).isDirectory()) return [entry];
+  const children = namesIn(entry).sort();
+  return children
+    .flatMap((name) => ruleFilesAt(path.join(entry, name), visited))
+    .filter((file) => /\.(mdc?|txt)$/i.test(file));
+}
+
+/** A rule's text. Its front matter says when it applies, in each agent's own way, which has to be said in words here. */
+export function ruleText(text: string): string {
+  const { fields, body } = parseFrontMatter(text);
+  const rule = body.replace(/^@(\.\/)?AGENTS\.md[ \t]*$/gm, '').trim();
+  if (!rule) return '';
+  if (fields.alwaysApply === true || fields.trigger === 'always_on') return `Always:\n\n${rule}`;
+  const globs = listOf(fields.globs ?? fields.paths ?? fields.applyTo)
+    ?.join(', ')
+    .replaceAll('"', '');
+  if (globs) return `For files that match \`${globs}\`:\n\n${rule}`;
+  return typeof fields.description === 'string' ? `When relevant (${squeezed(fields.description)}):\n\n${rule}` : rule;
+}
