@@ -39,8 +39,15 @@ export interface ChangesEvent {
 export interface CheckResult {
   name: string;
   command?: string;
-  status: 'passed' | 'failed' | 'missing' | 'refused';
-  /** The end of a failed check's output. */
+  /** `missing` is a check that the project lacks, and `unavailable` one that lacks its program. Only a receipt has the last three. */
+  status: 'passed' | 'failed' | 'missing' | 'refused' | 'unavailable' | 'stale' | 'unrun' | 'unknown';
+  /** It failed in the same way before the change. */
+  old?: boolean;
+  newErrors?: number;
+  oldErrors?: number;
+  /** Why nothing firmer can be said. */
+  reason?: string;
+  /** A failed check's output, with what is new first. */
   output?: string;
   ms?: number;
 }
@@ -48,6 +55,36 @@ export interface CheckResult {
 export interface ChecksEvent {
   type: 'checks';
   results: CheckResult[];
+}
+
+/** What came of running the changed tests with the other changes, and without them. */
+export interface Proof {
+  verdict: 'proved' | 'weak' | 'unproved' | 'failing' | 'unknown';
+  tests: string[];
+  /** How many fail without the change, where the runner names them. */
+  count?: number;
+  /** They are `failing` just as they did before the change. */
+  old?: boolean;
+  reason?: string;
+  command?: string;
+  output?: string;
+}
+
+export type ProofEvent = { type: 'proof' } & Proof;
+
+export interface EditedTest {
+  path: string;
+  /** Absent when it is about the whole file. */
+  name?: string;
+  change: 'edited' | 'skipped' | 'removed';
+}
+
+/** How the checks and the tests stand at a turn's end, when the last `checks` and `proof` do not say it all. */
+export interface ReceiptEvent {
+  type: 'receipt';
+  checks: CheckResult[];
+  proof?: Proof;
+  editedTests: EditedTest[];
 }
 
 export interface ToolResultEvent {
@@ -133,12 +170,14 @@ export interface JobInfo {
   keptAs?: string;
 }
 
-export type RecordedEvent = NoticeEvent | ChangesEvent | ChecksEvent;
+export type RecordedEvent = NoticeEvent | ChangesEvent | ChecksEvent | ProofEvent | ReceiptEvent;
 
 type OwnEvent =
   | { type: 'session'; id: string }
   | { type: 'state'; state: Activity }
   | { type: 'mode'; mode: Mode }
+  /** What a long piece of work is doing now. */
+  | { type: 'progress'; text: string }
   /** A prompt or a piece of steering has joined the conversation. */
   | { type: 'user'; text: string; attachments: string[] }
   /** The steering that waits for the next step. */

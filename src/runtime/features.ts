@@ -66,7 +66,7 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     openTaskReminder(),
     openOutputSchema(context),
     openUntil(context),
-    openChecks(context),
+    openChecks(context, undo.parts, copies),
     copies,
     review,
     openShellHelp(context),

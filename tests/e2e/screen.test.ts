@@ -243,7 +243,7 @@ test('a long answer to a command is read from its top, and saying no to one is n
   shop.model.script = [bash('echo omega > a.txt'), 'Changed.'];
   const screen = await start();
   screen.send('change it');
-  await screen.see('· /undo');
+  await screen.see('/diff  /undo');
   await screen.lose('esc to stop');
   screen.send('/help');
   await screen.see(/^ › \/help\n[\s\S]*more below/);

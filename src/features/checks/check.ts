@@ -1,5 +1,6 @@
 import type { Display } from '../../protocol/display.ts';
 import type { CheckResult } from '../../protocol/events.ts';
+import { checkItem, statusWords } from '../../protocol/receipt.ts';
 
 export const CHECK_KINDS = ['typecheck', 'build', 'lint', 'test'] as const;
 
@@ -16,6 +17,8 @@ export interface Check {
 export interface CheckSettings {
   commands?: string[];
   when?: 'finish' | 'batch' | 'never';
+  allowOld?: boolean;
+  prove?: boolean;
   /** Seconds. */
   timeout?: number;
 }
@@ -23,10 +26,11 @@ export interface CheckSettings {
 /** The results as the model reads them. */
 export function describeResults(results: CheckResult[]): string {
   return results
-    .map(({ name, command, status, output }) => {
+    .map((result) => {
+      const { name, command, status, reason, output } = result;
       if (status === 'missing') return `${name}: missing. The project defines no such check.`;
       const label = command === name ? name : `${name} (${command})`;
-      return `${label}: ${status}${output ? `\n${output}` : ''}`;
+      return `${label}: ${statusWords(result)}${reason ? ` (${reason})` : ''}${output ? `\n${output}` : ''}`;
     })
     .join('\n\n');
 }
@@ -41,14 +45,16 @@ export function allPassed(results: CheckResult[]): boolean {
   return present.length > 0 && present.every(({ status }) => status === 'passed');
 }
 
-const MARKS = { passed: '✓', failed: '✗', missing: '–', refused: '⊘' };
-
 /** The results as the user reads them. */
 export function displayResults(results: CheckResult[]): Display {
   const width = Math.max(...results.map(({ name }) => name.length));
-  const lines = results.flatMap(({ name, command = name, status, output }) => [
-    `${MARKS[status]} ${name.padEnd(width)}  ${status.padEnd(7)}  ${command === name ? '' : command}`.trimEnd(),
-    ...(output?.split('\n').map((line) => `    ${line}`.trimEnd()) ?? []),
-  ]);
+  const lines = results.flatMap((result) => {
+    const { name, command = name, reason, output } = result;
+    const details = [reason ?? [], output?.split('\n') ?? []].flat();
+    return [
+      `${checkItem(result).mark} ${name.padEnd(width)}  ${statusWords(result).padEnd(7)}  ${command === name ? '' : command}`.trimEnd(),
+      ...details.map((line) => `    ${line}`.trimEnd()),
+    ];
+  });
   return { kind: 'output', text: lines.join('\n') };
 }

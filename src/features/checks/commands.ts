@@ -1,4 +1,6 @@
 import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import { receiptItems } from '../../protocol/receipt.ts';
 import type { FeatureContext } from '../context.ts';
 import { allPassed, describeResults, displayResults, hasFailed } from './check.ts';
 import type { Checker } from './checker.ts';
@@ -25,4 +27,48 @@ const check: SlashCommand<Context> = {
   },
 };
 
-export const checkCommands: SlashCommand<Context>[] = [check];
+const prove: SlashCommand<Context> = {
+  name: 'prove',
+  group: 'Working',
+  description: "Run this session's changed tests with its other changes, and without",
+  idleOnly: true,
+  activity: 'checking',
+  async run(_, context) {
+    const checker = await context.checker();
+    checker.reset();
+    const proof = await checker.prove(0, context);
+    if (!proof)
+      return {
+        notice: 'There is nothing to prove: this session has not changed both tests and other code.',
+        failed: true,
+      };
+    context.record({ type: 'proof', ...proof });
+    const editedTests = await checker.editedTests(0);
+    if (editedTests.length) context.record({ type: 'receipt', checks: [], proof, editedTests });
+    if (proof.verdict === 'failing')
+      context.note('proof', `The user ran the changed tests.\n\n$ ${proof.command}\n${proof.output}`);
+    const lines = receiptItems({ type: 'proof', ...proof }).flatMap(({ text, reason = [], output = [] }) =>
+      [text, reason, output].flat(),
+    );
+    const display = context.interactive ? undefined : ({ kind: 'output', text: lines.join('\n') } as const);
+    return { display, failed: proof.verdict !== 'proved' && proof.verdict !== 'weak' };
+  },
+};
+
+const bisect: SlashCommand<Context> = {
+  name: 'bisect',
+  group: 'Going back',
+  args: '<command>',
+  description: 'Find the step that made a command fail',
+  idleOnly: true,
+  activity: 'checking',
+  async run(command, context) {
+    if (!command) throw new CairnError('Give the command that now fails, as in /bisect npm test.');
+    const checker = await context.checker();
+    checker.reset();
+    const result = await checker.bisect(command, context);
+    return context.interactive ? result : { ...result, draft: undefined };
+  },
+};
+
+export const checkCommands: SlashCommand<Context>[] = [check, prove, bisect];

@@ -2,21 +2,23 @@ import { bindCommands } from '../../protocol/command.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import type { Turn } from '../../protocol/turn.ts';
 import type { FeatureContext } from '../context.ts';
+import type { Copies } from '../copies/index.ts';
 import { startsJob } from '../jobs/index.ts';
+import { readPast, type UndoParts } from '../undo/index.ts';
 import type { Checker } from './checker.ts';
 import { checkCommands } from './commands.ts';
+import { readDue } from './due.ts';
 import type { ChecksSettings } from './settings.ts';
 import { validateTool } from './tool.ts';
 
-export { detectChecks } from './detect.ts';
-export { readPackage, textAt } from './manifests.ts';
+export { detectChecks } from './detect/detect.ts';
+export { readPackage, textAt } from './detect/manifests.ts';
+export { isTestRun } from './detect/test-command.ts';
+export { type TestRun, testRuns } from './detect/test-runs.ts';
 export { checksSettings } from './settings.ts';
-export { isTestRun } from './test-command.ts';
-export { type TestRun, testRuns } from './test-runs.ts';
 
-export function openChecks(context: FeatureContext<ChecksSettings>): Extension {
-  const { project, options, workspace } = context;
-  const key = `checks:${workspace.root}`;
+export function openChecks(context: FeatureContext<ChecksSettings>, undo: UndoParts, copies: Copies): Extension {
+  const { project, options, workspace, session } = context;
   let checker: Checker | undefined;
   /** A background job can change a check's script at any time, until the conversation closes. */
   let hadJobs = false;
@@ -27,7 +29,14 @@ export function openChecks(context: FeatureContext<ChecksSettings>): Extension {
       workspace,
       // The configured commands are about the project's own folder, which a copy does not hold.
       settings: () => ({ ...project.settings.checks, ...(options.root && { commands: undefined }) }),
-      slot: { get: () => project.keyValues.get(key), set: (text) => project.keyValues.set(key, text) },
+      session,
+      copies,
+      past: () => readPast(undo),
+      hadJobs: () => hadJobs,
+      slot(name) {
+        const key = `${name}:${workspace.root}`;
+        return { get: () => project.keyValues.get(key), set: (text) => project.keyValues.set(key, text) };
+      },
     });
     return checker;
   }
@@ -51,14 +60,20 @@ export function openChecks(context: FeatureContext<ChecksSettings>): Extension {
   return {
     ...forAgent(),
     forSubAgent: forAgent,
-    beforeTurn: () => checker?.reset(),
+    async beforeTurn() {
+      if (readDue(session).unseen !== undefined) await load();
+      checker?.reset();
+    },
     afterBatch: async (turn) => checker?.afterBatch(turn),
     beforeFinish: async (turn) => checker?.beforeFinish(turn) ?? 'finish',
-    afterTurn: () => (hadJobs ? undefined : checker?.settle()),
+    async afterTurn(_reason, turn) {
+      if (!hadJobs) await checker?.settle();
+      await checker?.afterTurn(turn);
+    },
     close: () => (hadJobs ? checker?.settle() : undefined),
     onEvent(event) {
       hadJobs ||= event.type === 'job';
-      if (event.type === 'files_changed' && event.paths.length > 0) checker?.filesChanged();
+      if (event.type === 'files_changed' && event.paths.length > 0) checker?.filesChanged(event.paths);
     },
     commands: bindCommands(checkCommands, { feature: context, checker: load }),
   };

@@ -3,7 +3,7 @@ import { basename, resolve } from 'node:path';
 import { type CommandLine, readCommandLine } from '../../permissions/shell/command-line.ts';
 import type { Touches } from '../../protocol/tool.ts';
 import type { Workspace } from '../../protocol/workspace.ts';
-import { runsTests } from './test-command.ts';
+import { runsTests } from './detect/test-command.ts';
 
 const TEST_FILE =
   /[._](test|spec)\.([cm]?[jt]sx?|go|py|rb|exs|dart)$|(^|\/)test_[^/]+\.py$|[a-z]Tests?\.(java|kt|cs|php|swift)$|(^|\/)tests\/[^/]+\.rs$|__tests__\/[^/]+\.[jt]sx?$/;

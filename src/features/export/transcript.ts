@@ -1,6 +1,6 @@
 import { diffBlocks } from '../../platform/document/diff-blocks.ts';
 import type { Block } from '../../platform/document/document.ts';
-import type { CheckResult, RecordedEvent } from '../../protocol/events.ts';
+import type { RecordedEvent } from '../../protocol/events.ts';
 import { isObject, parseJson } from '../../protocol/json.ts';
 import {
   type AssistantMessage,
@@ -10,6 +10,7 @@ import {
   type ToolMessage,
   textOf,
 } from '../../protocol/messages.ts';
+import { checkItem, type ReceiptItem, receiptItems, statusWords } from '../../protocol/receipt.ts';
 import { shorten } from '../../protocol/wording.ts';
 import { SOURCE_WORDS } from '../../store/session-info.ts';
 import type { Trajectory } from './trajectory.ts';
@@ -50,14 +51,22 @@ function replyBlocks(reply: AssistantMessage, results: ToolMessage[], mask: Traj
   return reply.stop === 'interrupted' ? [...blocks, aside('Interrupted.')] : blocks;
 }
 
-function checkBlock({ name, status, output: printed }: CheckResult): Block {
-  const tone = status === 'passed' ? 'good' : status === 'failed' ? 'bad' : 'warning';
-  const text = `Check ${name}: ${status}`;
-  return printed ? { kind: 'details', summary: text, tone, blocks: output(printed) } : { kind: 'text', tone, text };
+function verdictBlock({ text, tone: given, reason, output: printed }: ReceiptItem): Block {
+  const tone = given === 'success' ? 'good' : given === 'error' ? 'bad' : 'warning';
+  const summary = reason ? `${text} (${reason})` : text;
+  return printed ? { kind: 'details', summary, tone, blocks: output(printed) } : { kind: 'text', tone, text: summary };
 }
 
 function eventBlocks(event: RecordedEvent): Block[] {
-  if (event.type === 'checks') return event.results.map(checkBlock);
+  if (event.type === 'checks')
+    return event.results.map((result) =>
+      verdictBlock({
+        ...checkItem(result),
+        text: `Check ${result.name}: ${statusWords(result)}`,
+        output: result.output,
+      }),
+    );
+  if (event.type === 'proof' || event.type === 'receipt') return receiptItems(event).map(verdictBlock);
   if (event.type === 'notice') return [aside(event.text)];
   if (event.type !== 'changes' || event.files.length === 0) return [];
   return [

@@ -63,6 +63,12 @@ export class Past {
     return this.all.at(-1)?.number ?? 0;
   }
 
+  /** The first step made once the session had this many messages. It is 0 if that one has been pruned. */
+  firstSince(messages: number): number {
+    if (this.checkpoints.prunedSince(messages - 1)) return 0;
+    return this.all.find((step) => step.messages >= messages)?.number ?? this.latest + 1;
+  }
+
   diff(step: number): Promise<FileDiff[]> {
     return this.checkpoints.diff(this.all.filter(({ number }) => number === step));
   }

@@ -2,6 +2,7 @@ import type { SessionUpdate, ToolCall, ToolCallUpdate } from '@agentclientprotoc
 import { escaped, fenced } from '../../platform/document/markdown-text.ts';
 import type { Todo } from '../../protocol/display.ts';
 import type { AgentEvent, ChecksEvent, ToolResultEvent } from '../../protocol/events.ts';
+import { receiptItems, statusWords } from '../../protocol/receipt.ts';
 import { AnswerText } from '../answer-text.ts';
 import { type CallView, textContent } from './call-view.ts';
 import type { Side } from './diffs.ts';
@@ -20,8 +21,12 @@ interface OpenCall {
 
 function checksMarkdown({ results }: ChecksEvent): string {
   return results
-    .map(({ name, status, output }) => `Check ${escaped(name)}: ${status}${output ? `\n\n${fenced(output)}` : ''}`)
+    .map((result) => `Check ${escaped(result.name)}: ${statusWords(result)}${detailsMarkdown(result)}`)
     .join('\n\n');
+}
+
+function detailsMarkdown({ reason, output }: { reason?: string; output?: string }): string {
+  return `${reason ? ` (${escaped(reason)})` : ''}${output ? `\n\n${fenced(output)}` : ''}`;
 }
 
 /** Turns an agent's events into an editor's session updates. */
@@ -97,6 +102,12 @@ export class Feed {
     if (event.type === 'checks' && event.results.every(({ status }) => status === 'missing'))
       this.think(`\n\n${checksMarkdown(event)}\n\n`);
     else if (event.type === 'checks') this.say(checksMarkdown(event));
+    if (event.type === 'proof' || event.type === 'receipt')
+      this.say(
+        receiptItems(event)
+          .map((item) => `${item.mark} ${escaped(item.text)}${detailsMarkdown(item)}`)
+          .join('\n\n'),
+      );
     if (event.type !== 'retry') return;
     this.text.retry();
     this.think(`\n\n${escaped(event.reason)} (retry ${event.attempt} of ${event.of})\n\n`);

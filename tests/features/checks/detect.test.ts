@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { definingFiles } from '../../../src/features/checks/definition.ts';
-import { detectChecks } from '../../../src/features/checks/detect.ts';
-import { testRuns } from '../../../src/features/checks/test-runs.ts';
+import { definingFiles } from '../../../src/features/checks/detect/definition.ts';
+import { detectChecks } from '../../../src/features/checks/detect/detect.ts';
+import { testRuns } from '../../../src/features/checks/detect/test-runs.ts';
 import { openWorkspace } from '../../../src/platform/workspace.ts';
 import { tempDir } from '../../support/temp.ts';
 

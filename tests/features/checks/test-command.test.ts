@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { isTestRun } from '../../../src/features/checks/test-command.ts';
+import { isTestRun } from '../../../src/features/checks/detect/test-command.ts';
 
 test.each([
   'npm test',

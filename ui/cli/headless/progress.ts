@@ -1,7 +1,5 @@
-import type { AgentEvent, DoneEvent } from '../../../src/index.ts';
+import { type AgentEvent, type DoneEvent, receiptItems } from '../../../src/index.ts';
 import { formatDuration, plural } from '../../text/format.ts';
-
-const CHECK_MARKS = { passed: '✓', failed: '✗', missing: '–', refused: '–' } as const;
 
 const firstLine = (text: string): string => text.trim().split('\n', 1)[0]?.slice(0, 200) ?? '';
 
@@ -20,8 +18,14 @@ export function progressLine(event: AgentEvent): string | undefined {
       return `${event.reason} (retry ${event.attempt} of ${event.of} in ${formatDuration(event.delayMs)})`;
     case 'notice':
       return event.text;
+    case 'progress':
+      return `${event.text}…`;
     case 'checks':
-      return event.results.map(({ name, status }) => `${CHECK_MARKS[status]} ${name} ${status}`).join('  ');
+    case 'proof':
+    case 'receipt':
+      return receiptItems(event)
+        .map(({ mark, text, reason }) => `${mark} ${text}${reason ? ` (${reason})` : ''}`)
+        .join('  ');
     case 'changes': {
       const files = event.files.map(({ path, added, removed }) => `${path} +${added} −${removed}`);
       return `Changed ${plural(files.length, 'file')}: ${files.join(', ')}${event.git ? ` (${event.git})` : ''}`;

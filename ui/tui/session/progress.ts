@@ -20,6 +20,7 @@ function labelOf(event: AgentEvent): string | undefined {
   if (event.type === 'state' && event.state !== 'idle') return LABELS[event.state];
   if (event.type === 'reasoning') return LABELS.streaming;
   if (event.type === 'text') return 'Writing';
+  if (event.type === 'progress') return event.text;
   return event.type === 'composing' ? `Preparing ${event.name}` : undefined;
 }
 

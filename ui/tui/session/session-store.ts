@@ -64,6 +64,15 @@ export function reduce(state: SessionState, event: AgentEvent, now: number): Ses
       return { ...state, turn: progressAtStart(now) };
     case 'done':
       return { ...state, turn: undefined };
+    case 'progress': {
+      const relabel = (operation: RunningOperation): RunningOperation =>
+        operation.activity ? { ...operation, label: event.text } : operation;
+      return {
+        ...state,
+        turn: state.turn && progressAfter(state.turn, event, now),
+        operations: state.operations.map(relabel),
+      };
+    }
     default: {
       const turn = state.turn && progressAfter(state.turn, event, now);
       return turn === state.turn ? state : { ...state, turn };

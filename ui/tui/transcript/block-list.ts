@@ -40,6 +40,8 @@ export class BlockList {
   #reply: Array<BlockOf<'answer' | 'reasoning'>> = [];
   #retry: Block | undefined;
   #open: OpenCall[] = [];
+  /** Of the turn so far; not a number once a price is unknown. */
+  #cost = Number.NaN;
   #undoable: BlockOf<'closing'> | undefined;
   /** The user's own commands are no part of a turn, and may outlast one. */
   readonly #shells = new Map<string, BlockOf<'shell'>>();
@@ -50,6 +52,8 @@ export class BlockList {
   }
 
   apply(event: AgentEvent): void {
+    if (event.type === 'session' && event.parentCallId === undefined) this.#cost = 0;
+    if (event.type === 'usage') this.#cost += event.cost ?? Number.NaN;
     if (event.parentCallId === undefined) this.#applyOwn(event);
     else if (event.type === 'tool_call') this.#update(event.parentCallId, (call) => addStep(call, event));
     else if (event.type === 'retry' || event.type === 'usage') {
@@ -107,6 +111,14 @@ export class BlockList {
         return this.add({ kind: 'notice', text: event.text, level: event.level ?? 'info', version: 0 });
       case 'checks':
         return event.results.length > 0 && Object.assign(this.#closing(), { checks: event.results });
+      case 'proof':
+        return Object.assign(this.#closing(), { proof: event });
+      case 'receipt':
+        return Object.assign(this.#closing(), {
+          checks: event.checks,
+          proof: event.proof,
+          editedTests: event.editedTests,
+        });
       case 'changes':
         return event.files.length > 0 && Object.assign(this.#closing(), { files: event.files, git: event.git });
       case 'done':
@@ -221,7 +233,7 @@ export class BlockList {
     else this.close();
     const last = this.blocks.at(-1);
     if (last?.kind === 'closing' && last.ms === undefined) {
-      Object.assign(last, { ms, version: last.version + 1 });
+      Object.assign(last, { ms, cost: this.#cost, version: last.version + 1 });
       if (last.files.length > 0) this.#offerUndo(last);
     }
     if (error) this.add({ kind: 'notice', text: error, level: reason === 'failed' ? 'error' : 'warning', version: 0 });

@@ -2,7 +2,9 @@ import type {
   ChangesEvent,
   CheckResult,
   Display,
+  EditedTest,
   NoticeEvent,
+  Proof,
   ShellRun,
   ToolInfo,
   ToolResultEvent,
@@ -51,6 +53,10 @@ type Content =
   | {
       kind: 'closing';
       checks: CheckResult[];
+      proof?: Proof;
+      editedTests?: EditedTest[];
+      /** US dollars. */
+      cost?: number;
       files: ChangesEvent['files'];
       git?: string;
       interrupted?: boolean;

@@ -182,7 +182,7 @@ test("a turn that changed files ends with git's view of them", () => {
   const { draw, send } = open();
   const files = [{ path: 'a.txt', status: 'modified', added: 1, removed: 0 } as const];
   send({ type: 'changes', files, git: 'main: 1 modified' });
-  expect(draw()).toBe(' a.txt +1\n   git · main: 1 modified');
+  expect(draw()).toBe(' ┃ a.txt +1\n ┃ git · main: 1 modified');
 });
 
 test("the user's shell command outlasts a turn, and looks the same once stored", () => {

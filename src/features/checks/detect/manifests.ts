@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readPlainText } from '../../platform/fs/encoding.ts';
+import { readPlainText } from '../../../platform/fs/encoding.ts';
 
 /** In the order that make looks for them. */
 export const MAKEFILES = ['GNUmakefile', 'makefile', 'Makefile'];

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { CairnError } from '../../protocol/errors.ts';
-import { CHECK_KINDS, type Check, type CheckKind } from './check.ts';
+import { CairnError } from '../../../protocol/errors.ts';
+import { CHECK_KINDS, type Check, type CheckKind } from '../check.ts';
 import { MAKEFILES, namesIn, readPackage, textAt } from './manifests.ts';
 import { foldersUpFrom, packagesOf } from './monorepo.ts';
 

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Workspace } from '../../protocol/workspace.ts';
-import { definingFiles } from './definition.ts';
+import { definingFiles } from './detect/definition.ts';
 
 const fingerprintsSchema = z.record(z.string(), z.string());
 
@@ -18,7 +18,7 @@ export interface Slot {
  * dropped at a turn's end if nothing differs, so that the user's own edits between turns ask nothing. Being stored,
  * it holds for a change made by any means, and across a crash.
  */
-export class Baseline {
+export class KnownDefinitions {
   readonly #workspace: Workspace;
   readonly #slot: Slot;
   readonly #commands: () => string[];

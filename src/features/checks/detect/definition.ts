@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { readCommandLine } from '../../permissions/shell/command-line.ts';
-import type { Workspace } from '../../protocol/workspace.ts';
+import { readCommandLine } from '../../../permissions/shell/command-line.ts';
+import type { Workspace } from '../../../protocol/workspace.ts';
 import { MAKEFILES, readPackage, textAt } from './manifests.ts';
 
 const MAX_STEPS = 500;

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { shellQuote } from '../../platform/process/quote.ts';
+import { shellQuote } from '../../../platform/process/quote.ts';
 import { detectChecks, ownChecks } from './detect.ts';
 import { readPackage } from './manifests.ts';
 
@@ -10,6 +10,9 @@ export interface TestRun {
   /** The same before the files and the flags were added. */
   plain: string;
   files: string[];
+  /** The package's folder, relative to the root, and the shell text that goes there. */
+  folder: string;
+  enter: string;
   /** False when it runs other tests too. */
   narrowed: boolean;
 }
@@ -63,7 +66,9 @@ function narrow(folder: string, command: string, files: string[]): { command: st
   const [, runner, run, rest = ''] = SCRIPT_RUNNER.exec(readPackage(folder)?.scripts[name]?.trim() ?? '') ?? [];
   if (!runner) return { command, narrowed: false };
   // A script that names its own files would run them all the same.
-  const narrowed = all(/\.[cm]?[jt]sx?$/) && !/ [^-]/.test(rest.replace(VALUED_FLAG, ''));
+  const needsCompiling = runner.startsWith('node') && !/tsx|ts-node|-types|--import|--loader/.test(runner + rest);
+  const narrowed =
+    all(needsCompiling ? /\.[cm]?js$/ : /\.[cm]?[jt]sx?$/) && !/ [^-]/.test(rest.replace(VALUED_FLAG, ''));
   const once = runner === 'vitest' && !run && !rest.includes('--run') ? ['--run'] : [];
   const words = [...once, ...(FLAGS[runner] ?? []), ...(narrowed ? paths : [])];
   return { command: words.length ? join(manager === 'npm' ? `${command} --` : command, words) : command, narrowed };
@@ -89,6 +94,6 @@ export function testRuns(root: string, files: readonly string[], fallback?: stri
       own.map((file) => path.relative(home, file)),
     );
     const enter = home === '.' ? '' : `cd ${shellQuote(home.startsWith('-') ? `./${home}` : home)} && `;
-    return { command: enter + command, plain: enter + plain, files: own, narrowed };
+    return { command: enter + command, plain: enter + plain, files: own, folder: home, enter, narrowed };
   });
 }

@@ -1,0 +1,219 @@
+import type { Proof } from '../../../protocol/events.ts';
+import { someOf } from '../../../protocol/wording.ts';
+import type { Differences } from '../../copies/index.ts';
+import { hasFailedTest, readTestResults, type TestResult, testId, VERBOSE_TESTS } from '../../test-results/index.ts';
+import type { PastMoment } from '../../undo/index.ts';
+import { missingProgram } from '../compare/missing-program.ts';
+import { textAt } from '../detect/manifests.ts';
+import { type TestRun, testRuns } from '../detect/test-runs.ts';
+import { clip, type Execution, execute } from '../execute.ts';
+import { definitionOf, ensureMovable, type Inquiry, separateBuild } from '../inquiry.ts';
+import { UnknownError } from '../replay.ts';
+
+const DID_NOT_LOAD =
+  /Cannot find (module|package)|ModuleNotFoundError|ImportError|SyntaxError|error TS\d+|:\d+: (fatal )?error: |undefined reference|Undefined symbols|No rule to make target|could not compile/;
+const FOUND_NONE = /No test(s| files) found|no tests ran|no test target named/;
+
+export type Judgement = Omit<Proof, 'tests'> & {
+  /** How the command ended in the workspace, if it was run there and failed. */
+  failedHere?: Execution;
+};
+
+/** The same files, but for what the change did. All three lack the same newer build output. */
+export interface Versions {
+  changed: PastMoment;
+  testsOnly: PastMoment;
+  original: PastMoment;
+  /** The paths that `testsOnly` puts back. */
+  reverted: readonly string[];
+  /** The test files that `original` has. */
+  existing: readonly string[];
+}
+
+interface Outcome extends Execution {
+  results: TestResult[];
+  failures: TestResult[];
+  /** Absent when nothing was built. */
+  built?: boolean;
+}
+
+const signatureOf = (test: TestResult): string => `${testId(test)} ${test.reason?.replace(/0x[\da-f]+/g, '')}`;
+
+/** Judges the tests of one command, which the user has allowed. */
+export class Trial {
+  readonly #run: TestRun;
+  readonly #versions: Versions;
+  readonly #inquiry: Inquiry;
+  readonly #sources: string;
+  /** Set once the tests turn out to need it. */
+  #build?: string;
+  #differences: Differences = { leftOut: [], newer: [], unrecorded: [] };
+
+  constructor(run: TestRun, versions: Versions, inquiry: Inquiry) {
+    this.#run = run;
+    this.#versions = versions;
+    this.#inquiry = inquiry;
+    this.#sources = run.files.map((file) => textAt(inquiry.workspace.root, file)).join('\n');
+  }
+
+  /** Throws `UnknownError` when there is no verdict. */
+  async judge(): Promise<Judgement> {
+    await ensureMovable(this.#run.command, this.#inquiry, this.#run.files);
+    const changed = await this.#withChange();
+    if (changed.exitCode !== 0) {
+      const judgement = await this.#judgeFailure(changed);
+      if (judgement) return judgement;
+    }
+    const own = changed.results.filter((test) => this.#isOwn(test));
+    if (own.length && own.every(({ outcome }) => outcome === 'skipped'))
+      throw new UnknownError('the changed tests are all skipped');
+    const without = await this.#inCopy(this.#versions.testsOnly, 'Running the tests without the change');
+    const judgement = await this.#compare(changed, without);
+    const others = changed.failures.map(testId);
+    if (others.length === 0) return judgement;
+    return { ...judgement, reason: `other tests fail, as they did before: ${someOf(others, { most: 3 })}` };
+  }
+
+  async #withChange(): Promise<Outcome> {
+    const { workspace, approvals, turn } = this.#inquiry;
+    const first = await this.#inCopy(this.#versions.changed, 'Running the tests with the change');
+    const build = separateBuild(workspace.root) ?? this.#packageBuild();
+    if (first.exitCode === 0 || !build) return first;
+    await approvals.permit({ command: build, purpose: 'Cairn builds a copy, because the tests may need it.' }, turn);
+    await ensureMovable(build, this.#inquiry);
+    this.#build = build;
+    return this.#inCopy(this.#versions.changed, 'Building, and running the tests with the change');
+  }
+
+  #packageBuild(): string | undefined {
+    const { folder, enter } = this.#run;
+    const build = separateBuild(this.#inquiry.workspace.resolve(folder));
+    return build && enter + build;
+  }
+
+  /** Undefined when only other tests fail, and did before. */
+  async #judgeFailure(inCopy: Outcome): Promise<Judgement | undefined> {
+    const { workspace, settings, turn } = this.#inquiry;
+    const { command, narrowed, files } = this.#run;
+    if (inCopy.results.length === 0 && FOUND_NONE.test(inCopy.output))
+      throw new UnknownError('the runner found no tests in the changed files');
+    turn.emit({ type: 'progress', text: 'Running the tests in the workspace' });
+    const here = this.#read(
+      await execute(workspace, VERBOSE_TESTS + command, { signal: turn.signal, seconds: settings.timeout }),
+    );
+    const program = missingProgram(here);
+    if (program && here.results.length === 0) throw new UnknownError(`${program} is not installed`);
+    if (here.exitCode === 0) {
+      const { leftOut } = this.#differences;
+      const lacks = leftOut.length ? `, which lacks the ignored ${someOf(leftOut, { most: 3 })}` : '';
+      throw new UnknownError(`the tests pass in the workspace but not in a copy${lacks}`);
+    }
+    const failing = (first: TestResult[]): Judgement => {
+      const named = first.map((test) => `✗ ${testId(test)}${test.reason ? `: ${test.reason}` : ''}`);
+      const output = named.length ? `${clip(named.join('\n'))}\n\n${here.shown}` : here.shown;
+      return { verdict: 'failing', command, output, failedHere: here };
+    };
+    const existing = files.filter((file) => this.#versions.existing.includes(file));
+    if (narrowed && existing.length === 0) return failing(here.failures);
+    const earlier = narrowed ? testRuns(workspace.root, existing, this.#run.plain)[0]?.command : command;
+    const before = await this.#original(earlier).catch(() => turn.signal.throwIfAborted());
+    if (!before || before.exitCode === 0 || this.#differences.newer.length) return failing(here.failures);
+    const old = new Set(before.failures.map(signatureOf));
+    const fresh = here.failures.filter((test) => !old.has(signatureOf(test)));
+    if (fresh.length || (narrowed && here.failures.length === 0)) return failing(fresh);
+    const unsure = (reason: string): Judgement => ({ verdict: 'unknown', reason, command, failedHere: here });
+    if (here.failures.length === 0) return unsure(`${command} failed before too, and does not name its tests`);
+    const own = here.failures.filter((test) => this.#isOwn(test));
+    // A file that did not load then, or now, may hide a new test that fails.
+    if (own.length) return { ...failing(own), old: own.every(({ name }) => name !== '') };
+    if (inCopy.failures.some((test) => !old.has(signatureOf(test))))
+      return unsure('more tests fail in a copy than in the workspace');
+    return undefined;
+  }
+
+  async #compare(changed: Outcome, without: Outcome): Promise<Judgement> {
+    const { command, narrowed } = this.#run;
+    if (changed.built && without.built === false) return { verdict: 'weak' };
+    const passed = new Set(
+      changed.results.filter((test) => test.outcome === 'passed' && this.#isOwn(test)).map(testId),
+    );
+    const failedWith = new Set(changed.failures.map(testId));
+    const turned = without.failures.filter((test) => !failedWith.has(testId(test)));
+    if (passed.size > 0) {
+      const proving = turned.filter(
+        (test) => test.outcome === 'failed' && (test.name ? passed.has(testId(test)) : this.#isOwn(test)),
+      );
+      if (proving.length) return { verdict: 'proved', count: proving.length };
+      const passedWithout = new Set(without.results.filter(({ outcome }) => outcome === 'passed').map(testId));
+      if ([...passed].every((id) => passedWithout.has(id))) return this.#unproved();
+      if (
+        turned.some(({ outcome }) => outcome === 'unloaded') ||
+        (without.exitCode !== 0 && DID_NOT_LOAD.test(without.output))
+      )
+        return { verdict: 'weak' };
+      throw new UnknownError('without the change, not all of the tests ran');
+    }
+    // The output does not name these tests, which leaves the exit status.
+    if (
+      changed.exitCode !== 0 ||
+      (changed.results.length && without.exitCode === 0) ||
+      /^(#|ℹ) tests 0$|^running 0 tests/m.test(changed.results.length ? '' : changed.output)
+    )
+      throw new UnknownError(`nothing shows that ${command} runs the changed tests`);
+    if (without.exitCode === 0) return this.#unproved();
+    if (DID_NOT_LOAD.test(without.output) || missingProgram(without) || without.exitCode === 127)
+      return { verdict: 'weak' };
+    if (!narrowed && (await this.#original(command)).exitCode !== 0)
+      throw new UnknownError(
+        `${command} failed before these tests were written, so they may not be what fails without the change`,
+      );
+    return { verdict: 'proved' };
+  }
+
+  #unproved(): Judgement {
+    const { command, narrowed } = this.#run;
+    const { newer } = this.#differences;
+    if (newer.length)
+      throw new UnknownError(`the tests pass both ways, but no copy of the earlier ${someOf(newer)} was kept`);
+    const recipe = definitionOf(command, this.#inquiry.workspace).find((file) =>
+      this.#versions.reverted.includes(file),
+    );
+    if (recipe && !narrowed) throw new UnknownError(`the earlier ${recipe} may not run the new tests`);
+    return { verdict: 'unproved' };
+  }
+
+  /** Whether a result is of a test in the changed files. */
+  #isOwn({ file, name }: TestResult): boolean {
+    const { narrowed, files } = this.#run;
+    if (narrowed) return true;
+    if (file && /\.([cm]?[jt]sx?|py|rs)$/.test(file) && files.some((own) => `/${own}`.endsWith(`/${file}`)))
+      return true;
+    if (file && /\.(py|rs)$/.test(file)) return false;
+    const parts = name.split(' > ');
+    const last = parts.at(-1) ?? '';
+    const isQuoted = ["'", '"', '`'].some((quote) => this.#sources.includes(quote + last + quote));
+    return last !== '' && (isQuoted || [parts[0], last].some((word) => this.#sources.includes(` ${word}(`)));
+  }
+
+  #original(command = this.#run.command): Promise<Outcome> {
+    return this.#inCopy(this.#versions.original, 'Running the tests as they were', command);
+  }
+
+  async #inCopy(moment: PastMoment, doing: string, command = this.#run.command): Promise<Outcome> {
+    const { replay, turn } = this.#inquiry;
+    this.#differences = await replay.moveTo(moment, doing, turn);
+    const build = this.#build ? await replay.build(this.#build, turn) : undefined;
+    const ran = await replay.run(VERBOSE_TESTS + command, turn);
+    const incomplete = build?.incomplete ?? ran.incomplete;
+    if (incomplete) throw new UnknownError(`${doing.toLowerCase()} gave no result: ${incomplete}`);
+    return { ...this.#read(ran), built: build && build.exitCode === 0 };
+  }
+
+  #read(ran: Execution): Outcome {
+    const { workspace } = this.#inquiry;
+    const results = readTestResults(ran.output, workspace.resolve(this.#run.folder));
+    const failures = results.filter(hasFailedTest);
+    // A script can swallow its runner's exit status.
+    return { ...ran, results, failures, exitCode: ran.exitCode === 0 && failures.length ? 1 : ran.exitCode };
+  }
+}
