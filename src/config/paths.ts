@@ -16,6 +16,7 @@ export interface UserPaths {
   output: string;
   /** Holds the records and logs of jobs that outlive Cairn. */
   jobs: string;
+  worktrees: string;
 }
 
 export function homeOf(env: Environment): string {
@@ -52,5 +53,6 @@ export function userPaths(env: Environment): UserPaths {
     checkpoints: path.join(data, 'checkpoints.db'),
     output: path.join(data, 'output'),
     jobs: path.join(data, 'jobs'),
+    worktrees: path.join(data, 'worktrees'),
   };
 }

@@ -50,6 +50,8 @@ export interface FeatureContext<OwnSettings = unknown> {
   gate: Gate;
   /** Another folder, whose commands are confined as the session's own are. */
   workspaceAt(root: string): Promise<Workspace>;
+  /** The session's rules, as they apply to another folder. */
+  gateAt(root: string): Gate;
   /** What the session's own agent is made of. */
   parts(): AgentParts;
   toolInfo(name: string): ToolInfo;

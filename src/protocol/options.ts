@@ -50,6 +50,15 @@ export interface SessionOptions {
   outputSchema?: string | object;
   /** A copy to work in. The session keeps the settings, rules and trust of `cwd`, and is filed under it. */
   root?: string;
+  /**
+   * Works in the worktree of this name, which is made from `copyOf` or `cwd` if there is none; `true` makes up a name.
+   * A resumed session returns to its own, unless this is `false`.
+   */
+  worktree?: string | boolean;
+  /** The folder that a new worktree is a copy of, and is applied to. */
+  copyOf?: string;
+  /** A worktree that is made for it is not meant to outlast the run: should that crash, only its changes are kept. */
+  temporary?: boolean;
   /** More folders that count as inside the workspace. */
   addDirs?: string[];
   /** Allow rules for this run. */

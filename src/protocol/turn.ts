@@ -10,6 +10,8 @@ export interface ActiveCall {
   name: string;
   args: unknown;
   subject: string;
+  /** What undo calls it, when it is made outside a turn. */
+  title?: string;
   touches: Touches;
   readOnly: boolean;
   /** The calls that this one stands for, as a patch stands for one `edit`, `write`, `move` or `delete` a file. */

@@ -3,6 +3,7 @@ import { saveKey } from '../config/keys.ts';
 import { type UserPaths, userPaths } from '../config/paths.ts';
 import { checkExtension } from '../features/extensions/index.ts';
 import { forgetDeletedSessions } from '../features/undo/index.ts';
+import { worktreeAround } from '../features/worktrees/index.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { ImagePart } from '../protocol/messages.ts';
@@ -10,6 +11,7 @@ import type { Mode } from '../protocol/modes.ts';
 import { isQuickTool, type SessionOptions } from '../protocol/options.ts';
 import { forgetOutput } from '../store/output/saved-output.ts';
 import { quickQuestionsOf } from '../store/quick-questions.ts';
+import type { SessionInfo } from '../store/session-info.ts';
 import type { Sessions } from '../store/sessions.ts';
 import { StoredSession } from '../store/stored-session.ts';
 import type { Cairn, CairnOptions } from './api/cairn.ts';
@@ -17,6 +19,7 @@ import type { ProviderSetup } from './api/provider-setup.ts';
 import { listCommands, runCommand } from './commands/registry.ts';
 import { LiveProject, type SharedParts } from './project.ts';
 import { findProject } from './project-location.ts';
+import { latestSession } from './services/latest-session.ts';
 import { ProjectServices } from './services/project-services.ts';
 import { LiveSession, type SessionOwner } from './session.ts';
 import { saveSetting } from './settings-file.ts';
@@ -30,6 +33,8 @@ export class LiveCairn extends ProjectServices implements Cairn {
   readonly storeError?: CairnError;
   readonly project: LiveProject;
   private readonly defaults: SessionOptions;
+  /** The worktree that Cairn was started in. */
+  private readonly worktree?: string;
   private readonly shared: SharedParts;
   private readonly owner: SessionOwner;
   private readonly projects = new Map<string, LiveProject>();
@@ -52,7 +57,11 @@ export class LiveCairn extends ProjectServices implements Cairn {
         if (session.options.attended) this.lastModes.set(session.id, session.mode);
       },
     };
-    const location = findProject(cwd, this.paths.config);
+    let location = findProject(cwd, this.paths.config);
+    // A worktree has no settings or trust of its own, so a start inside one is a start in what it is a copy of.
+    this.worktree = worktreeAround(this.paths, location.cwd)?.name;
+    for (let copy = worktreeAround(this.paths, location.cwd); copy; copy = worktreeAround(this.paths, location.cwd))
+      location = findProject(copy.originRoot, this.paths.config);
     const store = openUserStore(this.paths);
     this.shared = { env, paths: this.paths, store, standIn };
     this.sessions = store.sessions;
@@ -86,7 +95,7 @@ export class LiveCairn extends ProjectServices implements Cairn {
   }
 
   start(given: SessionOptions = {}): LiveSession {
-    return this.open(given, (project, { root, save, quick }) => {
+    return this.open({ ...given, worktree: given.worktree ?? this.worktree }, (project, { root, save, quick }) => {
       const draft = this.sessions.draft(quick ? quickQuestionsOf(project.id) : project.id, root ?? project.cwd);
       return save === false ? new StoredSession(project.db, draft.info, 'ephemeral') : draft;
     });
@@ -99,6 +108,10 @@ export class LiveCairn extends ProjectServices implements Cairn {
         ? new StoredSession(db, this.sessions.find(idOrPrefix), 'ephemeral')
         : this.sessions.open(idOrPrefix),
     );
+  }
+
+  latestSession(worktree: string | undefined = this.worktree): SessionInfo | undefined {
+    return latestSession(this.project, worktree);
   }
 
   liveSession(id: string): LiveSession | undefined {

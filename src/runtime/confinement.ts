@@ -61,12 +61,18 @@ function limitsFor(project: LiveProject, workspace: Workspace, readable: readonl
 const loadSandbox = (): Promise<typeof import('../platform/sandbox/sandbox.ts')> =>
   import('../platform/sandbox/sandbox.ts');
 
-/** `readable` gives the folders of Cairn's own that this session may read. */
+interface SessionAccess {
+  /** The folders of Cairn's own that it may read. */
+  readable?(): readonly string[];
+  /** Awaited before each command. It gives shell text to put in front. */
+  prepare?(signal: AbortSignal): Promise<string> | undefined;
+}
+
 export function openConfinement(
   project: LiveProject,
   options: SessionOptions,
   rules: SessionRules,
-  readable: () => readonly string[] = () => [],
+  { readable = () => [], prepare }: SessionAccess = {},
 ): Confinement {
   const plain = openWorkspace({ root: options.root ?? project.cwd, extraDirs: options.addDirs, env: project.env });
   const sandboxed = (): boolean => wantsSandbox(project.settings, options);
@@ -83,7 +89,8 @@ export function openConfinement(
     await tried;
   }
 
-  async function run(command: string, how: CommandOptions): Promise<CommandOutcome> {
+  async function run(given: string, how: CommandOptions): Promise<CommandOutcome> {
+    const command = prepare ? `${await prepare(how.signal)}${given}` : given;
     if (!sandboxed() || how.unconfined) return plain.run(command, how);
     await ready();
     return (await loadSandbox()).runSandboxed(command, how, limitsFor(project, plain, readable()));
@@ -94,7 +101,7 @@ export function openConfinement(
   // A workspace that was put inside one of them is not itself Cairn's.
   const folders = [config, data].filter((folder) => !plain.root.startsWith(`${plain.resolve(folder)}/`));
   const own = { folders, credentials: credentialsOf(project.paths), readable };
-  const gate = createGate({ workspace, rules: () => rules.current(), own });
+  const gate = createGate({ workspace, rules: () => rules.current(plain.root), own });
   const decide: Gate['decide'] = async (tool, touches, mode) => {
     // A write would otherwise make the folder again, and the model would go on in an empty project.
     if (existsSync(plain.root)) return gate.decide(tool, touches, mode);

@@ -21,6 +21,7 @@ import { openStats } from '../features/stats/index.ts';
 import { openSubAgents } from '../features/sub-agents/index.ts';
 import { openUndo, type Undo } from '../features/undo/index.ts';
 import { openUntil } from '../features/until/index.ts';
+import { openWorktree, type Placement, type WorktreeFeature } from '../features/worktrees/index.ts';
 import type { Extension } from '../protocol/extension.ts';
 import { BUILTIN_TOOLS } from '../tools/builtin.ts';
 import { webSearchTools } from '../tools/web/search.ts';
@@ -36,10 +37,15 @@ export interface Features {
   undo: Undo;
   jobs: JobsFeature;
   copies: Copies;
+  worktree: WorktreeFeature;
   review: ReviewFeature;
 }
 
-export function openFeatures(context: FeatureContext<Settings>, servers: ProjectServers): Features {
+export function openFeatures(
+  context: FeatureContext<Settings>,
+  servers: ProjectServers,
+  placement?: Placement,
+): Features {
   const core: Extension = {
     tools: [...BUILTIN_TOOLS, ...webSearchTools(context.project.env)],
     forSubAgent: () => core,
@@ -51,9 +57,12 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
   const jobs = openJobs(context);
   const copies = openCopies(context);
   const review = openReview(context, undo.parts);
+  const worktree = openWorktree(context, placement);
   const all = [
     core,
     openEnvironment(context),
+    // Outside all that touch files, since a call may have to wait for them.
+    worktree,
     openInstructions(context),
     skills,
     openMemory(context),
@@ -79,5 +88,5 @@ export function openFeatures(context: FeatureContext<Settings>, servers: Project
     undo,
     openHooks(context),
   ];
-  return { all, skills, lessons, mcp, undo, jobs, copies, review };
+  return { all, skills, lessons, mcp, undo, jobs, copies, worktree, review };
 }

@@ -11,6 +11,8 @@ export interface ExtensionSources {
   listable: Extension[];
   /** Trusting the project adds to them. */
   files(): readonly string[];
+  /** What must be there before any of them is used. */
+  first?: Promise<void>;
   warn(text: string): void;
 }
 
@@ -20,12 +22,13 @@ export class SessionExtensions {
   readonly list: Extension[];
   private readonly sources: ExtensionSources;
   private readonly tried = new Set<string>();
-  private loading = Promise.resolve();
+  private loading: Promise<void>;
   private tools?: Map<string, Tool>;
 
   constructor(sources: ExtensionSources) {
     this.sources = sources;
     this.list = [...sources.given];
+    this.loading = sources.first ?? Promise.resolve();
   }
 
   /** Loads the files that have not been tried yet. One that fails is named and skipped. */

@@ -1,5 +1,8 @@
 import * as z from 'zod';
-import { checkRule, type Rule } from '../permissions/rules.ts';
+import { homeOf } from '../config/paths.ts';
+import { escapePattern } from '../permissions/path-pattern.ts';
+import { checkRule, parseRule, type Rule } from '../permissions/rules.ts';
+import { isWithin } from '../platform/fs/paths.ts';
 import type { SavedRule } from '../store/project-data.ts';
 import type { StoredSession } from '../store/stored-session.ts';
 import type { LiveProject } from './project.ts';
@@ -10,7 +13,7 @@ export interface ListedRule extends SavedRule {
   file?: string;
 }
 
-type RuleSources = Pick<LiveProject, 'settings' | 'savedRules' | 'claudeDenials'>;
+type RuleSources = Pick<LiveProject, 'settings' | 'savedRules' | 'claudeDenials' | 'cwd' | 'root' | 'env' | 'paths'>;
 
 const ruleList = z.array(z.string());
 
@@ -46,13 +49,13 @@ export class SessionRules {
     ];
   }
 
-  current(): { allow: string[]; deny: Array<string | Rule> } {
+  /** For work in `root`. If that is a copy of the project, a deny rule that names the project holds in the copy too. */
+  current(root: string = this.project.cwd): { allow: string[]; deny: Array<string | Rule> } {
     const rules: Record<'allow' | 'deny', string[]> = { allow: [], deny: [] };
     for (const { rule, effect, source } of this.list()) if (source !== 'claude') rules[effect].push(rule);
-    return {
-      allow: rules.allow,
-      deny: [...rules.deny, ...this.project.claudeDenials.flatMap((denial) => denial.rules)],
-    };
+    const deny = [...rules.deny, ...this.project.claudeDenials.flatMap((denial) => denial.rules)];
+    const isCopy = !isWithin(this.project.root, root) || root.startsWith(`${this.project.paths.worktrees}/`);
+    return { allow: rules.allow, deny: isCopy ? [...deny, ...deny.flatMap((rule) => this.inCopy(rule, root))] : deny };
   }
 
   deny(rule: string): void {
@@ -79,6 +82,22 @@ export class SessionRules {
       kept.filter((other) => other !== rule),
     );
     return this.project.savedRules.remove(rule) || kept.includes(rule);
+  }
+
+  private inCopy(given: string | Rule, root: string): Rule[] {
+    const { cwd, root: top, env } = this.project;
+    const rule = typeof given === 'string' ? parseRule(given) : given;
+    if (rule.kind !== 'read' && rule.kind !== 'edit') return [];
+    const below = cwd.slice(top.length);
+    const [from, to] = root.endsWith(below) ? [top, root.slice(0, root.length - below.length)] : [cwd, root];
+    const moved = (pattern: string): string => {
+      const absolute = pattern.replace(/^~(?=\/)/, () => escapePattern(homeOf(env)));
+      const start = [escapePattern(from), from].find((folder) => isWithin(folder, absolute));
+      return start ? escapePattern(to) + absolute.slice(start.length) : pattern;
+    };
+    return moved(rule.pattern) === rule.pattern
+      ? []
+      : [{ ...rule, pattern: moved(rule.pattern), except: rule.except?.map(moved) }];
   }
 
   private keepForSession(rules: string[]): void {

@@ -7,6 +7,7 @@ import { assembleBrief } from '../agent/prompt/brief.ts';
 import type { FeatureContext } from '../features/context.ts';
 import { loadRulesImport } from '../features/instructions/index.ts';
 import { loadTakeUp } from '../features/lessons/index.ts';
+import { placeSession } from '../features/worktrees/index.ts';
 import type { CommandInfo } from '../protocol/command.ts';
 import { CairnError, messageOf } from '../protocol/errors.ts';
 import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol/events.ts';
@@ -86,7 +87,17 @@ export class LiveSession implements Session {
     this.rules = new SessionRules(project, stored, options.allow ?? []);
     this.choice = new ModelChoice(project, stored, options);
     this.savedOutput = openSavedOutput(project, stored, options);
-    this.confinement = openConfinement(project, options, this.rules, () => this.savedOutput.folders);
+    const placement = placeSession(project, stored, options);
+    const copy = placement?.worktree.record.stage === 'shelved' ? undefined : placement?.worktree;
+    this.confinement = openConfinement(
+      project,
+      { ...options, root: copy?.root ?? placement?.worktree.originRoot ?? options.root },
+      this.rules,
+      {
+        readable: () => this.savedOutput.folders,
+        prepare: copy && ((signal) => this.features.worktree.own?.prepareCommand(signal)),
+      },
+    );
     const { workspace, gate } = this.confinement;
     this.workspace = workspace;
     this.gate = {
@@ -99,11 +110,12 @@ export class LiveSession implements Session {
       model: () => this.choice.modelIfAny,
       emit: (event) => this.agent.emit(event),
     });
-    this.features = openFeatures(this.featureContext(), project.servers);
+    this.features = openFeatures(this.featureContext(), project.servers, placement);
     this.extensions = new SessionExtensions({
       given: [...this.features.all, ...owner.extensions],
       listable: this.features.all.filter((feature) => feature !== this.features.mcp),
       files: () => project.extensionFiles,
+      first: this.features.worktree.own?.files,
       warn: (text) => this.warn(text),
     });
     this.agent = new Agent(this.agentParts());
@@ -163,6 +175,7 @@ export class LiveSession implements Session {
   }
 
   async compose(text: string, attachments: UserMessage['content'] = []): Promise<UserMessage> {
+    await this.features.worktree.own?.files;
     const { parts, problems } = await attachMentions(text, this.workspace, this.gate);
     for (const problem of problems) this.warn(problem);
     return userMessage(text, [...parts, ...attachments]);
@@ -347,6 +360,7 @@ export class LiveSession implements Session {
         await confinement.ready();
         return confinement.workspace;
       },
+      gateAt: (root) => openConfinement(project, { ...options, root, addDirs: undefined }, this.rules).gate,
       parts: () => this.agent.parts,
       toolInfo: (name) => this.toolInfo(name),
       profile: () => this.choice.profile,

@@ -7,6 +7,7 @@ import { hooksSettings } from '../features/hooks/index.ts';
 import { mcpSettings } from '../features/mcp/index.ts';
 import { searchSettings } from '../features/search/index.ts';
 import { undoSettings } from '../features/undo/index.ts';
+import { worktreeSettings } from '../features/worktrees/index.ts';
 
 /** All that a settings file can hold. */
 export const settingsSchema = coreSettings.extend({
@@ -15,6 +16,7 @@ export const settingsSchema = coreSettings.extend({
   ...copiesSettings.shape,
   ...editFeedbackSettings.shape,
   ...undoSettings.shape,
+  ...worktreeSettings.shape,
   ...mcpSettings.shape,
   ...hooksSettings.shape,
 });

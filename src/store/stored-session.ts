@@ -11,7 +11,7 @@ export interface StoredEntry<Kind extends Entry = Entry> {
 }
 
 export type SessionChange = Partial<
-  Pick<SessionInfo, 'title' | 'lessonId' | 'outcome' | 'outcomeSource' | 'outcomeNote'>
+  Pick<SessionInfo, 'title' | 'cwd' | 'lessonId' | 'outcome' | 'outcomeSource' | 'outcomeNote'>
 >;
 
 /** Holds the title that a fork inherited. Its first prompt of its own replaces that, unless it was renamed. */
@@ -203,7 +203,7 @@ export class StoredSession {
     const { messageCount, updatedAt } = this.known;
     const info = { ...current, ...this.unsavedChange, messageCount, updatedAt };
     db.run(
-      `UPDATE sessions SET title = @title, message_count = @messageCount, updated_at = @updatedAt, lesson_id = @lessonId,
+      `UPDATE sessions SET title = @title, cwd = @cwd, message_count = @messageCount, updated_at = @updatedAt, lesson_id = @lessonId,
          outcome = @outcome, outcome_source = @outcomeSource, outcome_note = @outcomeNote WHERE id = @id`,
       info,
     );

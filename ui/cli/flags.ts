@@ -13,6 +13,7 @@ export interface Flags {
   continue?: boolean;
   resume?: string | true;
   fork?: boolean;
+  worktree?: string | true;
   agent?: string;
   lesson?: string;
   context: boolean;
@@ -91,6 +92,7 @@ export function rootCommand(): Command {
     .option('-c, --continue', "resume this project's latest session")
     .option('-r, --resume [id]', 'resume a session by id, or pick one')
     .option('--fork', 'with -c or -r, work on a copy of the session')
+    .option('-w, --worktree [name]', 'work in a copy of the project, and /apply when it is right')
     .option('--no-save', 'store no session')
     .option('--cwd <dir>', 'work in this folder')
     .option('--lesson <id>', 'bind a lesson to the session')

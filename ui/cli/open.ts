@@ -88,7 +88,7 @@ export function namedSession(cairn: Cairn, flags: Flags): string | undefined {
   if ((flags.continue || flags.resume) && cairn.storeError) throw cairn.storeError;
   if (typeof flags.resume === 'string') return cairn.sessions.find(flags.resume).id;
   if (!flags.continue) return undefined;
-  const [latest] = cairn.sessions.list({ project: cairn.project.id, limit: 1 });
+  const latest = cairn.latestSession(typeof flags.worktree === 'string' ? flags.worktree : undefined);
   if (latest) return latest.id;
   const [lost] = cairn.project.lostProjects();
   const moved = lost
@@ -99,7 +99,7 @@ export function namedSession(cairn: Cairn, flags: Flags): string | undefined {
 
 /** What `-c` continues after a headless `/new` or `/clear`. */
 export function leftDraft(cairn: Cairn, flags: Flags): Session | undefined {
-  return flags.continue && !flags.resume ? cairn.takeUpDraft() : undefined;
+  return flags.continue && !flags.resume && !flags.worktree ? cairn.takeUpDraft() : undefined;
 }
 
 export function openSession(cairn: Cairn, flags: Flags): Session {
@@ -107,6 +107,7 @@ export function openSession(cairn: Cairn, flags: Flags): Session {
   if (draft) return draft;
   const id = namedSession(cairn, flags);
   if (flags.fork && !id && !flags.resume) throw new UsageError('--fork needs a session to copy. Add -c or -r <id>.');
-  if (!id) return cairn.start();
-  return flags.fork && flags.save ? cairn.fork(id) : cairn.resume(id);
+  const options = flags.worktree ? { worktree: flags.worktree } : {};
+  if (!id) return cairn.start(options);
+  return flags.fork && flags.save ? cairn.fork(id, undefined, options) : cairn.resume(id, options);
 }

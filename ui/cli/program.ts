@@ -59,6 +59,11 @@ export async function runProgram(
   if (args.slice(0, flagsEnd).some((word) => word === '-h' || word === '--help')) (await buildProgram([])).help();
   root.parse(args, { from: 'user' });
   const flags = root.opts<Flags>();
+  // In `cairn -w "fix the login"` the words are a prompt: no name has a space, or starts a slash command.
+  if (typeof flags.worktree === 'string' && /\s|^\//.test(flags.worktree)) {
+    root.args.unshift(flags.worktree);
+    flags.worktree = true;
+  }
   const prompt = root.args.join(' ');
   const prints = flags.print || flags.json || flags.trace || flags.fromTrace || flags.showContext || flags.showPrefs;
   const headless = prints || !process.stdout.isTTY;

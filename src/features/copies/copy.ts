@@ -17,6 +17,8 @@ export interface CopyOptions {
   root: string;
   /** What is copied: the workspace, or the repository that it is a part of. */
   top: string;
+  /** What `top` is a copy of, when it is a worktree. */
+  source?: string;
   /** The folder that holds all copies. */
   shelf: string;
   /** Cairn's own folders. */
@@ -43,7 +45,7 @@ export class Copy {
     const { root, top, shelf } = options;
     this.#options = options;
     this.#folder = claimFolder(shelf);
-    this.#route = { from: top, to: path.join(this.#folder, 'tree', path.basename(top)) };
+    this.#route = { from: top, source: options.source, to: path.join(this.#folder, 'tree', path.basename(top)) };
     this.#mirror = new Mirror(this.#route, path.join(this.#folder, 'updated'));
     this.root = path.join(this.#route.to, path.relative(top, root));
   }

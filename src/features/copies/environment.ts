@@ -37,7 +37,8 @@ def _repoint(original, copy):
                 paths[:] = map(moved, paths)
     atexit.register(report)
 
-_repoint(ORIGINAL, COPY)
+for _original in ORIGINALS:
+    _repoint(_original, COPY)
 _this = sys.modules.pop('sitecustomize')
 try:
     import sitecustomize
@@ -47,14 +48,15 @@ except ImportError:
 
 /** Shell text that makes the programs after it use the copy's code. `folder` holds the copy, which they run in `cwd` of. */
 export function preambleFor(env: Environment, route: Route, folder: string, cwd: string): string {
-  const python = path.join(folder, 'python');
+  const python = path.join(folder, '.python');
   fs.mkdirSync(python, { recursive: true });
-  const places = `ORIGINAL, COPY = ${JSON.stringify(route.from)}, ${JSON.stringify(route.to)}\n`;
+  const originals = [...new Set([route.from, route.source ?? route.from])];
+  const places = `ORIGINALS, COPY = ${JSON.stringify(originals)}, ${JSON.stringify(route.to)}\n`;
   fs.writeFileSync(path.join(python, 'sitecustomize.py'), places + SITE_CUSTOMIZE);
 
   const variables: Record<string, string> = { GIT_CEILING_DIRECTORIES: folder };
   for (const [name, value = ''] of Object.entries(env)) {
-    const moved = repointText(value, route);
+    const moved = originals.reduce((text, from) => repointText(text, { from, to: route.to }), value);
     if (moved !== value && /^[A-Za-z_]\w*$/.test(name) && !LEFT_ALONE.test(name)) variables[name] = moved;
   }
   variables.PYTHONPATH = [python, variables.PYTHONPATH ?? env.PYTHONPATH].filter(Boolean).join(path.delimiter);
@@ -63,7 +65,7 @@ export function preambleFor(env: Environment, route: Route, folder: string, cwd:
   if (shared || fs.existsSync(path.join(cwd, 'Cargo.toml'))) variables.CARGO_TARGET_DIR = path.join(cwd, 'target');
   // Left to themselves, uv would install the copy into the original's environment, and Poetry leave a new one behind.
   if (env.UV_PROJECT_ENVIRONMENT) variables.UV_NO_SYNC = '1';
-  variables.POETRY_VIRTUALENVS_PATH = path.join(folder, 'poetry');
+  variables.POETRY_VIRTUALENVS_PATH = path.join(folder, '.poetry');
   const assignments = Object.entries(variables).map(([name, value]) => `${name}=${shellQuote(value)}`);
   return `export ${assignments.join(' ')}\n`;
 }

@@ -5,12 +5,14 @@ import * as z from 'zod';
 import { homeOf } from '../../config/paths.ts';
 import { followLinks, isWithin } from '../../platform/fs/paths.ts';
 import { findRepository } from '../../platform/git/repository.ts';
+import type { Environment } from '../../protocol/environment.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import type { FeatureContext } from '../context.ts';
 import type { Copy } from './copy.ts';
 
 export { type Moment, NOW, type PastEntry } from './moment.ts';
 export type { Differences } from './rewind.ts';
+export type { Entry, Folder } from './tree.ts';
 export type { Copy };
 
 const DEFAULT_MAX_DISK_MB = 8192;
@@ -31,15 +33,22 @@ export interface Copies extends Extension {
   create(root?: string): Promise<Copy>;
 }
 
+export const loadCopying = (): Promise<typeof import('./copying.ts')> => import('./copying.ts');
+
+/** What is copied for a workspace: the repository that it is a part of, or else the folder itself. */
+export function topOf(root: string, env: Environment): string {
+  const repository = findRepository(root)?.root ?? root;
+  // A repository of dotfiles is no project.
+  return isWithin(repository, followLinks(homeOf(env))) ? root : repository;
+}
+
 export function openCopies(context: FeatureContext<z.infer<typeof copiesSettings>>): Copies {
   const { project, workspace, workspaceAt } = context;
   const made: Copy[] = [];
   let sweeping: Promise<void> | undefined;
 
   function placesFor(root: string): { top: string; shelf: string } {
-    const repository = findRepository(root)?.root ?? root;
-    // A repository of dotfiles is no project.
-    const top = isWithin(repository, followLinks(homeOf(project.env))) ? root : repository;
+    const top = topOf(root, project.env);
     const usual = followLinks(path.join(project.paths.cache, 'copies'));
     // Inside the original, a copy would find the original's packages in the folders above it.
     const shelf = isWithin(top, usual) ? path.join(os.tmpdir(), `cairn-copies-${process.getuid?.()}`) : usual;
@@ -57,6 +66,7 @@ export function openCopies(context: FeatureContext<z.infer<typeof copiesSettings
       const copy = new Copy({
         ...placesFor(root),
         root,
+        source: isWithin(followLinks(project.paths.worktrees), root) ? topOf(project.cwd, project.env) : undefined,
         excluded: [project.paths.data, project.paths.cache].map(followLinks),
         env: project.env,
         budget: () => (project.settings.copies?.maxDiskMb ?? DEFAULT_MAX_DISK_MB) * 2 ** 20,

@@ -21,6 +21,9 @@ interface Write {
   replaces: boolean;
 }
 
+/** A folder to arrange, with what its place is known to hold. */
+type Pending = [place: string, folder: Folder, known: Folder | undefined, holds: Folder['holds']];
+
 function isCompiled(file: string): boolean {
   if (COMPILED_NAME.test(file)) return true;
   const [head, descriptor] = [Buffer.alloc(4), fs.openSync(file, 'r')];
@@ -54,15 +57,24 @@ export class Mirror {
     // If this stops half-way, nothing is known of the copy.
     this.#held = undefined;
     if (!held) await removeTree(this.#route.to);
-    const writes = await this.#arrange(tree, held, soiled ?? new Set(), signal);
+    await this.#writeAll(await this.#arrange([['', tree, held, undefined]], soiled ?? new Set(), signal), signal);
+    await this.#mark();
+    this.#held = tree;
+  }
+
+  /** Copies folders to their places, such as `/node_modules`, which hold no file yet. It keeps no account of them. */
+  async add(folders: ReadonlyArray<[place: string, folder: Folder]>, signal: AbortSignal): Promise<void> {
+    const queue = folders.map(([place, folder]): Pending => [place, folder, undefined, folder.holds]);
+    await this.#writeAll(await this.#arrange(queue, new Set(), signal), signal);
+  }
+
+  async #writeAll(writes: Write[], signal: AbortSignal): Promise<void> {
     const pending = writes.values();
     const writers = Array.from({ length: COPIES_AT_ONCE }, async () => {
       for (const write of pending) if (!signal.aborted) await this.#write(write);
     });
     for (const result of await Promise.allSettled(writers)) if (result.status === 'rejected') throw result.reason;
     signal.throwIfAborted();
-    await this.#mark();
-    this.#held = tree;
   }
 
   /** What commands have changed in the copy since the last update; undefined when that cannot be told. */
@@ -85,11 +97,11 @@ export class Mirror {
   }
 
   /** Makes the folders and links, removes what should not be there, and lists the files to write. */
-  async #arrange(tree: Folder, top: Folder | undefined, soiled: Set<string>, signal: AbortSignal): Promise<Write[]> {
+  async #arrange(queue: Pending[], soiled: Set<string>, signal: AbortSignal): Promise<Write[]> {
     const { from, to } = this.#route;
     const pause = slices(signal);
     const writes: Write[] = [];
-    const queue: Array<[string, Folder, Folder | undefined, Folder['holds']]> = [['', tree, top, undefined]];
+    const updating = queue.some(([, , known]) => known);
     for (const [place, folder, known, holds] of queue) {
       const held = this.#prepare(place, folder, known, soiled.has(place));
       const present = new Set(held && soiled.has(place) ? fs.readdirSync(to + place) : held?.children.keys());
@@ -104,7 +116,7 @@ export class Mirror {
           queue.push([name, entry, sound && old?.kind === 'folder' ? old : undefined, holds ?? entry.holds]);
         else if (sound) continue;
         else if (entry.kind === 'link') fs.symlinkSync(repointLink(from + name, entry.target, from), to + name);
-        else if (entry.kind === 'file') writes.push({ name, entry, holds, replaces: Boolean(top) && !same });
+        else if (entry.kind === 'file') writes.push({ name, entry, holds, replaces: updating && !same });
       }
       await pause();
     }
@@ -121,7 +133,7 @@ export class Mirror {
       return known;
     }
     if (stats) fs.rmSync(path, { recursive: true, force: true });
-    fs.mkdirSync(path, folder.mode | 0o700);
+    fs.mkdirSync(path, { mode: folder.mode | 0o700, recursive: true });
     this.#inodes.set(place, fs.lstatSync(path).ino);
     return undefined;
   }

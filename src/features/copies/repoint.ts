@@ -6,6 +6,8 @@ import { followLinks, isWithin } from '../../platform/fs/paths.ts';
 export interface Route {
   from: string;
   to: string;
+  /** What `from` is itself a copy of. The user's environment leads there. */
+  source?: string;
 }
 
 /** Launchers, and the files by which Python finds a package that is installed as editable. */
@@ -33,6 +35,8 @@ export function repointInstalled(file: string, size: number, route: Route): Buff
 export function repointLink(link: string, target: string, root: string): string {
   const folder = path.dirname(link);
   const named = path.resolve(folder, target);
+  // Git would see a change in one that was merely spelt another way.
+  if (!path.isAbsolute(target) && !target.includes('..')) return target;
   if (isWithin(root, named)) return path.relative(folder, named) || '.';
   try {
     const real = followLinks(named);

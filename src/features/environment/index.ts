@@ -3,6 +3,7 @@ import type { FeatureContext } from '../context.ts';
 import { environmentSection } from './environment.ts';
 import { noticeMove } from './moved.ts';
 
+export { LAST_FOLDER } from './moved.ts';
 export { findPreferences, type Preference } from './preferences.ts';
 
 /** Tells the model where it works: the machine, the folder, and that the folder has changed. */

@@ -22,6 +22,7 @@ import { checkpointsTool } from './tool.ts';
 export { carryOut, offer, type UndoParts } from './commands/reversing.ts';
 export type { Past, PastChange, PastMoment } from './past.ts';
 export type { FileContent, FileSides, RecordedEdit, RecordedFile, RecordedFiles, Rewrite } from './recorded-files.ts';
+export { merge } from './restore/merge.ts';
 export type { Proposal } from './restore/reverser.ts';
 export { undoSettings } from './settings.ts';
 export { leaveAnything } from './timeline.ts';
@@ -44,6 +45,9 @@ export async function readPast({ checkpoints }: UndoParts): Promise<Past> {
   const opened = await checkpoints();
   return new (await import('./past.ts')).Past(opened, (await opened.timeline()).steps);
 }
+
+export const loadIgnoreRules = (): Promise<typeof import('./record/ignore-rules.ts')> =>
+  import('./record/ignore-rules.ts');
 
 function storeFileOf({ paths }: ProjectContext): string {
   return followLinks(paths.checkpoints);
@@ -114,8 +118,8 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
     loading ??= import('./checkpoints.ts').then(({ Checkpoints }) => new Checkpoints(environmentOf(context)));
     return loading;
   };
-  const markFor = (operation: object): TurnMark => {
-    const mark = operationMarks.get(operation) ?? { title: 'the checks that you ran', unrecorded: new Set() };
+  const markFor = (operation: object, title: string = 'the checks that you ran'): TurnMark => {
+    const mark = operationMarks.get(operation) ?? { title, unrecorded: new Set() };
     operationMarks.set(operation, mark);
     return mark;
   };
@@ -123,7 +127,7 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
     cautions: async (call) => (canChangeFiles(call) ? (await checkpoints()).cautions(call, running?.signal) : []),
     aroundCall(call, run, turn) {
       if (!canChangeFiles(call)) return run();
-      const mark = running?.mark ?? markFor(turn);
+      const mark = running?.mark ?? markFor(turn, call.title);
       return checkpoints().then((opened) => opened.record({ call, run, mark, signal: turn.signal, ask: turn.ask }));
     },
   };

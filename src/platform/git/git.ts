@@ -6,6 +6,8 @@ export interface GitOptions {
   /** Git is stopped once it has printed this much. 16 MB unless given. */
   maxBytes?: number;
   input?: string;
+  /** False keeps a command that changes the repository from running its hooks. */
+  hooks?: false;
 }
 
 export interface GitOutcome {
@@ -30,7 +32,7 @@ const SETTINGS = [
 ];
 const SHOWS_DIFFS = new Set(['diff', 'log', 'show']);
 
-/** Runs a git command that only reads; `args` starts with the subcommand. It never rejects. */
+/** Runs git with nothing of the repository's own that could start a program on a read; `args` starts with the subcommand. It never rejects. */
 export async function runGit(cwd: string, args: readonly string[], options: GitOptions = {}): Promise<GitOutcome> {
   const { signal, input, env = process.env, maxBytes = 16 * 1024 * 1024 } = options;
   const [subcommand = '', ...rest] = args;
@@ -38,6 +40,7 @@ export async function runGit(cwd: string, args: readonly string[], options: GitO
     '--no-pager',
     '--no-optional-locks',
     ...SETTINGS.flatMap((setting) => ['-c', setting]),
+    ...(options.hooks === false ? ['-c', 'core.hooksPath=/dev/null'] : []),
     subcommand,
     ...(SHOWS_DIFFS.has(subcommand) ? ['--no-ext-diff', '--no-textconv', '--no-color'] : []),
     ...rest,

@@ -7,6 +7,7 @@ import { shellQuote } from '../process/quote.ts';
 import { runShell } from '../process/shell.ts';
 import { findProgram, findShell } from '../process/spawn-shell.ts';
 import { guardFolders } from './guard.ts';
+import { commitAccess } from './linked-worktree.ts';
 import { cannotStart, withRuntime } from './runtime-pool.ts';
 
 /** Every path is absolute, with links resolved. */
@@ -109,7 +110,8 @@ function filesystemRules(
 ): SandboxRuntimeConfig['filesystem'] {
   // macOS always sets TMPDIR, and programs use /tmp all the same.
   const usual = process.platform === 'darwin' ? [followLinks('/tmp')] : [];
-  const allowWrite = [...limits.folders, ...limits.writable, temporary, ...usual];
+  const commits = commitAccess(limits.root);
+  const allowWrite = [...limits.folders, ...limits.writable, ...commits.writable, temporary, ...usual];
   const pattern = [...allowWrite, ...limits.readOnly, ...limits.hidden].find((path) => /[*?[\]]/.test(path));
   if (pattern) throw cannotStart(`it would take ${pattern} for a pattern`, 'Use a path without * ? [ or ]');
   // The runtime lets every command write in a few folders of its own choosing.
@@ -120,7 +122,9 @@ function filesystemRules(
   // A folder that holds the workspace cannot be read-only or hidden as a whole.
   const isApart = (path: string): boolean => !isWithin(path, limits.root);
   const denyRead = limits.hidden.filter(isApart);
-  const present = [...limits.readOnly.filter(isApart), ...denyRead, ...extras].filter((path) => existsSync(path));
+  const present = [...limits.readOnly.filter(isApart), ...commits.readOnly, ...denyRead, ...extras].filter((path) =>
+    existsSync(path),
+  );
   return { allowWrite, denyWrite: [...guarded, ...present], denyRead, allowRead: [...limits.shown] };
 }
 

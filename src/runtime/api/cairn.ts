@@ -9,7 +9,7 @@ import type { Project } from './project.ts';
 import type { ProviderSetup } from './provider-setup.ts';
 import type { CairnServices } from './services.ts';
 import type { Session } from './session.ts';
-import type { SavedSessions } from './stored.ts';
+import type { SavedSessions, SessionInfo } from './stored.ts';
 
 export interface CairnOptions {
   /** The folder that sessions work in unless they name another. The default is the process's own. */
@@ -39,6 +39,8 @@ export interface Cairn extends CairnServices {
   start(options?: SessionOptions): Session;
   /** Throws when another Cairn has the session open; `fork` is the way round that. */
   resume(idOrPrefix: string, options?: SessionOptions): Session;
+  /** What `--continue` resumes: the newest session of this work tree, or of the named worktree; else the project's. */
+  latestSession(worktree?: string): SessionInfo | undefined;
   /** The session with this id, if it is open in this Cairn. */
   liveSession(id: string): Session | undefined;
   /** Opens a copy of a session, up to but not including the entry `endSeq`. */

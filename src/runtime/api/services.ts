@@ -9,6 +9,7 @@ import type { MemoryScope, SavedMemory } from '../../features/memory/index.ts';
 import type { Review } from '../../features/review/index.ts';
 import type { SkillInfo } from '../../features/skills/index.ts';
 import type { Stats, StatsOptions, StatsRow } from '../../features/stats/index.ts';
+import type { WorktreeInfo, Worktrees } from '../../features/worktrees/index.ts';
 import type { ToolSchema, UserMessage } from '../../protocol/messages.ts';
 import type { ProviderInfo } from '../../providers/registry.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
@@ -110,6 +111,7 @@ export interface CairnServices {
   mcp(): Promise<McpServers>;
   /** The jobs that were started with `keep`. */
   keptJobs(): Promise<KeptJobs>;
+  worktrees(): Promise<Worktrees>;
   /** The project's, unless the `global` one is asked for. */
   memory(scope?: MemoryScope): Promise<SavedMemory>;
   /** Throws for an unknown session or lesson, before anything is written. */
@@ -131,6 +133,8 @@ export interface CairnServices {
   /** The project's latest session that was started with `quick`. */
   lastQuickQuestion(): SessionInfo | undefined;
 }
+
+export type { WorktreeInfo, Worktrees };
 
 /** What a session has to work with. None of it sends a request. */
 export interface SessionServices {

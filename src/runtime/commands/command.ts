@@ -21,8 +21,8 @@ export interface CoreContext extends CommandContext {
 }
 
 export interface CoreResult extends CommandOutcome {
-  /** Runs once the command has ended, since a session cannot close while it is running one. */
-  afterwards?(): Promise<void>;
+  /** Runs once the command has ended, since a session cannot close while it is running one. It may give the notice. */
+  afterwards?(): Promise<string | undefined>;
 }
 
 /** A command about sessions themselves, which no feature could bring. */

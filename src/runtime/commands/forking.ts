@@ -4,6 +4,7 @@ import { carryOut, leaveAnything, offer, type Proposal } from '../../features/un
 import type { Choice } from '../../protocol/command.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { callsOf, isMessage, type Message, textOf } from '../../protocol/messages.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
 import { titleFrom } from '../../store/session-info.ts';
 import { type StoredEntry, TITLED_BY_PROMPT } from '../../store/stored-session.ts';
@@ -11,6 +12,7 @@ import type { LiveSession } from '../session.ts';
 import type { CoreCommand, CoreContext, CoreResult } from './command.ts';
 import { carriedOver } from './command.ts';
 import filesKept from './files-kept.md';
+import { placeLine, takeWorktreeFlag } from './worktree.ts';
 
 type Messages = StoredEntry<Message>[];
 
@@ -60,14 +62,17 @@ async function branchOff(
   kept: number,
   proposal: Proposal | undefined,
   { cairn, session: parent, signal }: CoreContext,
+  worktree?: SessionOptions['worktree'],
 ): Promise<CoreResult> {
   const checkpoints = await parent.features.undo.parts.checkpoints();
-  const session = cairn.fork(parent.stored.id, messages[kept]?.seq, carriedOver(parent));
+  const place = worktree ? { worktree, copyOf: parent.workspace.root } : {};
+  const session = cairn.fork(parent.stored.id, messages[kept]?.seq, { ...carriedOver(parent), ...place });
   session.stored.set(TITLED_BY_PROMPT, session.stored.info.title);
   // A turn that goes on still needs its jobs.
   const takeJobs = (): void => {
     if (!parent.agent.turnRunning) session.features.jobs.takeOver(parent.features.jobs);
   };
+  if (worktree) return { session, notice: placeLine(session) };
   if (!proposal) {
     const changed = await checkpoints.timeline().then(
       (timeline) => leaveAnything(timeline.since(kept).changes),
@@ -94,9 +99,12 @@ function announced(result: CoreResult, opening: string, parent: LiveSession): Co
   };
 }
 
-async function fork(args: string, context: CoreContext): Promise<CoreResult> {
+async function fork(line: string, context: CoreContext): Promise<CoreResult> {
+  const { rest: args, worktree } = takeWorktreeFlag(line);
   // The number may come before or after the flags.
   const { rest, flags } = takeLastFlags(args.replace(/^(--.*\S)\s+(\d+)$/, '$2 $1'), ['--files', '--force']);
+  if (worktree && flags.has('--files'))
+    throw new CairnError('A worktree starts from the files as they are now. Give --worktree or --files, not both.');
   if (flags.has('--files') && (context.turnRunning || context.session.agent.operations.length > 1))
     throw new CairnError('The files cannot go back while this session is working on them. Stop it first.');
   const messages = messagesOf(context.session);
@@ -113,7 +121,7 @@ async function fork(args: string, context: CoreContext): Promise<CoreResult> {
   };
   const proposal = flags.has('--files') ? await offerFiles(kept, terms, context) : undefined;
   if (proposal && !('plan' in proposal)) return proposal;
-  const result = await branchOff(messages, kept, proposal, context);
+  const result = await branchOff(messages, kept, proposal, context, worktree);
   const moved = kept === last + 1 ? '' : `, since ${last} is inside a round of tool calls`;
   return announced(result, `Forked after message ${kept - 1}${moved}.`, context.session);
 }
@@ -189,7 +197,7 @@ export const forkCommands: CoreCommand[] = [
   {
     name: 'fork',
     group: 'Going back',
-    args: '[n] [--files]',
+    args: '[n] [--files|--worktree]',
     description: 'Branch off after message n; --files takes the files back too',
     idleOnly: true,
     leaves: true,

@@ -17,6 +17,7 @@ import { otherCommands } from './general.ts';
 import { sessionCommands } from './sessions.ts';
 import { trustCommand } from './trust.ts';
 import { workingCommands } from './working.ts';
+import { worktreeCommands } from './worktree.ts';
 
 const help: CoreCommand = {
   name: 'help',
@@ -32,7 +33,15 @@ const help: CoreCommand = {
   },
 };
 
-const CORE = [sessionCommands, workingCommands, contextCommands, help, trustCommand, otherCommands].flat();
+const CORE = [
+  sessionCommands,
+  worktreeCommands,
+  workingCommands,
+  contextCommands,
+  help,
+  trustCommand,
+  otherCommands,
+].flat();
 
 function answersTo(command: CommandInfo, name: string): boolean {
   return command.name === name || Boolean(command.aliases?.includes(name));
@@ -116,8 +125,8 @@ export async function runCommand(
         return (await command.run(args, context)) ?? {};
       },
     );
-    await afterwards?.();
-    return masked(outcome, project.providers.secrets());
+    const notice = await afterwards?.();
+    return masked(notice ? { ...outcome, notice } : outcome, project.providers.secrets());
   } catch (error) {
     if (error instanceof CairnError) error.message = maskKeys(error.message, project.providers.secrets());
     throw error;

@@ -4,6 +4,7 @@ import { textOf } from '../../protocol/messages.ts';
 import { titleFrom } from '../../store/session-info.ts';
 import { historyTable, sessionTable } from '../../store/session-tables.ts';
 import { type CoreCommand, carriedOver, samePlace } from './command.ts';
+import { placeLine, takeWorktreeFlag } from './worktree.ts';
 
 export const sessionCommands: CoreCommand[] = [
   {
@@ -46,14 +47,16 @@ export const sessionCommands: CoreCommand[] = [
   {
     name: 'new',
     group: 'Sessions',
-    args: '[title]',
-    description: 'Start another session',
+    args: '[title] [--worktree]',
+    description: 'Start another session; --worktree gives it a copy of its own',
     idleOnly: true,
     leaves: true,
-    run(title, context) {
-      const session = context.cairn.start(carriedOver(context.session));
+    run(args, context) {
+      const { rest: title, worktree } = takeWorktreeFlag(args);
+      const session = context.cairn.start({ ...carriedOver(context.session), worktree });
       if (title) session.stored.update({ title: titleFrom(title) });
-      return { session, notice: title ? `Started "${titleFrom(title)}".` : 'Started a new session.' };
+      const started = title ? `Started "${titleFrom(title)}".` : 'Started a new session.';
+      return { session, notice: `${started} ${placeLine(session)}`.trim() };
     },
   },
   {
@@ -87,7 +90,7 @@ export const sessionCommands: CoreCommand[] = [
         cairn.deleteSession(id);
         return { notice };
       }
-      const afterwards = (): Promise<void> => session.close().then(() => cairn.deleteSession(id));
+      const afterwards = (): Promise<undefined> => session.close().then(() => void cairn.deleteSession(id));
       return { session: cairn.start(carriedOver(session)), notice, afterwards };
     },
   },
@@ -100,7 +103,9 @@ export const sessionCommands: CoreCommand[] = [
       const { id, saved } = session.stored;
       if (saved) session.project.sessions.hide(id);
       const notice = saved ? `Cleared. /load ${id} brings the old conversation back.` : 'Cleared.';
-      return { session: cairn.start(carriedOver(session)), notice };
+      const worktree = session.features.worktree.own?.worktree;
+      const stay = worktree?.record.temporary ? undefined : worktree?.name;
+      return { session: cairn.start({ ...carriedOver(session), worktree: stay }), notice };
     },
   },
   {

@@ -6,6 +6,7 @@ import { loadMcpApi, type McpServers } from '../../features/mcp/index.ts';
 import { type MemoryScope, type SavedMemory, savedMemory } from '../../features/memory/index.ts';
 import { searchSessions } from '../../features/search/index.ts';
 import { type Stats, type StatsOptions, statsOf } from '../../features/stats/index.ts';
+import { loadWorktreeOperations, type Worktrees } from '../../features/worktrees/index.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { ProviderInfo } from '../../providers/registry.ts';
 import { quickQuestionsOf } from '../../store/quick-questions.ts';
@@ -31,6 +32,10 @@ export abstract class ProjectServices implements CairnServices {
 
   async keptJobs(): Promise<KeptJobs> {
     return (await loadKeptJobs()).keptJobsIn(this.project.paths.jobs);
+  }
+
+  async worktrees(): Promise<Worktrees> {
+    return (await loadWorktreeOperations()).worktreesApi(this.project);
   }
 
   async memory(scope: MemoryScope = 'project'): Promise<SavedMemory> {
