@@ -8,6 +8,9 @@ export class UsageError extends CairnError {
   override readonly exitCode: number = 2;
 }
 
+/** A line starts with a slash, and no command has that name. */
+export class UnknownCommandError extends CairnError {}
+
 /** The gate or the user said no. */
 export class RefusedError extends CairnError {}
 

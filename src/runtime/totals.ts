@@ -13,6 +13,13 @@ const totalsSchema = z.object({
 });
 const todosSchema = z.array(z.object({ text: z.string(), status: z.enum(TODO_STATUSES) }));
 
+/** A fork has spent nothing yet, but its history fills as much of the window as it did in its parent. */
+function inheritedContext(session: StoredSession): number {
+  const reply = session.info.parentId ? session.last('assistant') : undefined;
+  const usage = reply?.entry.usage;
+  return usage && reply.seq > (session.last('compaction')?.seq ?? -1) ? usage.input + usage.output : 0;
+}
+
 /** A session's running totals and task list, kept so that resuming need not read its history. */
 export class RunningTotals {
   totals: Totals;
@@ -21,7 +28,12 @@ export class RunningTotals {
 
   constructor(session: StoredSession) {
     this.session = session;
-    this.totals = session.get('totals', totalsSchema) ?? { input: 0, output: 0, cached: 0, context: 0 };
+    this.totals = session.get('totals', totalsSchema) ?? {
+      input: 0,
+      output: 0,
+      cached: 0,
+      context: inheritedContext(session),
+    };
     this.todos = session.get('todos', todosSchema) ?? [];
   }
 

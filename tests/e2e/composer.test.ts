@@ -102,7 +102,7 @@ test('up takes back steering that has not been delivered', async () => {
   s.send('also this');
   await s.see(/also this[^$]*› Steer/);
   s.key('up');
-  await s.see(/─\n › also this\n/);
+  await s.see(/─\n › also this +enter steers/);
   expect(s.text().match(/also this/g)).toHaveLength(1);
 });
 

@@ -55,12 +55,12 @@ test('steering waits under the task list, can be taken back, and returns when th
   const screen = await start();
   await screen.see(/Half an answer[\s\S]*Mend {2}1 of 2 done[\s\S]*esc to stop/);
   screen.send('also this');
-  await screen.see('↳ also this  queued');
+  await screen.see(/↳ next step +also this +queued/);
   screen.key('up');
   await screen.see('› also this');
   await screen.lose('queued');
   screen.send(' too');
-  await screen.see('↳ also this too');
+  await screen.see('↳ next step  also this too');
   screen.type('\x1b');
   await screen.see(/Half an answer[\s\S]*Interrupted[\s\S]*› also this too/);
   expect(shop.model.requests).toHaveLength(2);

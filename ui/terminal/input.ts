@@ -1,4 +1,5 @@
 import { ALT, CODE_KEYS, CTRL, keyName, LETTER_KEYS, SHIFT, TILDE_KEYS } from './key-names.ts';
+import { latinByPosition } from './layouts.ts';
 import {
   decimalReport,
   type MouseEvent,
@@ -262,8 +263,10 @@ function controlSequence(parameters: string, final: string): InputEvent | undefi
   const modifiers = (held - 1) & 0b111111;
   if (modifiers > (CTRL | ALT | SHIFT)) return undefined;
   // Ctrl+C must work on a Cyrillic layout too, so a chord goes by the key's place.
-  if (final === 'u') return codeKey(modifiers & CTRL && code > 127 ? (layoutCode ?? code) : code, modifiers);
-  if (final === '~' && code === 27 && otherCode) return codeKey(otherCode, modifiers);
+  const placed = (typed: number): number =>
+    modifiers & CTRL && typed > 127 ? (layoutCode ?? latinByPosition(typed)) : typed;
+  if (final === 'u') return codeKey(placed(code), modifiers);
+  if (final === '~' && code === 27 && otherCode) return codeKey(placed(otherCode), modifiers);
   if (otherCode !== undefined) return undefined;
   if (final === '~') return TILDE_KEYS[code] ? key(TILDE_KEYS[code], modifiers) : undefined;
   // Other numbers before a letter make a report, such as the cursor's position. A plain F3 never comes this way.

@@ -16,6 +16,9 @@ const MODES = {
 } as const;
 const MOUSE = ['\x1b[?1000h\x1b[?1002h\x1b[?1006h', '\x1b[?1006l\x1b[?1002l\x1b[?1000l'] as const;
 
+/** The alternate screen without saving the cursor again, the whole of it as the scrolling region, ASCII, and no style. */
+const BACK_TO_OUR_SCREEN = '\x1b[?1047h\x1b[r\x1b(B\x0f\x1b[m';
+
 /** Where there is no job control, a request to stop is dropped and no SIGCONT ever follows. */
 const STOP_IGNORED_MS = 100;
 
@@ -93,6 +96,15 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   paint(frame: Frame): void {
     const bytes = this.active && this.painter.paint(frame);
     if (bytes) this.write(bytes);
+  }
+
+  /** Takes the screen back from a program that has drawn on it, or has switched its modes off. */
+  redraw(): void {
+    if (!this.active) return;
+    const stacked: unknown[] = [MODES.savedTitle, MODES.alternateScreen, MODES.kittyKeys];
+    const modes = this.modes.filter((mode) => !stacked.includes(mode));
+    this.write(BACK_TO_OUR_SCREEN + modes.map(([on]) => on).join(''));
+    this.damage();
   }
 
   setTitle(title: string): void {

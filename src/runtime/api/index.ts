@@ -15,7 +15,7 @@ export type {
 export { parseCommandLine } from '../../protocol/command.ts';
 export type { Display, FileDiff, Hunk, Todo } from '../../protocol/display.ts';
 export type { Environment } from '../../protocol/environment.ts';
-export { CairnError, messageOf, RefusedError, UsageError } from '../../protocol/errors.ts';
+export { CairnError, messageOf, RefusedError, UnknownCommandError, UsageError } from '../../protocol/errors.ts';
 export type * from '../../protocol/events.ts';
 export type { Extension, PromptSection, Verdict } from '../../protocol/extension.ts';
 export type { Input } from '../../protocol/inputs.ts';

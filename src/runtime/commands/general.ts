@@ -2,10 +2,25 @@ import { THEMES } from '../../config/schema.ts';
 import { oneOf } from '../../features/command-input.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { textOf } from '../../protocol/messages.ts';
+import { plural } from '../../protocol/wording.ts';
 import type { CoreCommand } from './command.ts';
 
 /** How far back `/copy` looks for an answer among replies that are only calls. */
 const RECENT_ENTRIES = 500;
+
+async function codeBlock(answer: string, number: string): Promise<string> {
+  const { lexer, walkTokens } = await import('marked');
+  const blocks: string[] = [];
+  walkTokens(lexer(answer), (token) => {
+    if (token.type === 'code') blocks.push(token.text);
+  });
+  const block = /^\d+$/.test(number) ? blocks[Number(number) - 1] : undefined;
+  if (block) return block;
+  const choice = blocks.length > 0 ? `a number up to ${blocks.length}, or nothing for` : 'nothing, for';
+  throw new CairnError(
+    `The last answer has ${plural(blocks.length, 'code block')}. Give /copy ${choice} the whole answer.`,
+  );
+}
 
 export const otherCommands: CoreCommand[] = [
   {
@@ -61,12 +76,13 @@ export const otherCommands: CoreCommand[] = [
   {
     name: 'copy',
     group: 'Other',
-    description: 'Copy the last answer',
-    run(_, { session }) {
+    args: '[n]',
+    description: 'Copy the last answer, or its nth code block',
+    async run(args, { session }) {
       const recent = session.stored.before(undefined, RECENT_ENTRIES);
       const copy = recent.map(({ entry }) => (entry.role === 'assistant' ? textOf(entry) : '')).findLast(Boolean);
       if (!copy) throw new CairnError('There is no answer to copy yet.');
-      return { copy };
+      return { copy: args ? await codeBlock(copy, args) : copy };
     },
   },
   { name: 'quit', aliases: ['exit'], group: 'Other', description: 'Leave Cairn', run: () => ({ quit: true }) },

@@ -6,7 +6,7 @@ import {
   GROUPS,
   parseCommandLine,
 } from '../../protocol/command.ts';
-import { CairnError } from '../../protocol/errors.ts';
+import { CairnError, UnknownCommandError } from '../../protocol/errors.ts';
 import { offered } from '../../protocol/extension.ts';
 import type { CommandOptions, CommandOutcome } from '../api/session.ts';
 import type { LiveSession } from '../session.ts';
@@ -84,7 +84,7 @@ async function commandNamed(name: string, session: LiveSession): Promise<CoreCom
   const found = all.find((command) => answersTo(command, name));
   if (found) return found;
   const near = all.filter((command) => command.name.startsWith(name.slice(0, 3))).map((command) => `/${command.name}`);
-  throw new CairnError(
+  throw new UnknownCommandError(
     `There is no /${name}. ${near.length ? `Did you mean ${near.join(' or ')}? ` : ''}/help lists the commands.`,
   );
 }

@@ -12,6 +12,7 @@ import { keepInView } from '../hooks/scroll.ts';
 import { cleanText, type Editor, edit, insert, replace, setText } from '../input/editor.ts';
 import { type Chip, expandChips, imageChip, pasteAt, pasteChip, replaceChips, restoreImages } from './chips.ts';
 import type { Draft, Submission } from './draft.ts';
+import { droppedImages } from './dropped-images.ts';
 import { type History, useHistorySearch, useRecall } from './history.tsx';
 import { drawRow, type Glyph, layOut, moveByRow, plainGlyph, rowOf } from './layout.ts';
 import { useMenu } from './menu.tsx';
@@ -27,6 +28,8 @@ export interface ComposerServices {
   readImage(): Promise<ImagePart | undefined>;
   /** The draft is empty by the time this is called. Saving the text to the history is up to the caller. */
   onSubmit(submission: Submission): void;
+  /** As `onSubmit`, for a draft that is to wait until the turn has ended. */
+  onQueue?(submission: Submission): void;
   /** Up on an empty draft. Returns true if there was queued steering, which the caller then puts in the draft. */
   onRetract?(): boolean;
   onHelp(): void;
@@ -41,6 +44,8 @@ export interface ComposerProps extends ComposerServices {
   active?: boolean;
   /** Plan mode recolours the prompt. */
   planning?: boolean;
+  /** Whether a turn is running, so that the draft can steer it or be queued. */
+  steering?: boolean;
   placeholder?: string;
   commands: readonly MenuCommand[];
 }
@@ -71,8 +76,8 @@ export function Composer(props: ComposerProps): ReactNode {
   const paste = pasteAt(editor.text, editor.cursor, chips);
   const top = useRef(0);
 
-  function send(): void {
-    if (!/^\s*!?\s*$/.test(draft.getState().editor.text)) props.onSubmit(draft.getState().take());
+  function send(to: ComposerServices['onSubmit'] = props.onSubmit): void {
+    if (!/^\s*!?\s*$/.test(draft.getState().editor.text)) to(draft.getState().take());
   }
 
   function moveVertically(step: -1 | 1): void {
@@ -103,6 +108,7 @@ export function Composer(props: ComposerProps): ReactNode {
     else if (keymap.is(event, 'pasteImage')) attachImage().catch(report);
     else if (keymap.is(event, 'help') && (!editor.text || event.type === 'key')) props.onHelp();
     else if (keyOf(event) === 'tab' && paste) onEdit(replace(editor, paste.from, paste.to, paste.text));
+    else if (keymap.is(event, 'queue') && props.steering && editor.text) send(props.onQueue);
     else return false;
     return true;
   }
@@ -114,7 +120,11 @@ export function Composer(props: ComposerProps): ReactNode {
     if (keyOf(event) === 'ctrl+d' && !editor.text) return false;
     const step = stepOf(event);
     const chip = event.type === 'paste' ? pasteChip(cleanText(event.text)) : undefined;
+    const dropped = event.type === 'paste' && !/^[!/]/.test(editor.text) ? droppedImages(event.text) : undefined;
+    if (dropped?.missing) props.onNotice(`Not attached, since this machine has no ${dropped.missing}`);
     if (step) moveVertically(step);
+    else if (dropped && !dropped.missing)
+      onEdit(insert(editor, (/\S$/.test(editor.text.slice(0, editor.cursor)) ? ' ' : '') + dropped.mentions));
     else if (chip) draft.getState().addChip(chip);
     else {
       const next = edit(editor, event);
@@ -136,7 +146,9 @@ export function Composer(props: ComposerProps): ReactNode {
   top.current = keepInView(top.current, caretRow, rows.length, height);
   const isShell = editor.text.startsWith('!');
   const tint = !active ? theme.faint : isShell ? theme.warning : props.planning ? theme.plan : theme.accent;
-  const hint = paste ? 'tab to expand' : isShell ? 'shell command: the model sees its output' : (menu.position ?? '');
+  const queueKey = props.steering && editor.text && menu.height === 0 && keymap.label('queue');
+  const usual = queueKey ? `${keymap.label('send')} steers · ${queueKey} queues` : (menu.position ?? '');
+  const hint = paste ? 'tab to expand' : isShell ? 'shell command: the model sees its output' : usual;
   const lines = rows.slice(top.current, top.current + height).map((row, offset) => {
     const at = top.current + offset;
     const hasCaret = active && at === caretRow;

@@ -27,7 +27,7 @@ const WRITING: readonly KeyEntry[] = [
   ['!', 'Run a shell command'],
   ['\\ enter', 'New line, in any terminal'],
   ['tab', 'Complete; expand a paste'],
-  ['up, down', 'Earlier prompts; take back steering'],
+  ['up, down', 'Earlier prompts; take back the queue'],
   ['ctrl+a, ctrl+e', 'Start and end of the line'],
   ['alt+b, alt+f', 'Back and forward a word'],
   ['ctrl+w, alt+d', 'Cut a word back, forward'],

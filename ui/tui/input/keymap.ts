@@ -4,6 +4,7 @@ import { namedKeys, parseKeyName } from '../../terminal/key-names.ts';
 
 const DEFAULTS = [
   { action: 'send', keys: ['enter'], description: 'Send; during a turn, steer it' },
+  { action: 'queue', keys: ['tab'], description: 'During a turn, queue the draft for its end' },
   { action: 'newline', keys: ['shift+enter', 'alt+enter', 'ctrl+j'], description: 'New line' },
   { action: 'cycleMode', keys: ['shift+tab'], description: 'Mode: manual → plan → edits' },
   { action: 'stop', keys: ['escape'], description: 'Stop the turn; close a dialog' },
@@ -20,6 +21,7 @@ const DEFAULTS = [
   { action: 'scrollDown', keys: ['pagedown'], description: 'Scroll down' },
   { action: 'scrollTop', keys: ['ctrl+home'], description: 'Go to the first message' },
   { action: 'scrollEnd', keys: ['ctrl+end'], description: 'Go to the latest message' },
+  { action: 'redraw', keys: ['ctrl+l'], description: 'Draw the screen again' },
   { action: 'suspend', keys: ['ctrl+z'], description: 'Suspend to the shell' },
   { action: 'help', keys: ['?'], description: 'These keys, on an empty prompt' },
 ] as const;

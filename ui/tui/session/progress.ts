@@ -30,11 +30,14 @@ export function progressAtStart(now: number): Progress {
 
 /** The turn's progress after an event: the same object when nothing changed, so that a delta causes no render. */
 export function progressAfter(progress: Progress, event: AgentEvent, now: number): Progress {
-  const { since } = progress;
+  // Each step has its own clock, so time spent on a question is in none of them.
+  const since = event.type === 'state' ? now : progress.since;
   if (event.type === 'retry') {
     const { attempt, of, reason, delayMs } = event;
     return { label: LABELS.streaming, since, retry: { at: now + delayMs, attempt, of, reason } };
   }
   const label = labelOf(event);
-  return !label || (label === progress.label && !progress.retry) ? progress : { label, since };
+  return !label || (label === progress.label && since === progress.since && !progress.retry)
+    ? progress
+    : { label, since };
 }

@@ -1,5 +1,6 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
 import type { AgentEvent, Operation, Question, SessionStatus } from '../../../src/index.ts';
+import type { Submission } from '../composer/draft.ts';
 import { type Progress, progressAfter, progressAtStart } from './progress.ts';
 
 export interface OpenQuestion {
@@ -24,6 +25,8 @@ export interface SessionState {
   operations: RunningOperation[];
   /** Prompts that wait for the next step, or for a command to end. */
   queue: string[];
+  /** Messages and commands that wait for the turn to end. */
+  later: Submission[];
   /** The session asks one at a time. */
   question?: OpenQuestion;
 }
@@ -32,7 +35,7 @@ export type SessionStore = StoreApi<SessionState>;
 
 /** For a session in which nothing is running yet. */
 export function createSessionStore(id: string, status: SessionStatus): SessionStore {
-  return createStore((): SessionState => ({ id, status, operations: [], queue: [] }));
+  return createStore((): SessionState => ({ id, status, operations: [], queue: [], later: [] }));
 }
 
 function started(operation: Operation, now: number): RunningOperation {

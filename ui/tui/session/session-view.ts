@@ -73,6 +73,13 @@ export class SessionView {
     this.store.setState(change);
   }
 
+  /** Hands back all that waits for the turn to end. */
+  returnLater(): void {
+    const { later } = this.state;
+    for (const { text, images } of later) this.returned.push([text, images]);
+    if (later.length > 0) this.update({ later: [] });
+  }
+
   apply(event: AgentEvent): void {
     // A new transcript would lose a `!command` that is still running, since that is not stored yet.
     if (event.type === 'session' && this.transcript.overgrown && this.state.operations.length === 0) this.reread();
@@ -80,7 +87,11 @@ export class SessionView {
     this.store.setState((state) => reduce(state, event, Date.now()), true);
     if (event.type === 'returned' && !event.parentCallId)
       for (const text of event.texts) this.returned.push([text, this.images.get(text)]);
-    if (event.type === 'done' && !event.parentCallId) this.images.clear();
+    if (event.type === 'done' && !event.parentCallId) {
+      this.images.clear();
+      // What was queued counted on the turn going well.
+      if (event.reason !== 'finished') this.returnLater();
+    }
     this.onEvent(this, event);
   }
 

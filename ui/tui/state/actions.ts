@@ -1,4 +1,11 @@
-import { type Answer, type CommandOutcome, messageOf, parseCommandLine } from '../../../src/index.ts';
+import {
+  type Answer,
+  CairnError,
+  type CommandOutcome,
+  messageOf,
+  parseCommandLine,
+  UnknownCommandError,
+} from '../../../src/index.ts';
 import type { Submission } from '../composer/draft.ts';
 import type { OpenQuestion } from '../session/session-store.ts';
 import type { SessionView } from '../session/session-view.ts';
@@ -13,6 +20,8 @@ export type Exit = number | 'demo';
 interface Lane {
   order: LineOrder;
   view: SessionView;
+  /** A line from the queue is taking effect, at a moment that the user did not choose. */
+  draining?: boolean;
 }
 
 const LEAVES_SESSION = ['new', 'fork', 'load', 'sessions', 'resume'];
@@ -29,21 +38,31 @@ export class Actions {
     private readonly controller: Controller,
     private readonly integration: TerminalIntegration,
     readonly quit: (exit: Exit) => void,
-  ) {}
+  ) {
+    controller.on('heard', (view, { type }) => {
+      if (type === 'done' || type === 'operations') this.drain(view);
+    });
+  }
+
+  /** Keeps a line for the end of the turn. False when nothing is running, so that there is nothing to wait for. */
+  queue(submission: Submission): boolean {
+    const { view } = this.controller;
+    if (!view.state.turn) return false;
+    view.update({ later: [...view.state.later, submission] });
+    return true;
+  }
 
   submit(submission: Submission): void {
-    const { view, draft } = this.controller;
+    const { view, screen } = this.controller;
     view.transcript.toEnd();
-    const { text } = submission;
-    const name = parseCommandLine(text)?.name;
-    const overtakes = name && LEAVES_SESSION.includes(name) && view.state.operations.some(({ activity }) => activity);
+    const name = parseCommandLine(submission.text)?.name ?? '';
+    const command = screen.getState().commands.find((one) => one.name === name || one.aliases?.includes(name));
+    const leaves = LEAVES_SESSION.includes(command?.name ?? name);
+    if (command?.idleOnly && !leaves && this.queue(submission)) return;
+    const overtakes = leaves && view.state.operations.some(({ activity }) => activity);
     if (overtakes) this.overtaking ??= { order: new LineOrder(), view };
     const lane = this.lane();
-    const typedAhead = draft.getState().isEmpty();
-    if (text.startsWith('!'))
-      this.add(lane, async () => lane.view.session.send({ type: 'shell', command: text.slice(1).trim() }));
-    else if (name) this.add(lane, (letPromptsBy) => this.command(lane, text.trim(), typedAhead, letPromptsBy));
-    else lane.order.addPrompt(this.guarded(lane, () => this.prompt(lane, submission)));
+    this.send(lane, submission);
     if (overtakes)
       this.add(lane, async () => {
         this.overtaking = undefined;
@@ -92,10 +111,59 @@ export class Actions {
     return state.turn !== undefined || state.operations.length > 0;
   }
 
+  private send(lane: Lane, submission: Submission): void {
+    const { text } = submission;
+    const typedAhead = this.controller.draft.getState().isEmpty();
+    if (text.startsWith('!'))
+      this.add(lane, async () => lane.view.session.send({ type: 'shell', command: text.slice(1).trim() }));
+    else if (parseCommandLine(text))
+      this.add(lane, (letPromptsBy) =>
+        this.command(lane, text.trim(), typedAhead, letPromptsBy).catch((error: unknown) =>
+          this.keepIfMessage(lane, submission, error),
+        ),
+      );
+    else lane.order.addPrompt(this.guarded(lane, () => this.prompt(lane, submission)));
+  }
+
+  /** "/health is broken" may be a message that starts with a path. A space before it says that it is. */
+  private async keepIfMessage(lane: Lane, submission: Submission, error: unknown): Promise<void> {
+    const { text, images } = submission;
+    if (!(error instanceof UnknownCommandError)) throw error;
+    if (!text.startsWith('/')) return this.prompt(lane, submission);
+    if (!parseCommandLine(text)?.args) throw error;
+    if (lane.view === this.controller.view) this.controller.draft.getState().put(text, images);
+    else lane.view.returned.push([text, images]);
+    throw new CairnError(`${error.message} To send this as a message, start it with a space.`);
+  }
+
+  /** Sends the first queued line if nothing is running, and so on until one starts a turn. */
+  private drain(view: SessionView): void {
+    if (view.state.later.length === 0) return;
+    const lane = this.laneOf(view);
+    this.add(lane, async () => {
+      const [next, ...rest] = view.state.later;
+      if (!next || lane.draining || view.state.turn || view.state.operations.length > 0) return;
+      view.update({ later: rest });
+      lane.draining = true;
+      this.send(lane, next);
+      this.add(lane, async () => {
+        lane.draining = false;
+        // After a queued `/new`, the rest is for the new session.
+        const { later } = view.state;
+        view.update({ later: [] });
+        lane.view.update({ later: [...later, ...lane.view.state.later] });
+        this.drain(lane.view);
+      });
+    });
+  }
+
   private lane(): Lane {
-    const { view } = this.controller;
-    const lane = this.overtaking ?? this.lanes.get(view) ?? { order: new LineOrder(), view };
-    if (lane !== this.overtaking) this.lanes.set(view, lane);
+    return this.overtaking ?? this.laneOf(this.controller.view);
+  }
+
+  private laneOf(view: SessionView): Lane {
+    const lane = this.lanes.get(view) ?? { order: new LineOrder(), view };
+    this.lanes.set(view, lane);
     return lane;
   }
 
@@ -136,6 +204,10 @@ export class Actions {
         event.type === 'operations' &&
         event.running.some(({ activity }) => activity === 'compacting' || activity === 'checking');
       if (long) letPromptsBy();
+      // The user may be typing as a queued command asks.
+      const { question } = lane.view.state;
+      if (event.type === 'approval' && lane.draining && question)
+        lane.view.update({ question: { ...question, unseen: true } });
     });
     const result = await session
       .command(line, { interactive: true, edit: (text) => this.integration.edit(text) })
@@ -157,7 +229,10 @@ export class Actions {
       this.moveOn(lane);
     }
     // A command that ends out of sight leaves its answer in its own transcript, and opens nothing.
-    const shown = lane.view === controller.view;
+    const opens = Boolean(viewer || choices || view || result.review);
+    const interrupts = opens && lane.draining && !controller.draft.getState().isEmpty();
+    if (interrupts) controller.notice(`${line} was not opened, since you were typing.`, 'info', lane.view);
+    const shown = lane.view === controller.view && !interrupts;
     if (display && viewer && shown) controller.open({ kind: 'viewer', title: viewer, display });
     else if (display) {
       // A notice or a turn below the answer must stay in sight.

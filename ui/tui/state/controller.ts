@@ -20,6 +20,8 @@ interface ControllerEvents {
   changed: [];
   /** The session's status has changed. */
   status: [];
+  /** Any session's event, bar those that stream. */
+  heard: [view: SessionView, event: AgentEvent];
   /** A turn has ended or is waiting. */
   attention: [message: string, outOfSight: boolean];
 }
@@ -127,13 +129,14 @@ export class Controller extends EventEmitter<ControllerEvents> {
     view.session.send({ type: 'prompt', message: await view.session.compose(text, images) });
   }
 
-  /** Moves the steering that has not been delivered back into the draft. False when there is none. */
+  /** Moves what is queued, and the steering that has not been delivered, back into the draft. False when there is none. */
   retract(): boolean {
-    const { queue } = this.state;
+    const { queue, later } = this.state;
     this.session.send({ type: 'retract' });
     for (const text of queue) this.view.returned.push([text, this.view.images.get(text)]);
+    this.view.returnLater();
     this.handBack();
-    return queue.length > 0;
+    return queue.length + later.length > 0;
   }
 
   open(dialog: DialogRequest | undefined): void {
@@ -208,6 +211,7 @@ export class Controller extends EventEmitter<ControllerEvents> {
     const shown = view === this.view;
     if (shown) this.emit('changed');
     if ('delta' in event) return;
+    this.emit('heard', view, event);
     const ended = event.type === 'done' && !event.parentCallId && event.reason !== 'interrupted';
     const asks = event.type === 'approval' && (!event.operationId || !shown || event.question.kind === 'permission');
     const news = ended ? (event.error ?? 'Finished') : asks ? 'Waiting for your answer' : undefined;

@@ -47,6 +47,10 @@ export function createServices(
         cairn.project.prompts.add(submission.text);
         actions.submit(submission);
       },
+      onQueue(submission: Submission): void {
+        cairn.project.prompts.add(submission.text);
+        if (!actions.queue(submission)) actions.submit(submission);
+      },
       onRetract: () => controller.retract(),
       onHelp: () => controller.open({ kind: 'keys' }),
       onNotice: (text) => controller.hint(text),

@@ -32,6 +32,7 @@ export class Shortcuts {
     if (armed && hint) controller.hint(undefined);
     if (keymap.is(event, 'suspend')) terminal.suspend();
     if (taken) return;
+    if (keymap.is(event, 'redraw')) terminal.redraw();
     const twice = armed !== undefined && keymap.is(event, armed.action) && performance.now() - armed.at < TWICE_MS;
     if (event.type === 'mouse') compositor.mouse(event);
     else if (keymap.is(event, 'scrollUp')) compositor.page(-1);

@@ -25,6 +25,11 @@ export class TerminalIntegration {
   ) {
     this.background = guessBackground(controller.cairn.env);
     controller.on('attention', (message, outOfSight) => this.notify(message, outOfSight));
+    // A passphrase prompt such as gpg's finds the terminal by name, and draws on it behind Cairn's back.
+    controller.on('heard', (_, event) => {
+      const ranCommand = event.type === 'tool_result' && event.display?.kind === 'output';
+      if (ranCommand || event.type === 'shell_result' || event.type === 'checks') terminal.redraw();
+    });
     controller.on('status', () => this.adapt());
     controller.screen.subscribe(() => this.adapt());
     terminal.on('reply', (reply) => {
