@@ -22,6 +22,11 @@ find . -name '*.ts' -not -path './x/*' | sort | uniq -c
 sed -n '1,20p' src/*.ts; sed -n '/a/,$p' a.txt
 cat src/{b,deep/c}.ts | cut -d / -f 2 | tr / _ | wc -l
 jq -r '.env.name' < a.txt
+git --version; node --version; python3 -V
+git reflog -5; git reflog show main; git cat-file -p HEAD
+git config --get core.bare; git config user.name
+sed -n -e '1,5p' -e 9p a.txt; sed -ne 1p a.txt
+find . -name '*.ts' | xargs wc -l | sort -n; git ls-files -z | xargs -0 wc
 [ -f a.txt ] && diff a.txt src/b.ts || which node
 if test -d src; then tree -L 2; du -sh src; fi`,
 ])('%s is a read', async (command) => {
@@ -42,6 +47,25 @@ uniq a.txt f
 sed -i s/a/b/ a.txt
 sed -n '1p;w f' a.txt
 sed -n 1p -e 'w f' a.txt
+sed -n -e 1p -i a.txt
+sed -n -e 1p -e 'w f' a.txt
+sed -n -e 1p ../x
+sed -n -e 1p --expression='w f' a.txt
+node --version x.js
+yarn --version
+git reflog expire --all
+git config user.name me
+git config --unset user.name
+git config edit
+git config --get http.extraHeader
+git config -f ../x --get a.b
+git cat-file --textconv HEAD:a.txt
+find . | xargs rm
+find . | xargs cat
+find .. | xargs wc -l
+find . -printf /etc/hosts | xargs wc
+find . | xargs wc < a.txt
+echo /etc/hosts | xargs wc -l
 git -c core.pager=x log
 git diff --output=f
 git diff --src-prefix -- --output=f
@@ -126,6 +150,8 @@ cd src && head ../.env
 base64 < .env
 cp .env copy
 git show HEAD:.env
+git cat-file -p HEAD:.env
+sed -n -e 1p .env
 echo x > src/b.ts
 sed -i s/a/b/ src/b.ts
 mv src lib`)('deny rules refuse %s even in auto mode', async (command) => {

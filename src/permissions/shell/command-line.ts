@@ -18,6 +18,8 @@ export interface SimpleCommand {
   /** Whether every word could be worked out. */
   certain: boolean;
   input?: 'pipe' | 'redirect';
+  /** The simple command whose output is piped to it. */
+  feeder?: SimpleCommand;
   /** The text of its here-documents and here-strings. */
   documents: string[];
 }
@@ -63,7 +65,13 @@ class Reader {
     const children: SyntaxNode[] = [];
     forEachChild(node, (child) => children.push(child));
     if (node.type === 'Pipeline' && node.commands.length > 1) {
-      for (const child of children) this.visit(child, folders, child === node.commands[0] ? input : 'pipe');
+      let feeder: SimpleCommand | undefined;
+      for (const child of children) {
+        this.visit(child, folders, child === node.commands[0] ? input : 'pipe');
+        const command = child.type === 'Command' && folders.length === 1 ? this.line.commands.at(-1) : undefined;
+        if (command?.input === 'pipe') command.feeder = feeder;
+        feeder = command;
+      }
       return folders;
     }
 

@@ -1,4 +1,4 @@
-import { FIND_TESTS, GIT_READS, READ_PROGRAMS, type ReadProgram } from './read-programs.ts';
+import { FIND_TESTS, GIT_READS, READ_PROGRAMS, type ReadProgram, VERSION_QUERIES } from './read-programs.ts';
 
 /** What a known reading command would look at. */
 export interface Read {
@@ -17,17 +17,38 @@ interface Arguments {
   joined: string[];
 }
 
-/** Undefined unless the program is known, and with these arguments only reads. */
-export function knownRead([name = '', ...args]: string[]): Read | undefined {
+/** Undefined unless the program is known, and with these arguments only reads. `feeder` is piped into it. */
+export function knownRead([name = '', ...args]: string[], feeder: string[] = []): Read | undefined {
+  if (args.length === 1 && VERSION_QUERIES.has(`${name} ${args[0]}`)) return { shows: 'nothing', paths: [] };
+  if (name === 'xargs') return countsListed(args, feeder) ? { shows: 'nothing', paths: [] } : undefined;
+  if (name === 'sed') return tableRead(READ_PROGRAMS.get(name), withOneScript(args));
   if (name === 'git') return gitRead(args);
   if (name === 'find') return findRead(args);
   if (name === 'command') return args[0] === '-v' ? { shows: 'nothing', paths: [] } : undefined;
   return tableRead(READ_PROGRAMS.get(name), args);
 }
 
+/** What `xargs` is given is not known in advance, so it may only count, and only files that have just been listed. */
+function countsListed(args: string[], feeder: string[]): boolean {
+  const lists = feeder[0] === 'find' || (feeder[0] === 'git' && feeder[1] === 'ls-files');
+  const invents = feeder.some((arg) => /^(-printf|-ls|--f.*)$|[\s'"]/.test(arg));
+  return lists && !invents && /^(-[0r]+\0)*wc(\0-[lwcmL]+)*$/.test(args.join('\0'));
+}
+
+/** Spells `-e a -e b file` as `'a;b' file`. Any other way of giving a script is left for the table to refuse. */
+function withOneScript(args: string[]): string[] {
+  const isScriptFlag = (at: number): boolean => /^-[nEr]*e$/.test(args[at] ?? '');
+  const scripts = args.filter((_, at) => isScriptFlag(at - 1));
+  if (scripts.length === 0 || args.includes('--')) return args;
+  const rest = args.filter((_, at) => !isScriptFlag(at) && !isScriptFlag(at - 1));
+  const isFlag = (arg: string): boolean => /^-./s.test(arg);
+  return [...rest.filter(isFlag), '--', scripts.join(';'), ...rest.filter((arg) => !isFlag(arg))];
+}
+
 function gitRead(args: string[]): Read | undefined {
   const [first = '', ...rest] = args;
   if (['--no-pager', '-P', '--no-optional-locks'].includes(first)) return gitRead(rest);
+  if (first === 'reflog' && rest.some((arg) => /^(expire|delete|drop|write)$/.test(arg))) return undefined;
   if (first !== '-C') return tableRead(GIT_READS.get(first), rest);
   const read = gitRead(rest.slice(1));
   return read && read.chdir === undefined ? { ...read, chdir: rest[0] } : undefined;

@@ -16,7 +16,7 @@ export async function whyNotPlainRead(command: SimpleCommand, policy: Policy): P
   if (assignments.length > 0) return 'This sets a variable, which can change what a program does.';
   const [name] = words;
   if (name === undefined) return undefined;
-  const read = knownRead(argv);
+  const read = knownRead(argv, command.feeder?.argv);
   if (!read) return whyUnknown(argv);
   if (!certain) return `Cairn cannot tell in advance what ${name} will be given.`;
 

@@ -121,6 +121,14 @@ export const READ_PROGRAMS = new Map<string, ReadProgram>([
   ],
 ]);
 
+/** Not `yarn`, `pnpm`, `cargo` or `go`, which first run or fetch whatever version the project's files name. */
+export const VERSION_QUERIES: ReadonlySet<string> = new Set([
+  ...'git node npm python python3 ruby perl java gcc clang make bash zsh rg jq sed'
+    .split(' ')
+    .map((name) => `${name} --version`),
+  ...['git version', 'node -v', 'npm -v', 'python -V', 'python3 -V', 'ruby -v', 'java -version'],
+]);
+
 const GIT_UNSAFE = '--output --ext-diff --no-index -O --show-signature --help';
 const GIT_VALUED = '--grep --author --since --until --date';
 const GIT_PATCH =
@@ -134,7 +142,17 @@ export const GIT_READS = new Map<string, ReadProgram>([
     unsafe: '--output --help -v --verbose',
   }),
   ...each('diff show', { shows: 'contents', ...GIT_HISTORY, recurses: true }),
-  ['log', { shows: 'contents', ...GIT_HISTORY, recurses: GIT_PATCH }],
+  ...each('log reflog', { shows: 'contents', ...GIT_HISTORY, recurses: GIT_PATCH }),
+  ['cat-file', { shows: 'contents', only: '-p -t -s -e', recurses: '-p', operandsNeed: '-p -t -s -e' }],
+  [
+    'config',
+    {
+      shows: 'nothing',
+      only: '--get --get-all --local --global --bool --int --show-origin --show-scope',
+      // One name, since a second operand is a value to set, and none that tends to hold a secret.
+      operands: /^(?!.*(token|pass|secret|header|credential|key))[\w-]+\.[^\0\n]+$/i,
+    },
+  ],
   ['blame', { shows: 'contents', unsafe: `${GIT_UNSAFE} --contents -S --ignore-revs-file`, valued: '-L' }],
   ['ls-files', { shows: 'names', unsafe: '-X --exclude-from --help' }],
   ['grep', { ...GREP, unsafe: `${GIT_UNSAFE} -f --open-files-in-pager --untracked`, recurses: true, follows: '' }],
