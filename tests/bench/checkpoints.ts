@@ -4,28 +4,25 @@ import os from 'node:os';
 import path from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { LiveCairn } from '../../src/runtime/cairn.ts';
+import { median, type Row } from './rig/report.ts';
+import { withRig } from './rig/rig.ts';
+import { memoryMb } from './rig/usage.ts';
 
-const FILES = 20_000;
+const SIZES = [20_000, 200_000];
 const PER_FOLDER = 25;
 const ROUNDS = 7;
 
-interface Figure {
-  name: string;
-  value: number;
-  unit: string;
-  limit?: number;
-}
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
-
-function plant(dir: string, env: NodeJS.ProcessEnv): void {
-  for (let index = 0; index < FILES; index += 1) {
+/** Commits files of about 2 KB, each with its own contents. */
+function plant(dir: string, files: number, env: NodeJS.ProcessEnv): void {
+  for (let index = 0; index < files; index += 1) {
     const group = Math.floor(index / PER_FOLDER);
     const folder = path.join(dir, `package-${group % 40}`, `module-${group}`);
     if (index % PER_FOLDER === 0) fs.mkdirSync(folder, { recursive: true });
     fs.writeFileSync(path.join(folder, `file-${index}.ts`), `export const value${index} = ${index};\n`.repeat(60));
   }
-  execFileSync('git', ['init', '-q'], { cwd: dir, env });
+  // The threshold sends the files to one pack.
+  const git = 'git -c core.bigFileThreshold=1 -c gc.auto=0 -c user.name=bench -c user.email=bench@example.invalid';
+  execFileSync('sh', ['-c', `git init -q && ${git} add -A && ${git} commit -qm plant`], { cwd: dir, env });
 }
 
 /** The longest that a key would have had to wait while the work ran. */
@@ -41,7 +38,13 @@ async function longestStall(work: () => Promise<void>): Promise<number> {
   return longest;
 }
 
-async function figuresOf(cairn: LiveCairn, dir: string): Promise<Figure[]> {
+function gitStatusMs(dir: string, env: NodeJS.ProcessEnv): number {
+  const began = performance.now();
+  execFileSync('git', ['status', '--porcelain'], { cwd: dir, env });
+  return performance.now() - began;
+}
+
+async function rowsOf(cairn: LiveCairn, dir: string, files: number, env: NodeJS.ProcessEnv): Promise<Row[]> {
   const session = cairn.start({ mode: 'auto' });
   const turn = await session.agent.operate({ name: 'benchmark' }, async (handle) => handle);
   let round = 0;
@@ -62,44 +65,68 @@ async function figuresOf(cairn: LiveCairn, dir: string): Promise<Figure[]> {
     );
     return performance.now() - began - own;
   };
-  const sample = async (readOnly: boolean): Promise<number> => {
-    const times: number[] = [];
-    while (times.length < ROUNDS) times.push(await added(readOnly));
-    return median(times);
-  };
 
   const checkpoints = await session.features.undo.parts.checkpoints();
   const began = performance.now();
   const stall = await longestStall(() => checkpoints.warmUp());
   const baseline = performance.now() - began;
-  const idle = process.cpuUsage();
-  const changing = await sample(false);
-  const { user, system } = process.cpuUsage(idle);
-  const reading = await sample(true);
+  // The first run refreshes git's index.
+  gitStatusMs(dir, env);
+  const [changing, reading, status]: number[][] = [[], [], []];
+  while (round < ROUNDS) {
+    changing.push(await added(false));
+    reading.push(await added(true));
+    status.push(gitStatusMs(dir, env));
+  }
   const db = new Sqlite(cairn.paths.checkpoints);
   const blobs = Number(db.prepare('SELECT count(*) FROM blobs').pluck().get());
   db.close();
   const { steps } = await checkpoints.timeline();
   if (steps.length !== ROUNDS) throw new Error(`${steps.length} of ${ROUNDS} commands got a checkpoint.`);
+  if (blobs !== files + round || steps.some(({ uncovered }) => uncovered))
+    throw new Error(`${blobs - round} copies were stored of ${files} files.`);
+  const size = `${files.toLocaleString('en')} files`;
   return [
-    { name: 'Checkpoint around a command, 20,000 files', value: changing, unit: 'ms', limit: 300 },
-    { name: 'The same, in processor time', value: (user + system) / 1000 / ROUNDS, unit: 'ms' },
-    { name: 'Checkpoint around a read-only command', value: reading, unit: 'ms', limit: 1 },
-    { name: 'First baseline, in the background', value: baseline, unit: 'ms' },
-    { name: 'Longest stall during the first baseline', value: stall, unit: 'ms', limit: 100 },
-    { name: 'Copies stored of each unchanged file', value: (blobs - round) / FILES, unit: 'copies', limit: 1 },
+    { name: `Checkpoint around a command, ${size}`, value: median(changing), unit: 'ms' },
+    { name: `\`git status\`, ${size}`, value: median(status), unit: 'ms' },
+    { name: `Checkpoint over \`git status\`, ${size}`, value: median(changing) / median(status), unit: '×', limit: 4 },
+    { name: `Checkpoint around a read-only command, ${size}`, value: median(reading), unit: 'ms', limit: 1 },
+    { name: `First baseline, in the background, ${size}`, value: baseline, unit: 'ms' },
+    { name: `Longest stall during it, ${size}`, value: stall, unit: 'ms', limit: 100 },
   ];
 }
 
-export async function measure(): Promise<Figure[]> {
+async function timesAt(files: number): Promise<Row[]> {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cairn-bench-')));
   const [dir, home] = [path.join(root, 'tree'), path.join(root, 'home')];
   const env = { PATH: process.env.PATH, HOME: home, CAIRN_HOME: path.join(home, 'cairn') };
   try {
-    plant(dir, env);
+    plant(dir, files, env);
     const cairn = new LiveCairn({ cwd: dir, env });
-    return await figuresOf(cairn, dir).finally(() => cairn.close());
+    return await rowsOf(cairn, dir, files, env).finally(() => cairn.close());
   } finally {
     fs.rmSync(root, { recursive: true, force: true });
   }
+}
+
+/** Of the full-screen app, through its first baseline and a command. */
+function peakMemory(): Promise<Row> {
+  return withRig(undefined, async ({ dir, model, cairn }) => {
+    plant(dir, SIZES[0], cairn.env);
+    const replies = [{ calls: [['bash', { command: 'echo 1 > output.txt' }]] }, { text: 'It is written.' }];
+    model.reply = () => replies.shift();
+    const use = async (screen): Promise<number> => {
+      await screen.send('write it');
+      await screen.see('output.txt +1');
+      return memoryMb(screen.pid, 'VmHWM');
+    };
+    const value = await cairn.onScreen(use, ['--mode', 'auto']);
+    return { name: 'Peak memory through the first baseline, 20,000 files', value, unit: 'MB', limit: 200 };
+  });
+}
+
+export async function measure(): Promise<Row[]> {
+  const rows = [await peakMemory()];
+  for (const files of SIZES) rows.push(...(await timesAt(files)));
+  return rows;
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { maskKeys } from '../../config/secrets.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
@@ -17,6 +18,7 @@ import type { TurnMark, UndoEnvironment } from './environment.ts';
 import type { Past } from './past.ts';
 import type { RecordedFiles } from './recorded-files.ts';
 import type { UndoSettings } from './settings.ts';
+import { savedSessions } from './store/saved-sessions.ts';
 import { checkpointsTool } from './tool.ts';
 
 export { carryOut, offer, type UndoParts } from './commands/reversing.ts';
@@ -35,6 +37,8 @@ const WARM_UP_AFTER_MS = 400;
 export interface Undo extends Extension {
   /** What this session's reversals are carried out with. */
   parts: UndoParts;
+  /** Tells the model of the files that a fork has taken back, and resolves to the same for the user. Never rejects. */
+  tellOfRewinds(): Promise<string | undefined>;
 }
 
 export async function recordedFiles({ checkpoints }: UndoParts): Promise<RecordedFiles> {
@@ -143,18 +147,36 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
     },
   };
 
+  const hasCheckpoints = (): boolean => loading !== undefined || fs.existsSync(storeFileOf(context.project));
+  async function tellOfRewinds(): Promise<string | undefined> {
+    try {
+      if (savedSessions(context.project.db).forksOf(context.session.id).length === 0 || !hasCheckpoints())
+        return undefined;
+      return await (await import('./reminders.ts')).tellOfRewinds(await checkpoints(), context);
+    } catch {
+      // The next change reports what is wrong with the store.
+      return undefined;
+    }
+  }
+
   return {
     ...watching,
     parts,
+    tellOfRewinds,
+    async carryOver() {
+      return hasCheckpoints() ? (await import('./reminders.ts')).describeChanged(await checkpoints()) : undefined;
+    },
     commands: bindCommands(undoCommands, { undo: parts }),
     forSubAgent: () => watching,
     tools: [tool],
-    beforeTurn({ signal }) {
+    async beforeTurn({ signal }) {
       const prompt = context.session.last('user');
       running = {
         signal,
         mark: { title: `“${titleFrom(prompt ? textOf(prompt.entry) : '')}”`, unrecorded: new Set() },
       };
+      const rewound = await tellOfRewinds();
+      if (rewound) context.emit({ type: 'notice', level: 'warning', text: rewound });
       const { mode, tools } = context.profile();
       const runsCommands =
         (context.options.tools ?? tools)?.some((name) => /^(bash|validate|mcp_)|\*$/.test(name)) ?? true;

@@ -33,12 +33,13 @@ export const sessionCommands: CoreCommand[] = [
       if (id === session.stored.id) return { notice: `Already in "${title}".` };
       await cairn.liveSession(id)?.closing;
       const live = context.interactive && cairn.liveSession(id);
-      if (live) return { session: live };
+      if (live) return { session: live, notice: await live.features.undo.tellOfRewinds() };
       if (!session.project.sessions.inUse(id)) {
         const resumed = cairn.resume(id, samePlace(session));
         const mode = cairn.lastMode(id);
         if (mode || !resumed.planning) resumed.send({ type: 'set_mode', mode: mode ?? session.mode });
-        return { session: resumed, notice: mode ? undefined : `Resumed "${title}" (${id}).` };
+        const notices = [!mode && `Resumed "${title}" (${id}).`, await resumed.features.undo.tellOfRewinds()];
+        return { session: resumed, notice: notices.filter(Boolean).join(' ') || undefined };
       }
       await confirm(context, { title: 'Work on a fork of it?', reason: `"${title}" is open in another Cairn.` });
       return { session: cairn.fork(id, undefined, samePlace(session)), notice: `Forked "${title}".` };

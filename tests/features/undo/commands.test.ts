@@ -155,3 +155,12 @@ test('/checkpoints counts a moved file once, as its diff does', async () => {
   await r.say([bash('mv a b')]);
   expect((await r.slash('/checkpoints')).choices.items[0].hint).toMatch(/ 1 file$/);
 });
+
+test('the list of changed files outlasts a compaction, without those that were undone', async () => {
+  const r = await twoTurns();
+  await r.slash('/undo');
+  r.model.script = ['A summary that names no file.'];
+  await r.slash('/compact');
+  await r.say(['Noted.']);
+  expect(r.sent()).toMatch(/This session has changed 1 file: a \(modified\)/);
+});

@@ -45,3 +45,25 @@ test('a conflict names the way to rewind without the files, and a wrong word the
   await expect(r.slash('/rewind 4 file')).rejects.toThrow('both, files, conversation');
   expect([r.read('a'), r.cairn.sessions.list({}).length]).toEqual(['mine\n', 1]);
 });
+
+test.each(['/load', 'a restart'])(
+  'back in the rewound session by %s, the user and the model are told once',
+  async (way) => {
+    const r = await twoTurns();
+    const { id } = r.session.stored;
+    await r.slash('/rewind 4 both');
+    const loaded = way === '/load' ? (await r.slash(`/load ${id}`)).notice : '';
+    if (!loaded) r.session = r.cairn.resume(id);
+    const notices = [loaded, ...(await r.say(['Noted.'])).notices, ...(await r.say(['Again.'])).notices];
+    expect(notices.filter(Boolean)).toEqual([expect.stringContaining('a (changed), b (gone)')]);
+    expect(r.sent().match(/b \(gone\)/g)).toHaveLength(1);
+  },
+);
+
+test('nothing is said when the fork has brought the files back', async () => {
+  const r = await twoTurns();
+  const { id } = r.session.stored;
+  for (const line of ['/rewind 4 both', '/redo']) await r.slash(line);
+  const { notice = '' } = await r.slash(`/load ${id}`);
+  expect([notice, ...(await r.say(['Noted.'])).notices, r.sent()].join()).not.toMatch(/fork/);
+});
