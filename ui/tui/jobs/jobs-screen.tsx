@@ -128,7 +128,7 @@ export function JobsScreen({ jobs, height, onClose }: JobsScreenProps): ReactNod
   const shown = text ? lines.slice(scroll.top, scroll.top + rows) : [theme.faint('No output')];
   const caret = typing && running && !cursorRow && scroll.top === last;
   const hints = typing
-    ? ['esc stop typing', 'keys go to the job, and are not stored', 'ctrl+] sends esc']
+    ? ['esc stop typing', 'ctrl+] sends esc', 'keys are not stored']
     : [
         `${keymap.label('stop')} close`,
         all.length > 1 && '↑↓ job',
