@@ -1,5 +1,4 @@
 import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
-import { CairnError } from '../../protocol/errors.ts';
 import { receiptItems } from '../../protocol/receipt.ts';
 import type { FeatureContext } from '../context.ts';
 import { allPassed, describeResults, displayResults, hasFailed } from './check.ts';
@@ -63,7 +62,6 @@ const bisect: SlashCommand<Context> = {
   idleOnly: true,
   activity: 'checking',
   async run(command, context) {
-    if (!command) throw new CairnError('Give the command that now fails, as in /bisect npm test.');
     const checker = await context.checker();
     checker.reset();
     const result = await checker.bisect(command, context);

@@ -9,6 +9,8 @@ import { textAt } from './detect/manifests.ts';
 import type { Replay } from './replay.ts';
 import type { Approvals } from './run-check.ts';
 
+export const INSTALLED = /(^|\/)(node_modules|\.?venv)(\/|$)/;
+
 /** What a baseline, a proof or a bisection works with. */
 export interface Inquiry {
   workspace: Workspace;
@@ -38,7 +40,8 @@ export async function ensureMovable(
   { workspace, replay }: Inquiry,
   others: string[] = [],
 ): Promise<void> {
-  for (const file of [...definitionOf(command, workspace), ...others])
+  // A copy rewrites the launchers of what is installed.
+  for (const file of [...definitionOf(command, workspace), ...others].filter((each) => !INSTALLED.test(each)))
     await replay.refuseOriginal(file, textAt(workspace.resolve(file)));
 }
 

@@ -100,7 +100,7 @@ export function readJest(lines: readonly string[]): TestResult[] {
   let groups = new Groups();
   let [file, listing] = ['', false];
   for (const [index, line] of lines.entries()) {
-    const heading = /^(?:PASS|FAIL) (?:\S+ )??(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(line)?.[1];
+    const heading = /^(?:PASS|FAIL) (?:\S+ )??(?:\.\/)?(\S+\.[cm]?[jt]sx?)(?: \(.*\))?$/.exec(line)?.[1];
     if (heading) [file, listing, groups] = [heading, true, new Groups()];
     if (!line.trim()) listing = false;
     const failed = /^ {2}● (?!Console$)(.*)/.exec(line)?.[1]?.replaceAll(' › ', ' > ');

@@ -9,7 +9,7 @@ const READERS = [readTap, readNodeSpec, readVitest, readJest, readPytest, readUn
 
 /** Shell text to put before a command, so that pytest and Go name each test however they are started. */
 export const VERBOSE_TESTS =
-  'export NO_COLOR=1 COLUMNS=400 PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rA --continue-on-collection-errors" GOFLAGS="$GOFLAGS -v"\n';
+  'export PYTEST_ADDOPTS="$PYTEST_ADDOPTS -rA -vv --continue-on-collection-errors" GOFLAGS="$GOFLAGS -v"\n';
 
 /**
  * Each test that a run's whole output names; none for an unknown runner. Files are made relative to `root`.

@@ -5,7 +5,7 @@ import { plural, someOf } from '../../../protocol/wording.ts';
 import { isCodeFile } from '../../test-results/index.ts';
 import type { PastMoment } from '../../undo/index.ts';
 import { clip, type Execution } from '../execute.ts';
-import { definitionOf, ensureMovable, type Inquiry, reasonOf, separateBuild } from '../inquiry.ts';
+import { definitionOf, ensureMovable, INSTALLED, type Inquiry, reasonOf, separateBuild } from '../inquiry.ts';
 import { UnknownError } from '../replay.ts';
 import { missingProgram } from './missing-program.ts';
 import { type Problem, readProblems } from './problems.ts';
@@ -13,7 +13,6 @@ import { hashOf, type KnownResult, type RememberedResults } from './remembered.t
 import { stoppedEarly } from './stopped-early.ts';
 
 const LACKS_FILE = /cannot find|could not resolve|no such file|ENOENT|not found|no module named|TS6305/i;
-const INSTALLED = /(^|\/)(node_modules|\.?venv)(\/|$)/;
 
 export interface Comparison extends Inquiry {
   name: string;
@@ -32,14 +31,14 @@ const known = ({ exitCode = -1 }: Execution, problems: Problem[]): KnownResult =
   problems: exitCode === 0 ? [] : problems.map(({ key }) => hashOf(key)),
 });
 
-async function runBefore(moment: PastMoment, comparison: Comparison): Promise<KnownResult> {
+async function runBefore(moment: PastMoment, now: Execution, comparison: Comparison): Promise<KnownResult> {
   const { name, command, workspace, replay, approvals, turn, hadJobs } = comparison;
   await ensureMovable(command, comparison);
   const { leftOut, newer, unrecorded } = await replay.moveTo(moment, `Running ${name} on the files as they were`, turn);
   const unsure = [...newer, ...(hadJobs ? unrecorded : [])];
   if (unsure.length) throw new UnknownError(`${someOf(unsure)} changed, and no copy of the earlier state was kept`);
   const copy = await replay.root();
-  let ran = await replay.run(command, turn);
+  let ran = await (leftOut.length ? replay.build(command, turn) : replay.run(command, turn));
   const lacking = (): string[] =>
     ran.exitCode !== 0 && LACKS_FILE.test(ran.output)
       ? leftOut.filter((file) => !existsSync(path.join(copy, file)))
@@ -56,17 +55,19 @@ async function runBefore(moment: PastMoment, comparison: Comparison): Promise<Kn
   // What was left out explains a missing file only if the complaint is about it, or about a package that it belongs to.
   const needed = lacking().filter((file) => file.includes('/') || ran.output.includes(file));
   if (needed.length) throw new UnknownError(`the copy lacks the ignored ${someOf(needed)}`);
+  const program = missingProgram(ran);
+  if (program && !missingProgram(now)) throw new UnknownError(`the copy could not run ${program}`);
   if (ran.incomplete) throw new UnknownError(`on the earlier files ${ran.incomplete}`);
   return known(ran, readProblems(ran.output, workspace.root, copy));
 }
 
-async function baselineOf(comparison: Comparison): Promise<KnownResult> {
+async function baselineOf(now: Execution, comparison: Comparison): Promise<KnownResult> {
   const { command, past, step, turn, remembered, hadJobs } = comparison;
   const moment = await past.before(step, turn.signal);
   if (moment.lost) throw new UnknownError(moment.lost);
   if (past.touchedFrom(step).size === 0) throw new UnknownError('no checkpoint holds the files as they were');
   const digest = moment.digest();
-  const result = (hadJobs ? undefined : remembered.get(command, digest)) ?? (await runBefore(moment, comparison));
+  const result = (hadJobs ? undefined : remembered.get(command, digest)) ?? (await runBefore(moment, now, comparison));
   remembered.set(command, digest, result);
   return result;
 }
@@ -108,7 +109,7 @@ async function compare(ran: Execution, comparison: Comparison): Promise<Partial<
   }
   if (ran.incomplete) throw new UnknownError(ran.incomplete);
   const problems = readProblems(ran.output, root, root);
-  const before = await baselineOf(comparison);
+  const before = await baselineOf(ran, comparison);
   // These files are the baseline of the next change.
   remembered.set(command, await past.digest(turn.signal), known(ran, problems));
   if (before.exitCode === 0) return {};

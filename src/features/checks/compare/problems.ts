@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { hasFailedTest, readTestResults, testId } from '../../test-results/index.ts';
+import { hasFailedTest, readTestResults, type TestResult, testId } from '../../test-results/index.ts';
 import { textAt } from '../detect/manifests.ts';
 
 /** One thing that a failed check complains of. */
@@ -75,7 +75,10 @@ function diagnosticAt(lines: readonly string[], index: number, heading: string):
 
 /** `root` is the workspace, which the output names. `sources` holds the files that were checked. */
 export function readProblems(output: string, root: string, sources: string): Problem[] {
-  const tests = readTestResults(output, root).filter(hasFailedTest);
+  // Code that did not compile has its compiler's own messages.
+  const isTest = (test: TestResult): boolean =>
+    hasFailedTest(test) && Boolean(test.name || /\.(py|[cm]?[jt]sx?)$/.test(test.file ?? ''));
+  const tests = readTestResults(output, root).filter(isTest);
   const problems = tests.map((test): Problem => {
     const text = `${testId(test)} failed${test.reason ? `: ${test.reason}` : ''}`;
     return { kind: 'test', key: steady(text), text };
@@ -106,7 +109,7 @@ export function readProblems(output: string, root: string, sources: string): Pro
     problems.push({ kind: 'diagnostic', key, file, text: ESLINT.test(text) ? `${file}:${text.trim()}` : text });
   }
   if (tests.length) return problems;
-  const isQuote = (line: string): boolean => /^ *\d+ [ |]|^ *[|=] |: (warning|note): |^warning/.test(line);
+  const isQuote = (line: string): boolean => /^ *\d+ |^ *[|=] |: (warning|note): |^warning/.test(line);
   const counts = (line: string): boolean =>
     !SUMMARY.test(line.trim()) && (!problems.length || (ALARMING.test(line) && !isQuote(line)));
   return [...problems, ...others.filter(counts).map((text): Problem => ({ kind: 'line', key: steady(text), text }))];

@@ -42,7 +42,6 @@ async function versionsOf(changes: PastChange[], { past, step, turn }: Inquiry):
     changed: await past.before(step, turn.signal, { keep: () => true }),
     testsOnly: await past.before(step, turn.signal, { keep: holdsKept }),
     original: await past.before(step, turn.signal),
-    reverted: changes.flatMap((change) => (kept.has(change.path) ? [] : change.path)),
     existing: changes.flatMap((change) => (change.before ? change.path : [])),
   };
 }

@@ -1,18 +1,20 @@
 import type { Proof } from '../../../protocol/events.ts';
 import { someOf } from '../../../protocol/wording.ts';
-import type { Differences } from '../../copies/index.ts';
+import type { Differences, PastEntry } from '../../copies/index.ts';
 import { hasFailedTest, readTestResults, type TestResult, testId, VERBOSE_TESTS } from '../../test-results/index.ts';
 import type { PastMoment } from '../../undo/index.ts';
 import { missingProgram } from '../compare/missing-program.ts';
 import { textAt } from '../detect/manifests.ts';
 import { type TestRun, testRuns } from '../detect/test-runs.ts';
 import { clip, type Execution, execute } from '../execute.ts';
-import { definitionOf, ensureMovable, type Inquiry, separateBuild } from '../inquiry.ts';
+import { ensureMovable, type Inquiry, separateBuild } from '../inquiry.ts';
 import { UnknownError } from '../replay.ts';
 
 const DID_NOT_LOAD =
   /Cannot find (module|package)|ModuleNotFoundError|ImportError|SyntaxError|error TS\d+|:\d+: (fatal )?error: |undefined reference|Undefined symbols|No rule to make target|could not compile/;
 const FOUND_NONE = /No test(s| files) found|no tests ran|no test target named/;
+
+const NONSENSE: PastEntry = { kind: 'file', mode: 0o755, hash: 'nonsense', read: () => Buffer.from(') ] } (\n') };
 
 export type Judgement = Omit<Proof, 'tests'> & {
   /** How the command ended in the workspace, if it was run there and failed. */
@@ -24,8 +26,6 @@ export interface Versions {
   changed: PastMoment;
   testsOnly: PastMoment;
   original: PastMoment;
-  /** The paths that `testsOnly` puts back. */
-  reverted: readonly string[];
   /** The test files that `original` has. */
   existing: readonly string[];
 }
@@ -36,8 +36,6 @@ interface Outcome extends Execution {
   /** Absent when nothing was built. */
   built?: boolean;
 }
-
-const signatureOf = (test: TestResult): string => `${testId(test)} ${test.reason?.replace(/0x[\da-f]+/g, '')}`;
 
 /** Judges the tests of one command, which the user has allowed. */
 export class Trial {
@@ -118,6 +116,9 @@ export class Trial {
     const earlier = narrowed ? testRuns(workspace.root, existing, this.#run.plain)[0]?.command : command;
     const before = await this.#original(earlier).catch(() => turn.signal.throwIfAborted());
     if (!before || before.exitCode === 0 || this.#differences.newer.length) return failing(here.failures);
+    // A changed test that now fails in another way is the change's to answer for.
+    const signatureOf = (test: TestResult): string =>
+      test.name && !this.#isOwn(test) ? testId(test) : `${testId(test)} ${test.reason?.replace(/0x[\da-f]+/g, '')}`;
     const old = new Set(before.failures.map(signatureOf));
     const fresh = here.failures.filter((test) => !old.has(signatureOf(test)));
     if (fresh.length || (narrowed && here.failures.length === 0)) return failing(fresh);
@@ -154,12 +155,8 @@ export class Trial {
       throw new UnknownError('without the change, not all of the tests ran');
     }
     // The output does not name these tests, which leaves the exit status.
-    if (
-      changed.exitCode !== 0 ||
-      (changed.results.length && without.exitCode === 0) ||
-      /^(#|ℹ) tests 0$|^running 0 tests/m.test(changed.results.length ? '' : changed.output)
-    )
-      throw new UnknownError(`nothing shows that ${command} runs the changed tests`);
+    const unseen = new UnknownError(`nothing shows that ${command} runs the changed tests`);
+    if (changed.exitCode !== 0 || (without.exitCode === 0 && !(await this.#readsTests()))) throw unseen;
     if (without.exitCode === 0) return this.#unproved();
     if (DID_NOT_LOAD.test(without.output) || missingProgram(without) || without.exitCode === 127)
       return { verdict: 'weak' };
@@ -170,15 +167,18 @@ export class Trial {
     return { verdict: 'proved' };
   }
 
+  /** A command that passes even when the test files are nonsense does not run them. */
+  async #readsTests(): Promise<boolean> {
+    const { testsOnly } = this.#versions;
+    const files = new Map(testsOnly.files);
+    for (const file of this.#run.files) files.set(this.#inquiry.workspace.resolve(file), NONSENSE);
+    return (await this.#inCopy({ ...testsOnly, files }, 'Seeing whether the tests are run')).exitCode !== 0;
+  }
+
   #unproved(): Judgement {
-    const { command, narrowed } = this.#run;
     const { newer } = this.#differences;
     if (newer.length)
       throw new UnknownError(`the tests pass both ways, but no copy of the earlier ${someOf(newer)} was kept`);
-    const recipe = definitionOf(command, this.#inquiry.workspace).find((file) =>
-      this.#versions.reverted.includes(file),
-    );
-    if (recipe && !narrowed) throw new UnknownError(`the earlier ${recipe} may not run the new tests`);
     return { verdict: 'unproved' };
   }
 
