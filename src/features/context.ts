@@ -1,11 +1,13 @@
+import type { Agent } from '../agent/agent.ts';
 import type { AgentParts } from '../agent/parts.ts';
 import type { Profile } from '../agent/profiles/profiles.ts';
 import type { UserPaths } from '../config/paths.ts';
 import type { CoreSettings } from '../config/schema.ts';
 import type { Environment } from '../protocol/environment.ts';
 import type { CairnError } from '../protocol/errors.ts';
-import type { AgentEvent } from '../protocol/events.ts';
+import type { AgentEvent, DoneEvent } from '../protocol/events.ts';
 import type { Gate } from '../protocol/gate.ts';
+import type { UserMessage } from '../protocol/messages.ts';
 import type { Model } from '../protocol/model.ts';
 import type { Mode } from '../protocol/modes.ts';
 import type { SessionOptions } from '../protocol/options.ts';
@@ -41,6 +43,17 @@ export interface ProjectContext<OwnSettings = unknown> {
   readonly standIn?: Model;
 }
 
+/** A session that works for another, in a temporary worktree that is a copy of that one's workspace. */
+export interface Delegate {
+  readonly id: string;
+  readonly stored: StoredSession;
+  readonly agent: Agent;
+  /** Throws what its first request would run into. */
+  checkReady(): Promise<void>;
+  run(prompt: UserMessage): Promise<DoneEvent & { text: string; output?: unknown }>;
+  close(): Promise<void>;
+}
+
 /** What one session's features are made from. The functions work once the session is built. */
 export interface FeatureContext<OwnSettings = unknown> {
   project: ProjectContext<OwnSettings>;
@@ -52,6 +65,8 @@ export interface FeatureContext<OwnSettings = unknown> {
   workspaceAt(root: string): Promise<Workspace>;
   /** The session's rules, as they apply to another folder. */
   gateAt(root: string): Gate;
+  /** It has this session's mode, model and rules unless the options say otherwise, and with `fork` its history too. */
+  delegate(options: SessionOptions & { worktree: string }, fork: boolean): Delegate;
   /** What the session's own agent is made of. */
   parts(): AgentParts;
   toolInfo(name: string): ToolInfo;

@@ -1,5 +1,5 @@
 import type { Display } from './display.ts';
-import type { Activity } from './events.ts';
+import type { Activity, DoneReason } from './events.ts';
 import type { Input } from './inputs.ts';
 import type { UserMessage } from './messages.ts';
 import type { Turn } from './turn.ts';
@@ -32,6 +32,8 @@ export interface CommandResult {
   notice?: string;
   /** The command did its work, and the news is bad: headless exits 1. */
   failed?: boolean;
+  /** For a command that has set models to work, as a turn does: how that ended, and the answer. Headless prints only this. */
+  ended?: { reason: DoneReason; text: string };
   /** A picker; headless lists the choices. */
   choices?: Choices;
   /** A screen of the full-screen app. Commands return it only when `interactive`. */

@@ -1,6 +1,7 @@
 import type { Display, FileDiff, Todo } from './display.ts';
 import type { Effort, Mode } from './modes.ts';
 import type { Question } from './questions.ts';
+import type { RaceEvent } from './verdicts/race.ts';
 
 export type Activity = 'idle' | 'streaming' | 'approving' | 'executing' | 'checking' | 'compacting' | 'stopping';
 
@@ -215,6 +216,7 @@ type OwnEvent =
   /** The conversation now takes about this many tokens, and earlier notes may have left it. */
   | { type: 'compacted'; tokens: number }
   | { type: 'status'; status: SessionStatus }
+  | RaceEvent
   | RecordedEvent
   | DoneEvent;
 

@@ -28,6 +28,8 @@ export interface SessionOptions {
   model?: string;
   /** Takes over for the rest of a turn when the model's retries or quota run out. */
   fallbackModel?: string;
+  /** The models that a race's attempts take in turn, in place of `race.models`. */
+  raceModels?: string[];
   mode?: Mode;
   effort?: Effort;
   temperature?: number;
@@ -57,7 +59,7 @@ export interface SessionOptions {
   worktree?: string | boolean;
   /** The folder that a new worktree is a copy of, and is applied to. */
   copyOf?: string;
-  /** A worktree that is made for it is not meant to outlast the run: should that crash, only its changes are kept. */
+  /** It works for another session, which counts its usage. Of a worktree that is made for it, only the changes are kept. */
   temporary?: boolean;
   /** More folders that count as inside the workspace. */
   addDirs?: string[];

@@ -14,6 +14,8 @@ export interface PermissionQuestion {
   cautions?: string[];
   /** The rules that a remembered yes would save. Empty when this can only be allowed once. */
   rules: string[];
+  /** The race attempt that asks. A yes can be for `everyAttempt` that makes the same request. */
+  attempt?: string;
   /** The call's place, from 1, among those of one reply that have not run unasked. */
   position?: { index: number; total: number };
 }
@@ -38,7 +40,7 @@ export type Question =
 
 export type Answer =
   /** To a permission or a confirmation. `leaveOut` is among its `setApart`, and `variant` is a key of its `variants`. */
-  | { choice: 'yes'; remember?: 'session' | 'project'; leaveOut?: string[]; variant?: string }
+  | { choice: 'yes'; remember?: 'session' | 'project'; leaveOut?: string[]; variant?: string; everyAttempt?: boolean }
   /** To any question. `unattended` means that there was nobody to ask. */
   | { choice: 'no'; feedback?: string; unattended?: boolean }
   /** To a plan; `plan` is the text as the user edited it. */

@@ -16,6 +16,7 @@ import type { Sessions } from '../store/sessions.ts';
 import { StoredSession } from '../store/stored-session.ts';
 import type { Cairn, CairnOptions } from './api/cairn.ts';
 import type { ProviderSetup } from './api/provider-setup.ts';
+import { carriedOver } from './commands/command.ts';
 import { listCommands, runCommand } from './commands/registry.ts';
 import { LiveProject, type SharedParts } from './project.ts';
 import { findProject } from './project-location.ts';
@@ -52,9 +53,10 @@ export class LiveCairn extends ProjectServices implements Cairn {
       extensions: extensions.map(checkExtension),
       listCommands,
       runCommand: (session, line, options) => runCommand(this, session, line, options),
+      delegate: (parent, options, fork) => this.delegate(parent, options, fork),
       closed: (session) => {
         this.live.delete(session);
-        if (session.options.attended) this.lastModes.set(session.id, session.mode);
+        if (session.options.attended && !session.options.temporary) this.lastModes.set(session.id, session.mode);
       },
     };
     let location = findProject(cwd, this.paths.config);
@@ -154,6 +156,16 @@ export class LiveCairn extends ProjectServices implements Cairn {
       this.project.db.close();
     })();
     return this.closing;
+  }
+
+  private delegate(parent: LiveSession, given: SessionOptions, fork: boolean): LiveSession {
+    const allow = parent.rules
+      .list()
+      .flatMap(({ rule, source }) => (source === 'session' || source === 'flag' ? rule : []));
+    // Its questions are put to whoever answers its parent's.
+    const inherited = { ...parent.options, ...carriedOver(parent), allow, attended: true, root: undefined };
+    const options = { ...inherited, copyOf: parent.workspace.root, temporary: true, ...given };
+    return fork && parent.stored.saved ? this.fork(parent.id, undefined, options) : this.start(options);
   }
 
   private projectAt(cwd: string | undefined): LiveProject {

@@ -13,6 +13,7 @@ import { type McpFeature, openMcp, type ProjectServers } from '../features/mcp/i
 import { openMemory } from '../features/memory/index.ts';
 import { openTaskReminder } from '../features/open-tasks/index.ts';
 import { openOutputSchema } from '../features/output-schema/index.ts';
+import { openRace, type RaceFeature } from '../features/race/index.ts';
 import { openReview, type ReviewFeature } from '../features/review/index.ts';
 import { openSearch } from '../features/search/index.ts';
 import { openShellHelp } from '../features/shell-help/index.ts';
@@ -38,6 +39,7 @@ export interface Features {
   jobs: JobsFeature;
   copies: Copies;
   worktree: WorktreeFeature;
+  race: RaceFeature;
   review: ReviewFeature;
 }
 
@@ -58,6 +60,7 @@ export function openFeatures(
   const copies = openCopies(context);
   const review = openReview(context, undo.parts);
   const worktree = openWorktree(context, placement);
+  const race = openRace(context, worktree, copies);
   const all = [
     core,
     openEnvironment(context),
@@ -77,10 +80,11 @@ export function openFeatures(
     openUntil(context),
     openChecks(context, undo.parts, copies),
     copies,
+    race,
     review,
     openShellHelp(context),
     jobs,
-    openSubAgents(context),
+    openSubAgents(context, worktree),
     mcp,
     // Outside hooks, so that it sees a file as a formatter has left it.
     openEditFeedback(context),
@@ -88,5 +92,5 @@ export function openFeatures(
     undo,
     openHooks(context),
   ];
-  return { all, skills, lessons, mcp, undo, jobs, copies, worktree, review };
+  return { all, skills, lessons, mcp, undo, jobs, copies, worktree, race, review };
 }

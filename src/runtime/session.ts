@@ -9,6 +9,7 @@ import { loadRulesImport } from '../features/instructions/index.ts';
 import { loadTakeUp } from '../features/lessons/index.ts';
 import { placeSession } from '../features/worktrees/index.ts';
 import type { CommandInfo } from '../protocol/command.ts';
+import type { FileDiff } from '../protocol/display.ts';
 import { CairnError, messageOf } from '../protocol/errors.ts';
 import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol/events.ts';
 import type { Extension } from '../protocol/extension.ts';
@@ -54,6 +55,7 @@ export interface SessionOwner {
   extensions: readonly Extension[];
   listCommands(session: LiveSession): Promise<CommandInfo[]>;
   runCommand(session: LiveSession, line: string, options: CommandOptions): Promise<CommandOutcome>;
+  delegate(parent: LiveSession, options: SessionOptions, fork: boolean): LiveSession;
   closed(session: LiveSession): void;
 }
 
@@ -240,6 +242,10 @@ export class LiveSession implements Session {
     return (await import('./services/preview.ts')).offeredTools(await this.brief());
   }
 
+  attemptDiff(sessionId: string): Promise<FileDiff[]> {
+    return this.features.race.diff(sessionId);
+  }
+
   skills(): Catalogue<SkillInfo> {
     return this.features.skills.list();
   }
@@ -361,6 +367,7 @@ export class LiveSession implements Session {
         return confinement.workspace;
       },
       gateAt: (root) => openConfinement(project, { ...options, root, addDirs: undefined }, this.rules).gate,
+      delegate: (given, fork) => this.owner.delegate(this, given, fork),
       parts: () => this.agent.parts,
       toolInfo: (name) => this.toolInfo(name),
       profile: () => this.choice.profile,

@@ -5,6 +5,7 @@ import { copiesSettings } from '../features/copies/index.ts';
 import { editFeedbackSettings } from '../features/edit-feedback/index.ts';
 import { hooksSettings } from '../features/hooks/index.ts';
 import { mcpSettings } from '../features/mcp/index.ts';
+import { raceSettings } from '../features/race/index.ts';
 import { searchSettings } from '../features/search/index.ts';
 import { undoSettings } from '../features/undo/index.ts';
 import { worktreeSettings } from '../features/worktrees/index.ts';
@@ -17,6 +18,7 @@ export const settingsSchema = coreSettings.extend({
   ...editFeedbackSettings.shape,
   ...undoSettings.shape,
   ...worktreeSettings.shape,
+  ...raceSettings.shape,
   ...mcpSettings.shape,
   ...hooksSettings.shape,
 });

@@ -2,13 +2,14 @@ import { stripVTControlCharacters } from 'node:util';
 
 export const OUTCOMES = ['unlabeled', 'green', 'red', 'abandoned', 'error'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
-export type OutcomeSource = 'manual' | 'lesson_evaluate' | 'bash_infer';
+export type OutcomeSource = 'manual' | 'lesson_evaluate' | 'bash_infer' | 'race';
 
 /** How each source is shown. */
 export const SOURCE_WORDS: Record<OutcomeSource, string> = {
   manual: 'manual',
   lesson_evaluate: 'graded',
   bash_infer: 'inferred',
+  race: 'raced',
 };
 
 /** The key of a session's value. Sessions with the same value were given the same work, as a race's attempts are. */

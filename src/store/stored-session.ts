@@ -51,6 +51,7 @@ export class StoredSession {
   private nextSeq: number;
   private readonly storedEnd: number;
   private failing = false;
+  private kept = false;
   private unsaved: StoredEntry[] = [];
   private unsavedChange: SessionChange = {};
   private readonly unsavedValues = new Map<string, unknown>();
@@ -88,6 +89,12 @@ export class StoredSession {
     if (entry.role === 'user' && this.needsTitle()) this.update({ title: titleFrom(textOf(entry)) || 'Untitled' });
     else this.save();
     return seq;
+  }
+
+  /** Saves a draft that has no message yet, under this title unless it has one. */
+  keep(title: string): void {
+    this.kept = true;
+    this.update({ title: this.known.title || title });
   }
 
   update(change: SessionChange): void {
@@ -163,7 +170,7 @@ export class StoredSession {
   }
 
   private save(): void {
-    if (this.storedEnd !== END || (this.known.messageCount === 0 && !this.stored)) return;
+    if (this.storedEnd !== END || (this.known.messageCount === 0 && !this.stored && !this.kept)) return;
     this.attempt(() => {
       this.known = this.db.transaction(() => this.write());
       this.stored = true;

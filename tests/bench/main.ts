@@ -11,6 +11,7 @@ const GROUPS = [
   'endurance',
   'checkpoints',
   'copies',
+  'parallel',
   'review',
   'search',
   'export',

@@ -12,6 +12,7 @@ test('the demo takes a real test from red to green, calls no model and leaves no
   const { code, out, err } = await p.run(['demo', '--yes'], { env: { TMPDIR } });
   expect([code, out]).toEqual([0, expect.stringMatching(/the test passes.*Both files are back/s)]);
   expect(err).toMatch(/scripted model.*npm test\s+✗ exit 1.*edit cart\.js.*npm test/s);
+  expect(err).toMatch(/proved: 1 test fails without.*Attempt 2 wins: it fails the fewest tests/s);
   expect([p.model.requests, fs.readdirSync(p.dir), fs.readdirSync(p.env.CAIRN_HOME)]).toEqual([
     [],
     [],

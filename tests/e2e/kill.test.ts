@@ -90,3 +90,49 @@ test.each(kills)(
     expect((await p.talk(session, ['Back.'])).text).toBe('Back.');
   },
 );
+
+const CHANGE = `echo omega > a.txt; rm -r d; mkdir many; for n in $(seq 0 59); do echo $n > many/$n.txt; done`;
+const runs = Math.ceil(kills.length / 4);
+const shares = fc.sample(fc.noBias(fc.nat(100)), { seed: 9, numRuns: runs }).map((percent) => percent / 100);
+
+/** Kills Cairn `lateMs` after `ready` holds, unless it has ended by then. */
+async function killWhen(child, ready, lateMs) {
+  while (child.exitCode === null && !ready()) await sleep(1);
+  await sleep(lateMs);
+  child.kill('SIGKILL');
+  await child.exited;
+}
+
+test.each(shares)('killed during /apply (%d), the work can still be undone, and applied whole', async (share) => {
+  const p = await project({ files: FILES });
+  const before = tree(p.dir);
+  const { id } = await p.turn([bash(CHANGE)], ['--yes', '-w', 'side']);
+  const [{ path: copy }] = await p.json('worktrees', 'list');
+  await killWhen(p.start(['-r', id, '--yes', '-p', '/apply']), () => p.has('many/0.txt'), share * 10);
+  const session = p.open({ mode: 'auto' }).resume(id);
+  await slash(session, '/undo');
+  expect(tree(p.dir)).toEqual(before);
+  await slash(session, '/apply');
+  expect(tree(p.dir)).toEqual(tree(copy));
+});
+
+test.each(shares)(
+  'killed during a race (%d), the workspace is untouched or undoes, and no copy stays',
+  async (share) => {
+    const p = await project({ git: true, files: FILES });
+    p.model.always = ({ results, tools }) =>
+      results.length || !tools.length ? 'Done.' : call('write', { path: 'e.txt', content: 'new\n' });
+    const child = p.start(['--yes', '--json', '--race', '2', '-p', 'work']);
+    const stages = () => eventsOf(child.out).filter(({ type }) => type === 'race').length;
+    await killWhen(child, () => stages() > share * 14, 0);
+    const cairn = p.open({ mode: 'auto' });
+    if (p.has('e.txt')) await slash(cairn.resume(eventsOf(child.out)[0].id), '/undo');
+    expect(await (await cairn.worktrees()).list()).toEqual([]);
+    expect(p.sh('git status --porcelain; git branch; git worktree list | wc -l')).toBe('* trunk\n1\n');
+    // Whatever an attempt had written can still be applied.
+    const wrote = ({ id }) => cairn.sessions.entries(id).some(({ entry }) => entry.role === 'tool' && entry.ok);
+    const attempt = cairn.sessions.list({}).find((info) => info.parentId && wrote(info));
+    if (attempt) await slash(cairn.resume(attempt.id), '/apply');
+    expect(p.has('e.txt')).toBe(Boolean(attempt));
+  },
+);

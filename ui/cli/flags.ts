@@ -1,11 +1,11 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
-import { EFFORTS, type Effort, MODES, type Mode } from '../../src/index.ts';
+import { EFFORTS, type Effort, MODES, MOST_ATTEMPTS, type Mode } from '../../src/index.ts';
 
 /** The flags that every subcommand shares. */
 export interface Flags {
   print?: boolean;
-  /** Each `-m` in order. Only a batch run uses more than the last. */
+  /** Each `-m` in order. Only a race and a batch run use more than the last. */
   model?: string[];
   fallbackModel?: string;
   mode?: Mode;
@@ -14,6 +14,7 @@ export interface Flags {
   resume?: string | true;
   fork?: boolean;
   worktree?: string | true;
+  race?: number;
   agent?: string;
   lesson?: string;
   context: boolean;
@@ -51,6 +52,11 @@ export function collect(value: string, earlier: string[] = []): string[] {
 export function wholeNumber(value: string): number {
   if (/^\d+$/.test(value) && Number(value) > 0) return Number(value);
   throw new InvalidArgumentError('It must be a whole number above 0.');
+}
+
+function attempts(value: string): number {
+  if (/^\d+$/.test(value) && Number(value) > 0 && Number(value) <= MOST_ATTEMPTS) return Number(value);
+  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MOST_ATTEMPTS}.`);
 }
 
 function temperature(value: string): number {
@@ -93,6 +99,7 @@ export function rootCommand(): Command {
     .option('-r, --resume [id]', 'resume a session by id, or pick one')
     .option('--fork', 'with -c or -r, work on a copy of the session')
     .option('-w, --worktree [name]', 'work in a copy of the project, and /apply when it is right')
+    .option('--race <n>', 'make n attempts at the prompt, and rank them by their tests', attempts)
     .option('--no-save', 'store no session')
     .option('--cwd <dir>', 'work in this folder')
     .option('--lesson <id>', 'bind a lesson to the session')

@@ -15,7 +15,7 @@ async function begin(cairn: Cairn, prompt: string, flags: Flags): Promise<Start>
   if (flags.resume === true) return { session, prompt: '/sessions', draft: prompt };
   const task =
     flags.lesson && (await (await import('./lessons/flag.ts')).applyLessonFlag(cairn, session, flags.lesson));
-  return { session, prompt: prompt || task };
+  return { session, prompt: flags.race ? `/race ${flags.race} ${prompt || task || ''}` : prompt || task };
 }
 
 /** The full-screen app. Resolves to the exit status. */

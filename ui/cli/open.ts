@@ -35,6 +35,7 @@ export function cairnOptions(
     maxTimeMs: flags.maxTime,
     outputSchema: flags.outputSchema === undefined ? undefined : absolute(flags.outputSchema),
     model: flags.model?.at(-1),
+    raceModels: flags.model && (flags.model.length > 1 || flags.race) ? flags.model : undefined,
     fallbackModel: flags.fallbackModel,
     mode: flags.mode ?? (flags.yes ? 'auto' : undefined),
     addDirs: flags.addDir?.map(absolute),

@@ -11,6 +11,7 @@ import { OpenDialog } from './dialogs/registry.tsx';
 import { InputContext, type InputHandlers } from './hooks/input.ts';
 import { type Screen, ScreenContext, useScreen } from './hooks/screen.ts';
 import { useTypingGuard } from './hooks/typing-guard.ts';
+import { boardHeight, RaceBoard } from './race/race-board.tsx';
 import { type ShownState, type ShownStore, tooSmall } from './state/screen-store.ts';
 import type { Services } from './state/services.ts';
 
@@ -25,6 +26,7 @@ export interface AppViewProps {
 /** On a screen with room to spare, a question leaves this share of it to the conversation that led to it. */
 const CONTEXT_SHARE = 0.2;
 const SHORTEST_QUESTION = 16;
+const SHORTEST_BESIDE_RACE = 12;
 
 /** Everything that Ink draws. The transcript takes whatever height this leaves above it. */
 export function AppView({ store, services, handlers, banner }: AppViewProps): ReactNode {
@@ -50,25 +52,41 @@ export function AppView({ store, services, handlers, banner }: AppViewProps): Re
 function Panel({ state, services, banner }: { state: ShownState; services: Services; banner?: string }): ReactNode {
   const { columns, rows } = useScreen();
   const { dialog, hint, home, commands, unprompted, others } = state.screen;
-  const { question, status } = state.session;
+  const { question, status, race } = state.session;
   const drafting = useStore(services.composer.draft, (draft) => !draft.isEmpty());
   // A question waits behind what the user has opened.
   const open = dialog ? undefined : question;
   const openKey = open && `${state.session.id} ${open.id}`;
   // The user may be typing as a question opens, unless it comes from a command that they have just sent.
-  const waiting = useTypingGuard(unprompted || !open?.operationId || open.unseen ? openKey : undefined);
+  const waiting = useTypingGuard(
+    unprompted || !open?.operationId || open.unseen || (race && race.stage !== 'ended') ? openKey : undefined,
+  );
   const note = hint ?? (dialog && question ? 'A question is waiting behind this' : undefined);
   const height = rows - (banner ? 2 : 1);
-  const shape = dialog || (open && !drafting) ? 'hidden' : open ? 'line' : 'full';
+  // The board gives way to a question that needs its rows, and to the one that it has led to itself.
+  const board =
+    race && !dialog && (!open || (race.stage !== 'ended' && height - boardHeight(race) >= SHORTEST_BESIDE_RACE));
+  const shape = dialog || race || (open && !drafting) ? 'hidden' : open ? 'line' : 'full';
   const spare = Math.max(0, Math.min(Math.floor(rows * CONTEXT_SHARE), height - SHORTEST_QUESTION));
   return (
     <Box width={columns} flexDirection="column">
       {dialog && <OpenDialog request={dialog} height={height} {...services.dialogs} />}
+      {race && (
+        <Box flexDirection="column" display={board ? 'flex' : 'none'}>
+          <RaceBoard
+            key={state.session.id}
+            race={race}
+            services={services.race}
+            height={height}
+            active={!dialog && !open}
+          />
+        </Box>
+      )}
       {open && (
         <QuestionDialog
           key={openKey}
           question={open.question}
-          maxHeight={height - spare - (drafting ? 1 : 0)}
+          maxHeight={height - (board ? boardHeight(race) : spare) - (drafting ? 1 : 0)}
           waiting={waiting}
           onAnswer={(answer) => services.onAnswer(open, answer)}
         />
@@ -79,7 +97,7 @@ function Panel({ state, services, banner }: { state: ShownState; services: Servi
         services={services.composer}
         height={height}
         shape={shape}
-        active={!dialog && (!open || waiting)}
+        active={!dialog && !race && (!open || waiting)}
       />
       {banner && (
         <Box marginX={1}>

@@ -103,8 +103,8 @@ export class Compositor {
 /** The welcome goes under any notices, while there is room. A growing draft or a menu covers it, and does not move it. */
 function welcomeRows({ screen, session }: ShownState, height: number, taken: number): string[] {
   const { columns, rows, theme, keymap, dialog } = screen;
-  const { question, status, turn } = session;
-  if (status.begun || turn || (taken > 0 && height - taken < SMALLEST_WELCOME)) return [];
+  const { question, status, turn, race } = session;
+  if (status.begun || turn || race || (taken > 0 && height - taken < SMALLEST_WELCOME)) return [];
   if (dialog || question) return welcome(columns, height - taken, theme);
   return welcome(columns, rows - RESTING_PANEL_ROWS - taken, theme, keymap);
 }

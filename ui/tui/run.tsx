@@ -25,6 +25,8 @@ export interface TuiOptions {
   begin(): Promise<Start>;
   /** A label that stays on screen. */
   banner?: string;
+  /** False where the sessions go with the run, so that leaving shows no way back. */
+  resumable?: boolean;
   /** Runs once the screen has closed, if the user picks the demo during set-up. Resolves to the exit status. */
   demo?: () => Promise<number>;
 }
@@ -159,6 +161,6 @@ export async function runTui(options: TuiOptions): Promise<number> {
     unwatch();
   });
   if (exit === 'demo') return (await options.demo?.()) ?? 0;
-  terminal.write(exitSummary(controller));
+  terminal.write(exitSummary(controller, options.resumable));
   return exit;
 }

@@ -1,6 +1,6 @@
 import type { Display } from '../../protocol/display.ts';
 import type { CheckResult } from '../../protocol/events.ts';
-import { checkItem, statusWords } from '../../protocol/receipt.ts';
+import { checkItem, statusWords } from '../../protocol/verdicts/receipt.ts';
 
 export const CHECK_KINDS = ['typecheck', 'build', 'lint', 'test'] as const;
 

@@ -1,5 +1,5 @@
 import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
-import { receiptItems } from '../../protocol/receipt.ts';
+import { receiptItems } from '../../protocol/verdicts/receipt.ts';
 import type { FeatureContext } from '../context.ts';
 import { allPassed, describeResults, displayResults, hasFailed } from './check.ts';
 import type { Checker } from './checker.ts';

@@ -15,7 +15,10 @@ export { detectChecks } from './detect/detect.ts';
 export { readPackage, textAt } from './detect/manifests.ts';
 export { isTestRun } from './detect/test-command.ts';
 export { type TestRun, testRuns } from './detect/test-runs.ts';
-export { checksSettings } from './settings.ts';
+export { type ChecksSettings, checksSettings } from './settings.ts';
+
+export const loadExecute = (): Promise<typeof import('./execute.ts')> => import('./execute.ts');
+export const loadInquiry = (): Promise<typeof import('./inquiry.ts')> => import('./inquiry.ts');
 
 export function openChecks(context: FeatureContext<ChecksSettings>, undo: UndoParts, copies: Copies): Extension {
   const { project, options, workspace, session } = context;

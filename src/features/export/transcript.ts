@@ -10,7 +10,7 @@ import {
   type ToolMessage,
   textOf,
 } from '../../protocol/messages.ts';
-import { checkItem, type ReceiptItem, receiptItems, statusWords } from '../../protocol/receipt.ts';
+import { checkItem, type ReceiptItem, receiptItems, statusWords } from '../../protocol/verdicts/receipt.ts';
 import { shorten } from '../../protocol/wording.ts';
 import { SOURCE_WORDS } from '../../store/session-info.ts';
 import type { Trajectory } from './trajectory.ts';

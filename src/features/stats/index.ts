@@ -24,6 +24,7 @@ export function openStats({ project, options }: FeatureContext): Extension {
     commands: [stats],
     onEvent(event) {
       if (event.type !== 'usage' || !event.model || options.save === false || event.input + event.output === 0) return;
+      if (options.temporary) return;
       try {
         addUsage(project, event.model, event);
       } catch {

@@ -1,11 +1,14 @@
+import { Agent } from '../../agent/agent.ts';
 import type { AgentParts, Brief } from '../../agent/parts.ts';
 import { findProfile, loadProfiles, type Profile } from '../../agent/profiles/profiles.ts';
 import { assembleBrief } from '../../agent/prompt/brief.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import { type Mode, narrowerMode } from '../../protocol/modes.ts';
-import type { Tool } from '../../protocol/tool.ts';
+import type { Tool, ToolContext } from '../../protocol/tool.ts';
+import type { Turn } from '../../protocol/turn.ts';
 import { StoredSession } from '../../store/stored-session.ts';
 import type { FeatureContext } from '../context.ts';
+import type { WorktreeFeature } from '../worktrees/index.ts';
 import { runSubAgent } from './run.ts';
 import subAgent from './sub-agent.md';
 import { taskTool } from './tool.ts';
@@ -55,7 +58,18 @@ function childParts(context: FeatureContext, profile: Profile): AgentParts {
   };
 }
 
-export function openSubAgents(context: FeatureContext): Extension {
+/** It works in the parent's own workspace. */
+function childAgent(parts: AgentParts, call: ToolContext): Agent {
+  const child = new Agent(parts);
+  child.subscribe((event) => {
+    for (const extension of parts.extensions) extension.onEvent?.(event);
+    if (event.type === 'files_changed') call.emit(event);
+  });
+  return child;
+}
+
+export function openSubAgents(context: FeatureContext, worktrees: WorktreeFeature): Extension {
+  let turn: Turn | undefined;
   const followers = new Set<(mode: Mode) => void>();
   const followMode = (listener: (mode: Mode) => void): (() => void) => {
     followers.add(listener);
@@ -68,16 +82,18 @@ export function openSubAgents(context: FeatureContext): Extension {
         taskTool({
           profiles: catalogue.items,
           kindOf: (name) => context.toolInfo(name).kind,
-          run: (name, prompt, call) =>
-            runSubAgent({
-              parts: childParts(context, findProfile(catalogue, name)),
-              name,
-              prompt,
-              context: call,
-              followMode,
-            }),
+          async run({ agent: name, prompt, worktree }, call) {
+            const parts = childParts(context, findProfile(catalogue, name));
+            const job = { name, prompt, context: call, followMode };
+            if (!worktree || !turn || context.mode() === 'plan')
+              return runSubAgent({ ...job, child: childAgent(parts, call) });
+            return (await import('./in-worktree.ts')).runInWorktree(job, parts, { context, worktrees, turn });
+          },
         }),
       ];
+    },
+    beforeTurn(running) {
+      turn = running;
     },
     onEvent(event) {
       if (event.type === 'mode') for (const follow of followers) follow(event.mode);

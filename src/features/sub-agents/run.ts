@@ -1,5 +1,4 @@
-import { Agent } from '../../agent/agent.ts';
-import type { AgentParts } from '../../agent/parts.ts';
+import type { Agent } from '../../agent/agent.ts';
 import type { AgentEvent, DoneEvent } from '../../protocol/events.ts';
 import { textOf, userMessage } from '../../protocol/messages.ts';
 import type { Mode } from '../../protocol/modes.ts';
@@ -17,7 +16,7 @@ const PASSED_ON = new Set<AgentEvent['type']>([
 ]);
 
 export interface SubAgentJob {
-  parts: AgentParts;
+  child: Agent;
   prompt: string;
   /** Names the child in its questions. */
   name: string;
@@ -28,16 +27,13 @@ export interface SubAgentJob {
 }
 
 /** Runs one turn of a fresh agent, and returns only what it says at the end. */
-export async function runSubAgent({ parts, prompt, name, context, followMode }: SubAgentJob): Promise<ToolResult> {
+export async function runSubAgent({ child, prompt, name, context, followMode }: SubAgentJob): Promise<ToolResult> {
   const { callId, signal } = context;
-  const child = new Agent(parts);
   const ended = new Promise<DoneEvent>((resolve) => {
     child.subscribe((event) => {
-      for (const extension of parts.extensions) extension.onEvent?.(event);
       // Ids are unique only within one agent.
       const id = 'id' in event ? { id: `${callId}/${event.id}` } : {};
       if (PASSED_ON.has(event.type)) context.emit({ ...event, ...id, parentCallId: callId });
-      if (event.type === 'files_changed') context.emit(event);
       if (event.type === 'done') resolve(event);
       if (event.type !== 'approval') return;
       const { question } = event;
@@ -61,7 +57,7 @@ export async function runSubAgent({ parts, prompt, name, context, followMode }: 
   signal.removeEventListener('abort', stop);
   unfollow();
 
-  const last = parts.session.last('assistant');
+  const last = child.parts.session.last('assistant');
   const report = (last && textOf(last.entry)) || 'The sub-agent gave no report.';
   const notes = [
     ...(refused.length ? [`Refused: ${refused.map((call) => `${call.name} ${call.subject}`).join('; ')}`] : []),

@@ -7,7 +7,7 @@ const DEFAULT_AGENT = 'explore';
 export interface Delegation {
   profiles: Profile[];
   kindOf(tool: string): ToolKind;
-  run(agent: string, prompt: string, context: ToolContext): Promise<ToolResult>;
+  run(job: { agent: string; prompt: string; worktree?: boolean }, context: ToolContext): Promise<ToolResult>;
 }
 
 function onlyReads({ tools, mode }: Profile, kindOf: Delegation['kindOf']): boolean {
@@ -30,11 +30,13 @@ export function taskTool({ profiles, kindOf, run }: Delegation): Tool {
         .string()
         .default(DEFAULT_AGENT)
         .describe(`explore: read-only; coder: can change things${own.join('')}`),
+      worktree: z.boolean().optional().describe('Work in a copy, merged at the end, so coders run in parallel'),
     }),
     repair: ({ subagent_type, ...rest }) => (subagent_type ? { agent: subagent_type, ...rest } : rest),
     subject: ({ agent, prompt }) => `${agent}: ${prompt.trim().split('\n', 1)[0]}`,
     touches: () => ({}),
-    exclusive: ({ agent }) => profiles.some((profile) => profile.name === agent && !onlyReads(profile, kindOf)),
-    run: ({ agent, prompt }, context) => run(agent, prompt, context),
+    exclusive: ({ agent, worktree }) =>
+      !worktree && profiles.some((profile) => profile.name === agent && !onlyReads(profile, kindOf)),
+    run,
   });
 }

@@ -1,3 +1,3 @@
 export { readTestResults, VERBOSE_TESTS } from './read.ts';
-export { hasFailedTest, type TestResult, testId } from './result.ts';
+export { failure, hasFailedTest, type TestResult, testId } from './result.ts';
 export { isCodeFile, isTestFile, runnableTests } from './test-files.ts';

@@ -4,6 +4,7 @@ import { RefusedError } from '../../protocol/errors.ts';
 import type { ChangesEvent } from '../../protocol/events.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
 import type { ActiveCall } from '../../protocol/turn.ts';
+import { titleFrom } from '../../store/session-info.ts';
 import { diffsOf, netChanges } from './diffs.ts';
 import type { TurnMark, UndoEnvironment } from './environment.ts';
 import { gitView } from './git-view.ts';
@@ -12,7 +13,7 @@ import { goesAnywhere, Recorder, type Recording } from './record/recorder.ts';
 import { Scanner } from './record/scanner.ts';
 import { type Proposal, Reverser } from './restore/reverser.ts';
 import { bulkWrite } from './store/bulk-write.ts';
-import { withWorktreeLock } from './store/lock.ts';
+import { type Holder, withWorktreeLock } from './store/lock.ts';
 import type { Step, Unseen } from './store/log.ts';
 import { SessionStore } from './store/session-store.ts';
 import { type Reversal, Timeline } from './timeline.ts';
@@ -62,7 +63,7 @@ export class Checkpoints {
     if (goesAnywhere(call)) await this.warmed(signal);
     else await this.confirmLosses(recording);
     const paths = this.scanner.around(call.touches.writes ?? []).starts;
-    return this.inTurn(paths, signal, () => this.recorder.record(recording));
+    return this.inTurn(paths, `${call.name} ${call.subject}`, signal, () => this.recorder.record(recording));
   }
 
   /** Absent when the turn left nothing changed. */
@@ -121,7 +122,7 @@ export class Checkpoints {
     const { sessionStore } = this;
     const reverser = new Reverser(this.environment, sessionStore);
     const paths = proposal.plan.changes.map(({ path }) => path);
-    await this.inTurn(paths, signal, () =>
+    await this.inTurn(paths, proposal.reversal.label, signal, () =>
       sessionStore.working((worker) => reverser.carryOut(worker, proposal, signal, mark)),
     );
     sessionStore.tidy();
@@ -174,12 +175,25 @@ export class Checkpoints {
     signal.throwIfAborted();
   }
 
-  private inTurn<Result>(paths: string[], signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
-    const { sessionsDb, worktree, extraDirs, emit } = this.environment;
+  private inTurn<Result>(
+    paths: string[],
+    doing: string,
+    signal: AbortSignal,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
+    const { sessionsDb, worktree, extraDirs, emit, session } = this.environment;
     const folders = [worktree, ...extraDirs];
     const places = [...folders, ...paths.filter((path) => !folders.some((folder) => isWithin(folder, path)))];
     const onWait = (pid: number): void =>
       emit({ type: 'notice', text: `Waiting for another Cairn (process ${pid}) to finish changing this folder.` });
-    return withWorktreeLock({ db: sessionsDb, places, signal, onWait }, work);
+    const onLongWait = ({ title, doing }: Holder): void =>
+      emit({
+        type: 'notice',
+        text:
+          `Waiting for “${title}”, which is running ${titleFrom(doing)} in this folder. Changes here take turns, so that ` +
+          'each session can undo its own. /fork --worktree gives this one a copy in which it need not wait.',
+      });
+    const holder = { sessionId: session.id, title: session.info.title, doing };
+    return withWorktreeLock({ db: sessionsDb, places, holder, signal, onWait, onLongWait }, work);
   }
 }

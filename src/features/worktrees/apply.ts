@@ -24,6 +24,8 @@ export interface Applying {
   mode: Mode;
   /** What is applied, for messages and for the undo history: "worktree side". */
   what: string;
+  /** Runs once nothing stands in the way any more. */
+  beforeWriting?(): void;
   /** Throws for a no. */
   confirm?(files: FileDiff[], leftBehind: string): Promise<unknown>;
 }
@@ -83,7 +85,7 @@ export async function applyWorktree(worktree: Worktree, applying: Applying): Pro
   if (plan.conflicts.length > 0)
     throw new CairnError(
       `Nothing was applied: both the workspace and ${what} have changed ${someOf(plan.conflicts)} in the same place. ` +
-        `Make the two agree there, then apply again. Its files are in ${filesOf(worktree)}.`,
+        `Make the two agree there, then apply again.${worktree.record.temporary && worktree.record.stage === 'ready' ? '' : ` Its files are in ${filesOf(worktree)}.`}`,
     );
   const leftBehind = leftBehindIn(plan);
   const files = plan.writes.map(({ name, ours, result }) => diffOf(worktree, name, ours, result, gate.canRead));
@@ -95,6 +97,7 @@ export async function applyWorktree(worktree: Worktree, applying: Applying): Pro
   const asked = (await gate.decide(request.tool, touches, mode)).verdict !== 'run';
   await permit(gate, { ask: turn.ask, mode: () => mode }, request);
   if (!asked) await applying.confirm?.(files, leftBehind);
+  applying.beforeWriting?.();
   const call = {
     id: 'apply',
     name: 'apply',

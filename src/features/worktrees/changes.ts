@@ -19,6 +19,8 @@ export interface Changes {
   ignored: string[];
   /** Dependencies and build output that have changed. */
   folders: string[];
+  /** Every ignored folder, changed or not. */
+  ignoredFolders: string[];
 }
 
 export const startingVersion = (worktree: Worktree, name: string): Version =>
@@ -40,11 +42,11 @@ export async function changesOf(worktree: Worktree, options: SurveyOptions): Pro
   worktree.reload();
   const { stage, shelved = [], readyAt = 0 } = worktree.record;
   if (stage !== 'ready' || worktree.broken)
-    return { files: stage === 'shelved' ? shelved : [], ignored: [], folders: [] };
+    return { files: stage === 'shelved' ? shelved : [], ignored: [], folders: [], ignoredFolders: [] };
   const now = await survey(worktree.top, options);
   const stamps = stampsSchema.parse(JSON.parse(fs.readFileSync(worktree.state('stamps.json'), 'utf8')));
   const start = new Map(stamps.map(([name, stamp, own]) => [name, { stamp, own }]));
-  const changes: Changes = { files: [], ignored: [], folders: [] };
+  const changes: Changes = { files: [], ignored: [], folders: [], ignoredFolders: [...now.folders.keys()] };
   for (const name of new Set([...start.keys(), ...now.own.keys(), ...now.ignored.keys()])) {
     const [leaf, was] = [now.own.get(name) ?? now.ignored.get(name), start.get(name)];
     if (leaf && stampOf(leaf) === was?.stamp) continue;

@@ -18,8 +18,10 @@ import type { WorktreeSettings } from './settings.ts';
 import type { Worktree } from './worktree.ts';
 
 export type { WorktreeInfo, Worktrees } from './api.ts';
+export type { Changes } from './changes.ts';
 export { type Placement, placeSession, worktreeOfSession } from './placement.ts';
 export { worktreeSettings } from './settings.ts';
+export type { Version } from './version.ts';
 export { findWorktree, type Worktree, worktreeAround } from './worktree.ts';
 export { loadWorktreeOperations, type SessionWorktree };
 
@@ -27,9 +29,17 @@ export interface WorktreeFeature extends Extension {
   /** The worktree that the session works in, or has its changes shelved in. */
   own?: SessionWorktree;
   /** Brings any worktree's changes into its origin, as a step of this session's. */
-  apply(worktree: Worktree, how: Pick<Applying, 'turn' | 'what' | 'mode' | 'confirm'>): Promise<ApplyOutcome>;
+  apply(
+    worktree: Worktree,
+    how: Pick<Applying, 'turn' | 'what' | 'mode' | 'confirm' | 'beforeWriting'>,
+  ): Promise<ApplyOutcome>;
   /** The same for the user's command, which lists the files first. */
-  applyAsked(worktree: Worktree, what: string, command: CommandContext): Promise<CommandResult>;
+  applyAsked(
+    worktree: Worktree,
+    what: string,
+    command: CommandContext,
+    beforeWriting?: () => void,
+  ): Promise<CommandResult>;
 }
 
 export function openWorktree(context: FeatureContext<WorktreeSettings>, placement?: Placement): WorktreeFeature {
@@ -38,10 +48,10 @@ export function openWorktree(context: FeatureContext<WorktreeSettings>, placemen
     const { applyWorktree } = await loadWorktreeOperations();
     return applyWorktree(worktree, { ...how, env: project.env, gate: context.gateAt(worktree.record.origin) });
   };
-  const applyAsked: WorktreeFeature['applyAsked'] = async (worktree, what, turn) => {
+  const applyAsked: WorktreeFeature['applyAsked'] = async (worktree, what, turn, beforeWriting) => {
     const ask: Applying['confirm'] = (files, reason) =>
       confirm(turn, { title: `Apply ${what} to the workspace?`, preview: { kind: 'diff', files }, reason });
-    const { files, summary } = await apply(worktree, { turn, what, mode: 'edits', confirm: ask });
+    const { files, summary } = await apply(worktree, { turn, what, mode: 'edits', confirm: ask, beforeWriting });
     return { notice: files.length > 0 ? `${summary} /undo takes this back.` : summary };
   };
   if (!placement) return { apply, applyAsked };
@@ -77,7 +87,7 @@ export function openWorktree(context: FeatureContext<WorktreeSettings>, placemen
       if (shelved) {
         if (!session.get('told-shelved', z.boolean())) turn.note('shelved', shelvedNote);
         session.set('told-shelved', true);
-      } else if (session.saved) worktree.update({ sessionId: session.id });
+      } else if (session.saved && !context.options.temporary) worktree.update({ sessionId: session.id });
       if (moved)
         turn.note(
           'moved',

@@ -5,3 +5,4 @@ export { applyWorktree } from './apply.ts';
 export { changesOf, diffOf, presentVersion, startingVersion } from './changes.ts';
 export { fill } from './fill.ts';
 export { checkRemovable, removeWorktree, shelveWorktree, tidyWorktrees, unappliedIn } from './remove.ts';
+export { hashOf } from './version.ts';

@@ -76,6 +76,7 @@ export function placeSession(
   if (options.worktree === false) stored.set(BINDING, undefined);
   if (!chosen) return undefined;
   const { worktree } = chosen;
+  if (options.temporary && options.save !== false) worktree.update({ sessionId: stored.id });
   stored.set(BINDING, { name: worktree.name, id: worktree.record.id });
   const elsewhere = worktree.record.stage !== 'shelved' && stored.info.cwd !== worktree.root;
   if (elsewhere) stored.update({ cwd: worktree.root });

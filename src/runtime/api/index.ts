@@ -24,10 +24,11 @@ export { attachmentNames, callsOf, isMessage, textOf, userMessage } from '../../
 export { EFFORTS, type Effort, MODE_SUMMARIES, MODES, type Mode } from '../../protocol/modes.ts';
 export { isQuickTool, QUICK_TOOLS, type SessionOptions } from '../../protocol/options.ts';
 export type * from '../../protocol/questions.ts';
-export { type ReceiptItem, receiptItems } from '../../protocol/receipt.ts';
 export type { Tool, ToolContext, ToolInfo, ToolKind, ToolResult, Touches } from '../../protocol/tool.ts';
 export { defineTool } from '../../protocol/tool.ts';
 export type { ActiveCall, Turn } from '../../protocol/turn.ts';
+export { evidenceOf, MOST_ATTEMPTS, type RaceAttempt, type RaceEvent } from '../../protocol/verdicts/race.ts';
+export { type ReceiptItem, receiptItems } from '../../protocol/verdicts/receipt.ts';
 export type { Workspace } from '../../protocol/workspace.ts';
 export { OUTCOMES, type Outcome } from '../../store/session-info.ts';
 export type { Settings } from '../settings.ts';

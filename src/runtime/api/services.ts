@@ -10,6 +10,7 @@ import type { Review } from '../../features/review/index.ts';
 import type { SkillInfo } from '../../features/skills/index.ts';
 import type { Stats, StatsOptions, StatsRow } from '../../features/stats/index.ts';
 import type { WorktreeInfo, Worktrees } from '../../features/worktrees/index.ts';
+import type { FileDiff } from '../../protocol/display.ts';
 import type { ToolSchema, UserMessage } from '../../protocol/messages.ts';
 import type { ProviderInfo } from '../../providers/registry.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
@@ -139,6 +140,8 @@ export type { WorktreeInfo, Worktrees };
 /** What a session has to work with. None of it sends a request. */
 export interface SessionServices {
   readonly jobs: SessionJobs;
+  /** What one of a race's attempts has changed so far. */
+  attemptDiff(sessionId: string): Promise<FileDiff[]>;
   /** The next request, with `message` at its end. It starts the MCP servers, to list their tools. */
   preview(message?: UserMessage): Promise<RequestPreview>;
   /** What the model is offered now. It starts the MCP servers too. */

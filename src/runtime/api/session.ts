@@ -26,6 +26,8 @@ export interface CommandOptions {
   signal?: AbortSignal;
   /** Answers its questions, in place of `approval` events. */
   answer?(question: Question): Answer | Promise<Answer>;
+  /** Added to any prompt that the command composes, as piped text is. */
+  attachments?: UserMessage['content'];
   /** Opens text in the user's editor. */
   edit?(text: string): Promise<string>;
 }

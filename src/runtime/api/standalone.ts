@@ -58,7 +58,7 @@ export async function createDemo({ env = process.env, mode, attended = false }: 
     cwd: project,
     env: { ...env, CAIRN_HOME: home },
     standIn: scriptedModel(attended ? WORD_MS : 0),
-    defaults: { mode, attended, save: false },
+    defaults: { mode, attended },
   };
   return { options, prompts: PROMPTS, remove };
 }

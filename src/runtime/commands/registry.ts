@@ -108,7 +108,7 @@ export async function runCommand(
   cairn: CommandHost,
   session: LiveSession,
   line: string,
-  { interactive = false, signal, answer, edit }: CommandOptions,
+  { interactive = false, signal, answer, edit, attachments }: CommandOptions,
 ): Promise<CommandOutcome> {
   const { agent, project } = session;
   const { name = '', args = '' } = parseCommandLine(line) ?? {};
@@ -120,7 +120,7 @@ export async function runCommand(
     const { afterwards, ...outcome } = await agent.operate(
       { name: `/${name}`, activity, signal, answer },
       async (turn) => {
-        const compose: CommandContext['compose'] = (text) => session.compose(text);
+        const compose: CommandContext['compose'] = (text) => session.compose(text, attachments);
         const context = { ...turn, cairn, session, interactive, edit, compose, turnRunning: agent.turnRunning };
         return (await command.run(args, context)) ?? {};
       },

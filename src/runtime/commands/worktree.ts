@@ -21,10 +21,12 @@ export const worktreeCommands: CoreCommand[] = [
   {
     name: 'apply',
     group: 'Sessions',
-    description: 'Bring this worktree’s changes into the workspace',
+    args: '[attempt]',
+    description: 'Bring this worktree’s changes, or a race attempt’s, into the workspace',
     idleOnly: true,
-    async run(_, context) {
-      const feature = context.session.features.worktree;
+    async run(args, context) {
+      const { worktree: feature, race } = context.session.features;
+      if (args || (!feature.own && race.last())) return race.apply(args, context);
       const worktree = await requireWorktree(feature, context.signal);
       return feature.applyAsked(
         worktree,

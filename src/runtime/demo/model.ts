@@ -9,8 +9,8 @@ export function scriptedModel(paceMs: number): Model {
     provider: 'demo',
     id: 'scripted',
     contextWindow: async () => 200_000,
-    async stream({ history }, signal, emit): Promise<AssistantMessage> {
-      const { text, calls = [] } = nextMove(history);
+    async stream({ history, system }, signal, emit): Promise<AssistantMessage> {
+      const { text, calls = [] } = nextMove(history, system);
       for (const delta of text.match(/\S+\s*/g) ?? []) {
         if (paceMs) await sleep(paceMs, undefined, { signal });
         emit({ type: 'text', delta });

@@ -5,8 +5,21 @@ import path from 'node:path';
 export const BUG = 'sum += item.price;';
 export const FIX = 'sum += item.price * item.qty;';
 
-const SCRIPTS = { test: 'node cart.test.js', typecheck: 'node --check cart.js' };
-const SETTINGS = { checks: { commands: ['npm run typecheck'] } };
+const SCRIPTS = { test: 'node --test', typecheck: 'node --check cart.js' };
+const SETTINGS = { checks: { commands: ['npm run typecheck'], prove: true } };
+
+/** A test file of one function, from each test's name, call and result. */
+export function testFile(
+  name: string,
+  from: string,
+  cases: Array<[title: string, call: string, result: number]>,
+): string {
+  const imports = `import assert from 'node:assert';\nimport { test } from 'node:test';\nimport { ${name} } from '${from}';\n`;
+  const tests = cases.map(
+    ([title, call, result]) => `test('${title}', () => {\n  assert.equal(${call}, ${result});\n});\n`,
+  );
+  return [imports, ...tests].join('\n');
+}
 
 const FILES: Record<string, string> = {
   'package.json': `${JSON.stringify({ name: 'shop', type: 'module', scripts: SCRIPTS }, null, 2)}\n`,
@@ -21,17 +34,10 @@ export function total(items) {
   return sum;
 }
 `,
-  'cart.test.js': `import { total } from './cart.js';
-
-function check(name, actual, expected) {
-  if (actual === expected) return console.log('✓', name);
-  console.log('✗', name + ':', 'expected', expected, 'but got', actual);
-  process.exitCode = 1;
-}
-
-check('an empty cart costs nothing', total([]), 0);
-check('quantity counts', total([{ price: 250, qty: 2 }, { price: 100, qty: 1 }]), 600);
-`,
+  'cart.test.js': testFile('total', './cart.js', [
+    ['an empty cart costs nothing', 'total([])', 0],
+    ['quantity counts', 'total([{ price: 250, qty: 2 }, { price: 100, qty: 1 }])', 600],
+  ]),
 };
 
 export interface DemoFolders {

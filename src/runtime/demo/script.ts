@@ -1,25 +1,25 @@
 import type { Message, Note, ToolMessage } from '../../protocol/messages.ts';
-import lines from './lines.md';
-import { BUG, FIX } from './project.ts';
+import { BUG, FIX, testFile } from './project.ts';
+import { attemptMove, RACE_PROMPT } from './race.ts';
+import { type Move, say } from './say.ts';
 
-export interface Move {
-  text: string;
-  calls?: Array<[name: string, args: object]>;
-}
-
-function say(heading: string): string {
-  const section = lines.split(/^## /m).find((candidate) => candidate.startsWith(`${heading}\n`));
-  if (!section) throw new Error(`The demo has no line "${heading}".`);
-  return section.slice(heading.length).trim();
-}
-
-export const PROMPTS = ['The cart total ignores quantity. Fix it.', 'Make the mess.', 'Roll it back.'] as const;
+export const PROMPTS = [
+  'The cart total ignores quantity. Fix it.',
+  'Make the mess.',
+  'Roll it back.',
+  `/race ${RACE_PROMPT}`,
+] as const;
 /** The pace at which someone watches. */
 export const WORD_MS = 18;
 
 const TASKS = ['Reproduce the failure', 'Fix the total', 'See the test pass'];
 const TEST: [string, object] = ['bash', { command: 'npm test' }];
 const MEND: [string, object] = ['edit', { path: 'cart.js', edits: [{ old_string: BUG, new_string: FIX }] }];
+
+const NEW_TEST = testFile('total', './cart.js', [
+  ['none of an item costs nothing', 'total([{ price: 250, qty: 0 }])', 0],
+]);
+const ADD_TEST: [string, object] = ['write', { path: 'none.test.js', content: NEW_TEST }];
 
 const TIDY_COMMAND = 'rm -r docs && echo "# Shop" > README.md';
 const TIDY: [string, object] = ['bash', { command: TIDY_COMMAND }];
@@ -53,7 +53,7 @@ function isTidying({ subject }: ToolMessage): boolean {
 }
 
 /** The next move, worked out from what the user has approved and refused so far. */
-export function nextMove(history: ReadonlyArray<Message | Note>): Move {
+export function nextMove(history: ReadonlyArray<Message | Note>, system: string): Move {
   const results = history.filter((item): item is ToolMessage => item.role === 'tool' && item.name !== 'todo');
   const latest = history.findLast((item) => item.role !== 'note');
   const last = latest?.role === 'tool' ? results.at(-1) : undefined;
@@ -62,10 +62,12 @@ export function nextMove(history: ReadonlyArray<Message | Note>): Move {
     'mode:plan';
   const mended = results.some(({ name, ok }) => name === 'edit' && ok);
   const tested = results.find(({ name }) => name === 'bash');
+  const attempt = /\/race-\w+-(\d)\//.exec(system)?.[1];
 
+  if (attempt) return attemptMove(Number(attempt), last);
   if (results.length === 0) return { text: say('look'), calls: [['read', { paths: ['cart.js', 'cart.test.js'] }]] };
   if (mended && (!last || results.some(isTidying))) return mishap(history, last);
-  if (mended && last?.name === 'edit') return { text: say('verify'), calls: [tasks(2), TEST] };
+  if (mended && last?.name === 'edit') return { text: say('verify'), calls: [tasks(2), ADD_TEST, TEST] };
   if (mended && last?.name === 'bash' && last.ok && latest === last) return { text: '', calls: [tasks(3)] };
   if (mended && last) return { text: say(last.ok ? 'green' : 'unverified') };
 

@@ -2,7 +2,7 @@ import type { SessionUpdate, ToolCall, ToolCallUpdate } from '@agentclientprotoc
 import { escaped, fenced } from '../../platform/document/markdown-text.ts';
 import type { Todo } from '../../protocol/display.ts';
 import type { AgentEvent, ChecksEvent, ToolResultEvent } from '../../protocol/events.ts';
-import { receiptItems, statusWords } from '../../protocol/receipt.ts';
+import { receiptItems, statusWords } from '../../protocol/verdicts/receipt.ts';
 import { AnswerText } from '../answer-text.ts';
 import { type CallView, textContent } from './call-view.ts';
 import type { Side } from './diffs.ts';

@@ -14,9 +14,10 @@ export async function availableCommands(session: Session): Promise<AvailableComm
     .map(({ name, description, args }) => ({ name, description, ...(args && { input: { hint: args } }) }));
 }
 
-export function showResult({ display, notice, choices, draft, copy, quit }: CommandResult, feed: Feed): void {
+export function showResult({ display, notice, choices, draft, copy, quit, ended }: CommandResult, feed: Feed): void {
   if (display) feed.say(displayMarkdown(display));
   if (notice) feed.notice(notice);
+  if (ended?.text) feed.say(ended.text);
   if (choices) feed.say(choicesMarkdown(choices));
   for (const text of [draft, copy]) if (text) feed.say(fenced(text));
   if (quit) feed.notice('Close this thread in the editor to leave.');

@@ -5,23 +5,23 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { sse, streams } from '../../support/model/streams.ts';
 
 const CHUNK = /.{1,4}/gsu;
-const CHUNKS_PER_MS = 2;
+const CHUNKS_A_SECOND = 2000;
 
 /** Writes each chunk by itself, on a schedule that a slow reader does not stretch. */
-async function pace(response, text: string): Promise<void> {
+async function pace(response, text: string, rate: number): Promise<void> {
   const chunks = text
     .match(CHUNK)
     .map((content) => sse({ model: 'mock', choices: [{ index: 0, delta: { content } }] }));
   const began = performance.now();
   for (let sent = 0; sent < chunks.length && !response.destroyed; await delay(1)) {
-    const due = Math.min(chunks.length, (performance.now() - began) * CHUNKS_PER_MS);
+    const due = Math.min(chunks.length, ((performance.now() - began) * rate) / 1000);
     while (sent < due) response.write(chunks[sent++]);
   }
 }
 
 /**
  * A loopback model for timing. Unlike the tests' model it paces a stream, and does nothing whose cost grows with
- * the conversation. `reply(request)` gives `{text?, paced?, calls?}`, where `paced` is text sent at 2,000 chunks a
+ * the conversation. `reply(request)` gives `{text?, paced?, rate?, calls?}`, where `paced` is text sent at `rate` chunks a
  * second. A request is `{raw, waitedMs}`: its bytes, and the time from the end of the last reply to its own end.
  */
 export async function serveModel() {
@@ -31,7 +31,12 @@ export async function serveModel() {
   const server = http.createServer({ noDelay: true }, async (incoming, response) => {
     const raw = await buffer(incoming).catch(() => undefined);
     if (!raw || !incoming.url.endsWith('/chat/completions')) return response.writeHead(404).end();
-    const { text = '', paced, calls = [] } = model.reply({ raw, waitedMs: performance.now() - repliedAt });
+    const {
+      text = '',
+      paced,
+      rate = CHUNKS_A_SECOND,
+      calls = [],
+    } = model.reply({ raw, waitedMs: performance.now() - repliedAt });
     const [opening, rest] = streams.chat({
       model: 'mock',
       text,
@@ -40,7 +45,7 @@ export async function serveModel() {
       usage: { input: Math.ceil(raw.length / 4), output: 10, cached: 0 },
     });
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(...opening));
-    if (paced) await pace(response, paced);
+    if (paced) await pace(response, paced, rate);
     response.end(sse(...rest));
     repliedAt = performance.now();
   });

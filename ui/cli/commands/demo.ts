@@ -1,6 +1,14 @@
 import type { Command } from 'commander';
-import { createCairn, createDemo, type Session, userMessage } from '../../../src/index.ts';
+import {
+  type Cairn,
+  createCairn,
+  createDemo,
+  parseCommandLine,
+  type Session,
+  userMessage,
+} from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
+import { runHeadlessCommand } from '../headless/command.ts';
 import { reportEvent, runTurn } from '../headless/turn.ts';
 import { cairnOptions } from '../open.ts';
 import { warn } from '../output.ts';
@@ -9,12 +17,14 @@ import { stopOnSignal } from '../signals.ts';
 const BANNER = 'Demo: a scripted model, in a throw-away project';
 
 /** With nobody to type, the later scenes are prompted here, as long as their calls can run. */
-async function playThrough(session: Session, prompts: readonly string[], flags: Flags): Promise<number> {
+async function playThrough(cairn: Cairn, session: Session, prompts: readonly string[], flags: Flags): Promise<number> {
   const signal = stopOnSignal();
   session.subscribe((event) => reportEvent(event, flags));
   for (const prompt of flags.yes ? prompts : prompts.slice(0, 1)) {
     warn(`\n› ${prompt}`);
-    const status = await runTurn(session, { type: 'prompt', message: userMessage(prompt) }, flags, signal);
+    const status = parseCommandLine(prompt)
+      ? await runHeadlessCommand({ typed: prompt, piped: '' }, cairn, session, flags, signal)
+      : await runTurn(session, { type: 'prompt', message: userMessage(prompt) }, flags, signal);
     if (status !== 0) return status;
   }
   return 0;
@@ -31,10 +41,15 @@ export async function runDemo(flags: Flags): Promise<number> {
     const session = cairn.start();
     if (attended) {
       const { runTui } = await import('../../tui/run.tsx');
-      return await runTui({ cairn, begin: async () => ({ session, prompt: prompts[0] }), banner: BANNER });
+      return await runTui({
+        cairn,
+        begin: async () => ({ session, prompt: prompts[0] }),
+        banner: BANNER,
+        resumable: false,
+      });
     }
     warn(flags.yes ? `${BANNER}.` : `${BANNER}. With no terminal there is nobody to ask; add --yes to see it through.`);
-    return await playThrough(session, prompts, flags);
+    return await playThrough(cairn, session, prompts, flags);
   } finally {
     await cairn.close();
   }

@@ -43,9 +43,10 @@ async function perform(cairn: Cairn, { typed, piped, earlier }: Job, flags: Flag
   const whole = given || task || '';
   if (!whole && (earlier.at(-1)?.role ?? 'assistant') === 'assistant')
     throw new UsageError('There is no prompt. Give one as an argument, or pipe it in.');
-  if (parseCommandLine(typed)) {
+  if (flags.race || parseCommandLine(typed)) {
     const { runHeadlessCommand } = await import('./command.ts');
-    return runHeadlessCommand({ typed, piped }, cairn, session, flags, signal);
+    const line = flags.race ? `/race ${flags.race} ${typed || task || ''}` : typed;
+    return runHeadlessCommand({ typed: line, piped }, cairn, session, flags, signal);
   }
   await session.checkReady();
   session.addMessages(cairn.project.mask(earlier));

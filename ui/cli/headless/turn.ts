@@ -24,6 +24,12 @@ export function reportEvent(event: AgentEvent, { json }: Pick<Flags, 'json'>): v
   if (line) warn(line);
 }
 
+/** For work that is no turn of the session's own, and yet is reported as one. */
+export function reportStart({ id }: Session, flags: Pick<Flags, 'json'>): void {
+  ended = false;
+  reportEvent({ type: 'session', id }, flags);
+}
+
 /** `--json` ends with `done` even when no turn ran, so that a script has one place to look. */
 export function reportEnd(reason: DoneReason, flags: Pick<Flags, 'json'>, error?: string): void {
   reportEvent({ type: 'done', reason, error, refused: [], ms: Math.round(performance.now()) }, flags);

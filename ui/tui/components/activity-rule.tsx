@@ -1,15 +1,13 @@
 import { Box } from 'ink';
-import { type ReactNode, useEffect, useReducer } from 'react';
+import type { ReactNode } from 'react';
 import { formatDuration } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { ColorName } from '../../text/theme.ts';
 import { useScreen } from '../hooks/screen.ts';
+import { TICK_MS, useSpinner } from '../hooks/spinner.ts';
 import type { Progress } from '../session/progress.ts';
 import { Label } from './label.tsx';
 import { Rule } from './rule.tsx';
-
-const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-const TICK_MS = 100;
 
 function Description({ progress: { label, since, retry }, now }: { progress: Progress; now: number }): ReactNode {
   if (retry && retry.at > now)
@@ -34,20 +32,14 @@ function Description({ progress: { label, since, retry }, now }: { progress: Pro
  */
 export function ActivityRule({ progress, color }: { progress: Progress | undefined; color: ColorName }): ReactNode {
   const stopKey = useScreen().keymap.label('stop');
-  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
-  const running = progress !== undefined;
-  useEffect(() => {
-    if (!running) return;
-    const timer = setInterval(tick, TICK_MS);
-    return () => clearInterval(timer);
-  }, [running]);
+  const spinner = useSpinner(progress !== undefined);
   const now = Date.now();
   // Most slash commands end at once, and would only flicker.
   if (!progress || now - progress.since < TICK_MS / 2) return <Rule color={color} />;
   return (
     <Rule color={color}>
       <Box flexShrink={0}>
-        <Label color="accent">{SPINNER.charAt(Math.floor(now / TICK_MS) % SPINNER.length)}</Label>
+        <Label color="accent">{spinner}</Label>
       </Box>
       <Description progress={progress} now={now} />
       {stopKey && (

@@ -37,6 +37,12 @@ function permissionForm(question: PermissionQuestion, { answer, write }: FormAct
   const rules = question.rules
     .map((rule) => reveal(rule.replace(/^bash\((.*)\)$/s, '$1')).replaceAll('\n', '␊'))
     .join(', ');
+  const everyAttempt: AnswerOption = {
+    key: 'r',
+    label: 'Yes, to every attempt that asks just this',
+    short: 'Every attempt',
+    pick: (): void => answer({ choice: 'yes', everyAttempt: true }),
+  };
   const remembering: AnswerOption[] = [
     {
       key: 's',
@@ -59,6 +65,7 @@ function permissionForm(question: PermissionQuestion, { answer, write }: FormAct
     reason,
     options: [
       { key: 'y', label: 'Yes, once', short: 'Yes', pick: (): void => answer({ choice: 'yes' }) },
+      ...(question.attempt ? [everyAttempt] : []),
       ...(rules ? remembering : []),
       { key: 'n', label: 'No', pick: (): void => answer({ choice: 'no' }) },
       { key: 't', label: 'No, and tell Cairn what to do instead', short: 'No, and say why', pick: write },

@@ -9,7 +9,7 @@ import { Label } from '../components/label.tsx';
 import { STANDING_COLORS, STANDING_MARKS } from '../session/standing.ts';
 import type { LiveState } from './session-catalog.ts';
 
-const SOURCE_WORDS = { manual: 'manual', lesson_evaluate: 'graded', bash_infer: 'inferred' } as const;
+const SOURCE_WORDS = { manual: 'manual', lesson_evaluate: 'graded', bash_infer: 'inferred', race: 'raced' } as const;
 
 export interface SessionRow {
   info: SessionInfo;
@@ -72,7 +72,7 @@ export function SessionSummary({ row: { info, branch }, live, current, showFolde
         <Label>
           <Label color="muted">
             {branch}
-            {info.forkedAtIndex !== null && `fork@${info.forkedAtIndex} `}
+            {(info.forkedAtIndex ?? -1) >= 0 && `fork@${info.forkedAtIndex} `}
           </Label>
           {titleOf(info)}
           {live?.asks && <Label color="muted">{`  ${sanitizeLine(live.asks)}`}</Label>}

@@ -1,5 +1,5 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { AgentEvent, Operation, Question, SessionStatus } from '../../../src/index.ts';
+import type { AgentEvent, Operation, Question, RaceEvent, SessionStatus } from '../../../src/index.ts';
 import type { Submission } from '../composer/draft.ts';
 import { type Progress, progressAfter, progressAtStart } from './progress.ts';
 
@@ -29,6 +29,8 @@ export interface SessionState {
   later: Submission[];
   /** The session asks one at a time. */
   question?: OpenQuestion;
+  /** A race, from its start until the user has applied an attempt or put it away. */
+  race?: RaceEvent;
 }
 
 export type SessionStore = StoreApi<SessionState>;
@@ -57,6 +59,8 @@ export function reduce(state: SessionState, event: AgentEvent, now: number): Ses
     case 'mode':
       // The `status` that follows would be a frame too late for the key that changed the mode.
       return { ...state, status: { ...state.status, mode: event.mode } };
+    case 'race':
+      return { ...state, race: event.applied ? undefined : event };
     case 'queue':
       return { ...state, queue: event.texts };
     case 'operations': {

@@ -51,7 +51,9 @@ export class SessionView {
     const grown = session.stored.end !== this.session.stored.end;
     this.session = session;
     if (grown) this.reread();
+    const { race } = this.state;
     this.store = createSessionStore(session.id, session.status);
+    this.update({ race });
     this.follow();
   }
 
@@ -83,6 +85,7 @@ export class SessionView {
   apply(event: AgentEvent): void {
     // A new transcript would lose a `!command` that is still running, since that is not stored yet.
     if (event.type === 'session' && this.transcript.overgrown && this.state.operations.length === 0) this.reread();
+    if (event.type === 'race' && event.applied) this.reread();
     this.transcript.apply(event);
     this.store.setState((state) => reduce(state, event, Date.now()), true);
     if (event.type === 'returned' && !event.parentCallId)

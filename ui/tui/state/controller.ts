@@ -214,7 +214,16 @@ export class Controller extends EventEmitter<ControllerEvents> {
     this.emit('heard', view, event);
     const ended = event.type === 'done' && !event.parentCallId && event.reason !== 'interrupted';
     const asks = event.type === 'approval' && (!event.operationId || !shown || event.question.kind === 'permission');
-    const news = ended ? (event.error ?? 'Finished') : asks ? 'Waiting for your answer' : undefined;
+    const raced =
+      event.type === 'race' && event.stage === 'ended' && !event.applied && view.state.operations.length > 0;
+    if (raced && !shown) view.unseen = 'finished';
+    const news = raced
+      ? event.verdict
+      : ended
+        ? (event.error ?? 'Finished')
+        : asks
+          ? 'Waiting for your answer'
+          : undefined;
     if (news) this.emit('attention', shown ? news : `${view.state.status.title}: ${news}`, !shown);
     if (!shown) {
       if (ended) view.unseen = event.reason;

@@ -5,6 +5,7 @@ import type { Submission } from '../composer/draft.ts';
 import type { DialogProps } from '../dialogs/dialog-props.ts';
 import { createSessionCatalog } from '../dialogs/session-catalog.ts';
 import type { Screen } from '../hooks/screen.ts';
+import { createRaceServices, type RaceServices } from '../race/services.ts';
 import type { OpenQuestion } from '../session/session-store.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
@@ -13,6 +14,7 @@ import type { TerminalIntegration } from './terminal-integration.ts';
 /** All that components can ask for. What they show comes from the store, and none of them sees the engine. */
 export interface Services {
   composer: ComposerServices;
+  race: RaceServices;
   dialogs: Omit<DialogProps, 'height'>;
   onAnswer(open: OpenQuestion, answer: Answer): void;
   editExternally: Screen['editExternally'];
@@ -38,6 +40,7 @@ export function createServices(
     controller.rereadStatus();
   };
   return {
+    race: createRaceServices(controller, actions),
     composer: {
       draft: controller.draft,
       history: () => cairn.project.prompts.list(),

@@ -9,14 +9,31 @@ import { processMark } from '../../../store/leases.ts';
 const POLL_MS = 40;
 const PREFIX = 'changing:';
 
+const LONG_WAIT_MS = 1000;
+
+export interface Holder {
+  sessionId: string;
+  title: string;
+  doing: string;
+}
+
+/** This process's own locks. */
+const held = new Set<LockRequest>();
+
+const overlap = (a: string, b: string): boolean => isWithin(a, b) || isWithin(b, a);
+
 export interface LockRequest {
   /** The main database, which unsaved sessions share too. */
   db: Database;
   /** The folders and files that the work can change. */
   places: readonly string[];
   signal: AbortSignal;
+  /** Who wants it, and for what. */
+  holder: Holder;
   /** Told once, when another process is in the way. */
   onWait(pid: number): void;
+  /** Told once, when another session of this process has been in the way for a while. */
+  onLongWait(holder: Holder): void;
 }
 
 async function parentOf(pid: number): Promise<number> {
@@ -41,10 +58,10 @@ function claim({ db, places }: LockRequest, token: string, lenders: ReadonlySet<
       const sql = `SELECT key, value FROM known WHERE key GLOB '${PREFIX}*'`;
       const borrowed = new Set<string>();
       for (const { key, value } of db.all<{ key: string; value: string }>(sql)) {
-        const [held, [pid, mark]] = [key.slice(PREFIX.length), value.split(' ')];
-        if (!places.some((place) => isWithin(place, held) || isWithin(held, place))) continue;
+        const [taken, [pid, mark]] = [key.slice(PREFIX.length), value.split(' ')];
+        if (!places.some((place) => overlap(place, taken))) continue;
         if (processMark(Number(pid)) !== mark) db.run('DELETE FROM known WHERE key = ?', key);
-        else if (lenders.has(Number(pid))) borrowed.add(held);
+        else if (lenders.has(Number(pid))) borrowed.add(taken);
         else return Number(pid);
       }
       for (const place of places)
@@ -62,6 +79,7 @@ export async function withWorktreeLock<Result>(request: LockRequest, work: () =>
   const token = `${process.pid} ${processMark(process.pid)} ${randomUUID()}`;
   const lenders = new Set<number>();
   let announced: number | undefined;
+  let explainAt = performance.now() + LONG_WAIT_MS;
   for (let owner = claim(request, token, lenders); owner; owner = claim(request, token, lenders)) {
     if (owner !== announced && owner !== process.pid) {
       // A Cairn that runs this one as a command is waiting for it to end.
@@ -69,11 +87,24 @@ export async function withWorktreeLock<Result>(request: LockRequest, work: () =>
       else request.onWait(owner);
       announced = owner;
     }
+    const neighbour =
+      performance.now() > explainAt &&
+      [...held].find(
+        ({ places, holder }) =>
+          holder.sessionId !== request.holder.sessionId &&
+          places.some((a) => request.places.some((b) => overlap(a, b))),
+      );
+    if (neighbour) {
+      request.onLongWait(neighbour.holder);
+      explainAt = Number.POSITIVE_INFINITY;
+    }
     await sleep(POLL_MS, undefined, { signal: request.signal });
   }
+  held.add(request);
   try {
     return await work();
   } finally {
+    held.delete(request);
     release(request.db, token);
   }
 }

@@ -1,5 +1,5 @@
-import type { CheckResult, EditedTest, Proof, RecordedEvent } from './events.ts';
-import { plural, someOf } from './wording.ts';
+import type { CheckResult, EditedTest, Proof, RecordedEvent } from '../events.ts';
+import { plural, someOf } from '../wording.ts';
 
 /** One verdict as people read it, the same in every front end. */
 export interface ReceiptItem {

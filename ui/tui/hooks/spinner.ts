@@ -1,0 +1,15 @@
+import { useEffect, useReducer } from 'react';
+
+const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+export const TICK_MS = 100;
+
+/** The spinner's present frame. While `running`, the component is drawn again at each tick. */
+export function useSpinner(running: boolean): string {
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  useEffect(() => {
+    if (!running) return;
+    const timer = setInterval(tick, TICK_MS);
+    return () => clearInterval(timer);
+  }, [running]);
+  return FRAMES.charAt(Math.floor(Date.now() / TICK_MS) % FRAMES.length);
+}
