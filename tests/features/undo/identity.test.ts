@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { bash, call, edit } from '../../support/model-server.ts';
 import { slash } from '../../support/slash.ts';
-import { LINES, rig } from './rig.ts';
+import { LINES, rig, treeOf } from './rig.ts';
 
 const SMALL = { undo: { maxFileMb: 0.001 } };
 const LARGE = 'x'.repeat(2000);
@@ -27,6 +27,7 @@ describe('bytes that Cairn cannot show it made are set aside', () => {
     ['edited', [bash('mv ../downloads/x .'), edit('x', 'only', 'edited')], 'edited copy\nonly copy\n'],
     ['edited at once', [bash('mv ../downloads/x . && sed -i s/only/edited/ x')], 'edited copy\n'],
     ['copied, and removed', [bash('mv ../downloads/x .'), bash('cp x y; rm x')], 'only copy\n'],
+    ['as a copy', [bash('cp ../downloads/x .'), bash('rm ../downloads/x')], 'only copy\n'],
     ['with its folder', [bash('mv ../downloads .')], 'only copy\n'],
     ['from an ignored folder', [bash('mv data/precious .')], 'precious\n'],
   ])('a file that was moved in, %s', async (_, script, kept) => {
@@ -36,6 +37,23 @@ describe('bytes that Cairn cannot show it made are set aside', () => {
     const { notice, asked } = await r.slash('/undo');
     expect([fs.readdirSync(r.dir).sort(), r.read('a')]).toEqual([['.gitignore', 'a', 'data'], 'a\n']);
     expect([setAside(r, asked[0].reason), setAside(r, notice)]).toEqual([kept, kept]);
+  });
+
+  test('every file of a folder that was moved in, under its own name', async () => {
+    const r = await rig({ files: { LICENSE: 'same' } });
+    for (const [name, text] of [
+      ['LICENSE', 'same'],
+      ['a/x', 'twice'],
+      ['b/x', 'twice'],
+      ['empty', ''],
+    ])
+      download(r, name, text);
+    const [before, made] = [treeOf(r.at('../downloads')), Date.now()];
+    await expect.poll(() => Date.now() - made).toBeGreaterThan(50);
+    await r.say([bash('mv ../downloads .')]);
+    const [, folder] = /Set aside in (\S+),/.exec((await r.slash('/undo')).notice);
+    const files = (tree) => Object.entries(tree).filter(([, what]) => !what.startsWith('folder'));
+    expect(files(treeOf(`${folder}/downloads`))).toEqual(files(before));
   });
 
   test('what --force overwrites, and nothing that the turn wrote', async () => {

@@ -33,6 +33,40 @@ test('what the user edits long after the kill is not taken for the command’s w
   expect([r.read('a'), r.read('b'), notice]).toEqual(['a', 'mine', expect.stringContaining('/checkpoints 2')]);
 });
 
+test.each([
+  ['a folder that it never touched', 'mv other mine', { 'mine/o': 'o', 'src/a': 'a', 'src/gone': 'gone' }],
+  ['the folder in which it worked', 'mv src lib', { 'other/o': 'o', 'lib/a': 'a', 'lib/gone': 'gone' }],
+  ['a file that it edited', 'mv src/a mine', { 'other/o': 'o', mine: 'a', 'src/gone': 'gone' }],
+  ['a file that it made', 'mv src/new mine', { 'other/o': 'o', 'src/a': 'a', 'src/gone': 'gone', mine: 'new\n' }],
+])('after a kill, the user’s rename of %s stays, and the command is undone', async (_, rename, expected) => {
+  const r = await rig({ files: { 'other/o': 'o', 'src/a': 'a', 'src/gone': 'gone' } });
+  await killDuring(r, 'echo more >> src/a; rm src/gone; echo new > src/new');
+  // The time that a change may still be the command's ends now.
+  const deadline = Date.now() + 1;
+  r.sql(`UPDATE intents SET alive_at = ${deadline - 3000}`);
+  await expect.poll(() => Date.now()).toBeGreaterThan(deadline + 20);
+  r.sh(rename);
+  await r.slash('/undo');
+  const files = r.sh('find * -type f').trim().split('\n');
+  expect(Object.fromEntries(files.map((name) => [name, r.read(name)]))).toEqual(expected);
+});
+
+test('a store of version 1 opens with its steps, and a file that it knows as moved in stays', async () => {
+  const r = await rig({ files: { a: 'a' } });
+  await r.say([bash('rm a; echo only > in')]);
+  const { id } = r.session.stored;
+  await r.session.close();
+  const [changes] = r.sql('SELECT changes FROM steps');
+  const movedIn = { kind: 'unsaved', why: 'moved-in', folder: false };
+  const old = JSON.parse(changes).map(({ path, before, after }) => ({ path, before, after: after && movedIn }));
+  r.sql(`UPDATE steps SET changes = '${JSON.stringify(old)}'`);
+  r.sql('ALTER TABLE sessions DROP COLUMN unseen');
+  r.sql('PRAGMA user_version = 1');
+  r.session = r.cairn.resume(id);
+  await r.slash('/undo');
+  expect([r.read('a'), r.read('in'), r.sql('PRAGMA user_version')]).toEqual(['a', 'only\n', [2]]);
+});
+
 test('killed in an undo, the next start finishes it, and can redo all of it', async () => {
   const names = Array.from({ length: 600 }, (_, index) => `d/f${String(index).padStart(3, '0')}`);
   const r = await rig({ files: Object.fromEntries(names.map((name) => [name, name])) });
@@ -49,8 +83,10 @@ test('killed in an undo, the next start finishes it, and can redo all of it', as
   await r.run(['-c', '--yes', '-p', '/undo'], { env: { NODE_OPTIONS: `--require ${r.at('../die.cjs')}` } });
   expect(fs.readdirSync(r.at('d')).length).toBe(100);
   r.session = r.cairn.resume(id);
+  const notices = [];
+  r.session.subscribe(({ type, text }) => type === 'notice' && notices.push(text));
   await r.slash('/undo');
-  expect(r.tree()).toEqual(before);
+  expect([r.tree(), notices]).toEqual([before, [expect.stringMatching(/killed part-way through undo “do the task”/)]]);
   await r.slash('/redo');
   expect(fs.readdirSync(r.at('d'))).toEqual([]);
 });

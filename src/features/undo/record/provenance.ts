@@ -7,7 +7,7 @@ import { type FileRecord, gapsIn, type Snapshot } from './snapshot.ts';
 /** How far a file's times can lag behind the clock. */
 const CLOCK_SLACK_MS = 30;
 const OUTSIDE = /(^|[\s=>])["']?(~|\$HOME|\.\.(\/|\s|$)|\/(?!dev\/)\w)/;
-const REMOVES = /(^|[\s;&|(])(mv|rm|rsync|gunzip|bunzip2|unxz)\s/;
+const TAKES = /(^|[\s;&|(])(mv|rm|cp|cat|rsync|tar|unzip|gunzip|bunzip2|unxz)\s/;
 const MOST_GLOBS = 50;
 
 /** A command, or another call that can change anything. */
@@ -42,9 +42,9 @@ function namer({ text, root }: Witness): (path: string, isNew: boolean) => boole
   };
 }
 
-/** Such a command may have changed or unpacked a file on its way in, which leaves no trace of its age. */
+/** Such a command may have copied, changed or unpacked a file on its way in, which leaves no trace of its age. */
 function mayHaveTaken({ text }: Witness, changes: readonly Change[], before: Snapshot): boolean {
-  if (!REMOVES.test(text)) return false;
+  if (!TAKES.test(text)) return false;
   const emptied = changes.some((change) => change.before?.kind === 'unsaved' && gapOf(change)?.why !== 'git');
   return emptied || reachesOutside(text) || gapsIn(before).some(({ path }) => text.includes(`${basename(path)}/`));
 }
@@ -53,8 +53,8 @@ function mayHaveTaken({ text }: Witness, changes: readonly Change[], before: Sna
 export function noteProvenance(changes: readonly Change[], before: Snapshot, after: Snapshot, witness: Witness): void {
   const written = changes.filter((change) => hashOf(change.after) && hashOf(change.after) !== hashOf(change.before));
   if (written.length === 0) return;
-  const isOlder = ({ born, mtime }: FileRecord): boolean =>
-    Math.min(born || mtime, mtime) < witness.began - CLOCK_SLACK_MS;
+  const longAgo = witness.began - CLOCK_SLACK_MS;
+  const isOlder = ({ born, mtime }: FileRecord): boolean => Math.min(born || mtime, mtime) < longAgo;
   const [taken, isNamed] = [mayHaveTaken(witness, changes, before), namer(witness)];
   const [edited, suspects] = [new Set<number>(), new Map<string | undefined, Change[]>()];
   for (const { path } of changes) if (hashOf(before.get(path)?.version)) edited.add(before.get(path)?.ino ?? 0);
@@ -63,12 +63,14 @@ export function noteProvenance(changes: readonly Change[], before: Snapshot, aft
     if (!now || (change.from && old && hashOf(old.version) === hashOf(change.after))) continue;
     const wasHere = edited.has(now.ino) && (old?.ino === now.ino || now.linked);
     const hash = hashOf(change.after);
-    if (now.size > 0 && !wasHere && (taken || isOlder(now))) {
+    if (!wasHere && !now.linked && now.born && now.born < longAgo) change.foreign = 'older';
+    else if (now.size > 0 && !wasHere && (taken || isOlder(now))) {
       if (!suspects.get(hash)?.push(change)) suspects.set(hash, [change]);
     } else if (before.has(dirname(change.path)) && !change.from && !now.linked && !isNamed(change.path, !old))
       change.foreign = 'unnamed';
   }
   if (suspects.size === 0) return;
+  // A copy of something in the workspace is not the only one.
   for (const group of before.groups.values())
     for (const { version } of group.values()) suspects.delete(hashOf(version));
   for (const change of [...suspects.values()].flat()) {

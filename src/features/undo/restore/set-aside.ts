@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import type { Pace } from '../record/pace.ts';
 import { candidatesFor } from '../sqlite/members.ts';
 import type { Blobs } from '../store/blobs.ts';
-import { type Change, hashOf } from '../store/version.ts';
+import { type Change, hashOf, type Version } from '../store/version.ts';
 import { nameOf } from '../wording.ts';
 import type { Life } from './lives.ts';
 
@@ -20,30 +20,25 @@ export function unprovenIn(
   lives: readonly Life[],
   conflicts: readonly string[],
 ): Unproven[] {
+  if (changes.length === 0) return [];
   const foreign = lives.filter((life) => life.changes.some((change) => change.foreign));
   const suspects = new Set([...foreign.map(({ path }) => path), ...conflicts]);
-  const isSuspect = (path: string): boolean =>
-    candidatesFor(path).some((name) => suspects.has(name)) || (path !== '/' && isOverwritten(dirname(path)));
   const overwritten = new Set(conflicts);
   const isOverwritten = (path: string): boolean =>
     overwritten.has(path) || (path !== '/' && isOverwritten(dirname(path)));
-  const arrivals = foreign
-    .flatMap((life) => life.changes)
-    .filter((change) => change.foreign && change.foreign !== 'unnamed');
-  const candidates = [
-    ...changes.filter(({ path }) => isSuspect(path)).map(({ path, before }) => ({ path, version: before })),
-    ...arrivals.map(({ path, after }) => ({ path, version: after })),
-  ];
+  const isSuspect = (path: string): boolean =>
+    candidatesFor(path).some((name) => suspects.has(name)) || isOverwritten(path);
   const changed = new Set(changes.map(({ path }) => path));
   const staying = foreign.filter(({ path }) => path && !changed.has(path)).map((life) => life.changes.at(-1));
   const safe = new Set([...changes, ...staying].map((change) => hashOf(change?.after)));
-  const found: Unproven[] = [];
-  for (const { path, version } of changes.length > 0 ? candidates : []) {
-    if (version?.kind !== 'file' || safe.has(version.hash)) continue;
-    safe.add(version.hash);
-    found.push({ path, hash: version.hash, mode: version.mode });
-  }
-  return found;
+  const atRisk = (path: string, version: Version | undefined): Unproven[] =>
+    version?.kind === 'file' && !safe.has(version.hash) ? [{ path, hash: version.hash, mode: version.mode }] : [];
+
+  const present = changes.flatMap(({ path, before }) => (isSuspect(path) ? atRisk(path, before) : []));
+  for (const { hash } of present) safe.add(hash);
+  const history = foreign.flatMap((life) => life.changes);
+  const arrivals = history.filter((change) => change.foreign && change.foreign !== 'unnamed');
+  return [...present, ...arrivals.flatMap(({ path, after }) => atRisk(path, after))];
 }
 
 /** Writes plain copies under their own names. One whose name is taken goes in a numbered folder. */

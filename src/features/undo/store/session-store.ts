@@ -116,7 +116,9 @@ export class SessionStore {
   private async recover(intent: Intent, aliveAt: number): Promise<void> {
     const { step, watch } = intent;
     if (!watch) {
-      await this.settle(intent);
+      if ((await this.settle(intent)).length === 0) return;
+      const text = `Cairn was killed part-way through ${step.label}. Run that again to finish it.`;
+      this.environment.emit({ type: 'notice', level: 'warning', text });
       return;
     }
     const { baseline, differences } = watch.before;
