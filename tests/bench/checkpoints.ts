@@ -12,17 +12,23 @@ const SIZES = [20_000, 200_000];
 const PER_FOLDER = 25;
 const ROUNDS = 7;
 
-/** Commits files of about 2 KB, each with its own contents. */
+/** Commits files of about 2 KB, each with its own contents. An import is far quicker than `git add`. */
 function plant(dir: string, files: number, env: NodeJS.ProcessEnv): void {
+  fs.mkdirSync(dir, { recursive: true });
+  const stream = path.join(dir, '..', 'import');
+  const out = fs.openSync(stream, 'w');
+  fs.writeSync(out, 'commit refs/heads/planted\ncommitter bench <bench@example.invalid> 0 +0000\ndata 0\n');
   for (let index = 0; index < files; index += 1) {
     const group = Math.floor(index / PER_FOLDER);
-    const folder = path.join(dir, `package-${group % 40}`, `module-${group}`);
-    if (index % PER_FOLDER === 0) fs.mkdirSync(folder, { recursive: true });
-    fs.writeFileSync(path.join(folder, `file-${index}.ts`), `export const value${index} = ${index};\n`.repeat(60));
+    const text = `export const value${index} = ${index};\n`.repeat(60);
+    const name = `package-${group % 40}/module-${group}/file-${index}.ts`;
+    fs.writeSync(out, `M 644 inline ${name}\ndata ${text.length}\n${text}`);
   }
-  // The threshold sends the files to one pack.
-  const git = 'git -c core.bigFileThreshold=1 -c gc.auto=0 -c user.name=bench -c user.email=bench@example.invalid';
-  execFileSync('sh', ['-c', `git init -q && ${git} add -A && ${git} commit -qm plant`], { cwd: dir, env });
+  fs.closeSync(out);
+  const git = 'git -c core.compression=0';
+  const script = `git init -q && ${git} fast-import --quiet --depth=0 < ../import && git checkout -q planted`;
+  execFileSync('sh', ['-c', script], { cwd: dir, env });
+  fs.rmSync(stream);
 }
 
 /** The longest that a key would have had to wait while the work ran. */

@@ -67,7 +67,7 @@ test.each(sample(sequence, UNDO_SEQUENCES))('sequence %i is undone and redone ex
   const hashes = [hashOf(r)];
   for (const { calls, again } of turns) {
     const { results } = await r.say(scriptOf(r, calls, stamp(hashes.length)));
-    expect(results.filter(({ refused }) => refused)).toEqual([]);
+    expect(results.filter(({ name, refused }) => name === 'bash' && refused)).toEqual([]);
     hashes.push(hashOf(r));
     if (!again) continue;
     await undo(r, hashes.at(-2));

@@ -137,9 +137,9 @@ test.each([[bash('echo notes/ > .gitignore')], [call('write', { path: '.gitignor
   'a folder that one call ignores and the next removes comes back (%#)',
   async (ignoring) => {
     const r = await rig({ files: { 'notes/a': 'mine' } });
-    await r.say([ignoring, bash('rm -r notes')]);
+    await r.say([ignoring, bash('mkdir notes/new; mv notes/a notes/new'), bash('rm -r notes')]);
     await r.slash('/undo');
-    expect(r.read('notes/a')).toBe('mine');
+    expect([r.read('notes/a'), r.has('notes/new')]).toEqual(['mine', false]);
   },
 );
 

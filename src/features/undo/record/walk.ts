@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { codeOf } from '../../../protocol/errors.ts';
 import { isDatabaseNow, isWholePages, membersOf, statsOf } from '../sqlite/members.ts';
 import type { GapReason, Limits, Version } from '../store/version.ts';
@@ -252,7 +252,9 @@ class Walk {
     if (!ignoring || first || starts.includes(path)) return false;
     const kept = keep ? known?.folders.get(path) : undefined;
     if (kept && kept.partial?.why !== 'ignored') return false;
-    return ignored || ignoring.rules.ignores(path, true);
+    if (ignored || !ignoring.rules.ignores(path, true)) return ignored;
+    // A folder that is covered in spite of the rules covers its new folders too.
+    return Boolean(kept) || starts.includes(dirname(path)) || !ignoring.rules.ignores(dirname(path), true);
   }
 
   private async trackedIn({ path }: Folder): Promise<Contents> {
