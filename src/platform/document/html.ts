@@ -1,6 +1,7 @@
 import { Marked, type Token } from 'marked';
+import { isActive } from './active-markup.ts';
 import { chartSvg } from './chart.ts';
-import { type Block, isActive, printable } from './document.ts';
+import { type Block, printable } from './document.ts';
 import { escapeHtml } from './html-text.ts';
 import { STYLE } from './style.ts';
 

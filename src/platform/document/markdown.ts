@@ -1,5 +1,6 @@
+import { markdownBlocks } from './active-markup.ts';
 import { chartText } from './chart.ts';
-import { type Block, markdownBlocks, printable } from './document.ts';
+import { type Block, printable } from './document.ts';
 import { escapeHtml } from './html-text.ts';
 import { escaped, fenced, table } from './markdown-text.ts';
 
