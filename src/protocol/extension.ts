@@ -20,6 +20,12 @@ export interface PromptSection {
 
 export type Verdict = 'finish' | 'continue' | 'failed';
 
+export interface CompactionRequest {
+  /** The user asked for it, perhaps with a `focus`. */
+  manual: boolean;
+  focus?: string;
+}
+
 /** A list, or a function that is asked for it afresh each time. */
 export type Offered<Item> = readonly Item[] | (() => readonly Item[] | Promise<readonly Item[]>);
 
@@ -52,6 +58,8 @@ export interface Extension {
   beforeFinish?(turn: Turn): Promise<Verdict>;
   /** Runs however the turn ended, just before `done`. It cannot ask. */
   afterTurn?(reason: DoneReason, turn: Turn): void | Promise<void>;
+  /** Runs before room is made in the conversation. */
+  beforeCompact?(request: CompactionRequest, turn: Turn): void | Promise<void>;
   /** What the model must still know when the conversation is summarised, such as what is running. */
   carryOver?(): string | undefined | Promise<string | undefined>;
   /** Hears every event of the session, in and between turns. */

@@ -99,6 +99,8 @@ export async function compact(
   const target = Math.min(room, cause === 'overflow' ? tokensOf(items) : room) * SHARE.enough;
   const worthIt = cut.some((item) => item.role !== 'note');
   if (cause === 'request' && !worthIt) throw new CairnError('There is nothing to compact yet.');
+  for (const extension of parts.extensions)
+    await extension.beforeCompact?.({ manual: cause === 'request', focus }, turn);
   let summarised = false;
   if (worthIt && (cause === 'request' || tokensOf(history.after(plan)) > target)) {
     const length = Math.min(MAX_SUMMARY_TOKENS, Math.floor(room * SHARE.summary));

@@ -15,6 +15,7 @@ const HOOKS: Array<keyof Extension> = [
   'afterBatch',
   'beforeFinish',
   'afterTurn',
+  'beforeCompact',
   'carryOver',
   'onEvent',
   'badges',

@@ -4,11 +4,11 @@ import { findShell, type ShellOptions } from '../../platform/process/spawn-shell
 import { superviseGroup } from '../../platform/process/supervise.ts';
 import { messageOf } from '../../protocol/errors.ts';
 
-const MAX_OUTPUT_BYTES = 10_000;
-
 export interface HookOptions extends ShellOptions {
   input: string;
   seconds: number;
+  /** Of each output stream. */
+  maxBytes: number;
   signal?: AbortSignal;
 }
 
@@ -30,14 +30,14 @@ export async function runHookProcess(command: string, options: HookOptions): Pro
   }
 }
 
-async function run(command: string, { cwd, env, input, seconds, signal }: HookOptions): Promise<HookOutcome> {
+async function run(command: string, { cwd, env, input, seconds, maxBytes, signal }: HookOptions): Promise<HookOutcome> {
   const execa = await loadExeca();
   signal?.throwIfAborted();
   const shell = findShell(env);
   // Given a socket as its stdin, bash takes itself for a remote shell and reads ~/.bashrc.
   const args = [...(shell.endsWith('bash') ? ['--norc'] : []), '-c', command];
   const child = execa(shell, args, { cwd, env, input, detached: true, buffer: false });
-  const [stdout, stderr] = [new OutputCap(MAX_OUTPUT_BYTES), new OutputCap(MAX_OUTPUT_BYTES)];
+  const [stdout, stderr] = [new OutputCap(maxBytes), new OutputCap(maxBytes)];
   const { stopped, exitCode, signalCode } = await superviseGroup(
     child,
     [

@@ -4,12 +4,8 @@ import type { HooksSettings } from './settings.ts';
 
 export { hooksSettings } from './settings.ts';
 
-export function openHooks({ project, session, workspace }: FeatureContext<HooksSettings>): Hooks {
-  return new Hooks({
-    settings: () => project.settings.hooks,
-    secrets: () => project.providers.secrets(),
-    sessionId: session.id,
-    root: workspace.root,
-    env: project.env,
-  });
+export const loadClaudeHooks = (): Promise<typeof import('./claude-settings.ts')> => import('./claude-settings.ts');
+
+export function openHooks(context: FeatureContext<HooksSettings>): Hooks {
+  return new Hooks(context);
 }

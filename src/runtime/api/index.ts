@@ -17,7 +17,7 @@ export type { Display, FileDiff, Hunk, Todo } from '../../protocol/display.ts';
 export type { Environment } from '../../protocol/environment.ts';
 export { CairnError, messageOf, RefusedError, UnknownCommandError, UsageError } from '../../protocol/errors.ts';
 export type * from '../../protocol/events.ts';
-export type { Extension, PromptSection, Verdict } from '../../protocol/extension.ts';
+export type { CompactionRequest, Extension, PromptSection, Verdict } from '../../protocol/extension.ts';
 export type { Input } from '../../protocol/inputs.ts';
 export type * from '../../protocol/messages.ts';
 export { attachmentNames, callsOf, isMessage, textOf, userMessage } from '../../protocol/messages.ts';
