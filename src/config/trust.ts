@@ -39,9 +39,18 @@ function holdsAnything(at: string): boolean {
   return fs.existsSync(at) && (!fs.statSync(at).isDirectory() || fs.readdirSync(at).length > 0);
 }
 
-/** `variables` are the provider variables of each `.env` that sets any, by its path. */
-export function trustSubject(folders: string[], variables: Record<string, Record<string, string>>): TrustSubject {
-  const guarded = folders.flatMap((folder) => GUARDED.map((name) => path.join(folder, name))).filter(holdsAnything);
+/**
+ * `variables` are the provider variables of each `.env` that sets any, by its path. `own` is the user's own
+ * folder of profiles, which is no project's even when Cairn works in the home folder.
+ */
+export function trustSubject(
+  folders: string[],
+  variables: Record<string, Record<string, string>>,
+  own?: string,
+): TrustSubject {
+  const guarded = folders
+    .flatMap((folder) => GUARDED.map((name) => path.join(folder, name)))
+    .filter((at) => at !== own && holdsAnything(at));
   const paths = [...guarded, ...Object.keys(variables)];
   if (paths.length === 0) return { paths, digest: '' };
   const hash = createHash('sha256').update(JSON.stringify(variables));

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { readDotEnv } from '../config/dot-env.ts';
 import { readKeys } from '../config/keys.ts';
-import type { UserPaths } from '../config/paths.ts';
+import { claudeFolder, type UserPaths } from '../config/paths.ts';
 import { trustSubject } from '../config/trust.ts';
 import { extensionFiles } from '../features/extensions/index.ts';
 import { type ClaudeDenial, readClaudeDenials } from '../permissions/claude-settings.ts';
@@ -73,7 +73,11 @@ export function loadConfiguration({
     .map((folder) => path.join(folder, '.env'))
     .map((file): [string, Record<string, string>] => [file, readDotEnv(file, names)])
     .filter(([, variables]) => Object.keys(variables).length > 0);
-  const { paths: guarded, digest } = trustSubject(project.folders, Object.fromEntries(dotEnvs));
+  const { paths: guarded, digest } = trustSubject(
+    project.folders,
+    Object.fromEntries(dotEnvs),
+    path.join(claudeFolder(env), 'agents'),
+  );
   const trusted = trustAll || guarded.length === 0 || keyValues.get(trustKey(project)) === digest;
 
   const denials = own.flatMap(({ permissions }) =>

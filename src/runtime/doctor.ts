@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { loadImportReport } from '../features/arrival/index.ts';
 import { loadExtension } from '../features/extensions/index.ts';
 import { runGit } from '../platform/git/git.ts';
 import { messageOf } from '../protocol/errors.ts';
@@ -49,6 +50,18 @@ async function sandbox(project: LiveProject, start: Start): Promise<Finding> {
   }
 }
 
+async function otherAgents(project: LiveProject, start: Start): Promise<Finding[]> {
+  const { commandFor, linesOf } = await loadImportReport();
+  const session = start({ cwd: project.cwd, save: false, context: false, agent: undefined, model: undefined });
+  const items = await session.importable().finally(() => session.close());
+  return linesOf(items).map((line): Finding => {
+    const detail = `${line.label}: ${line.text}`;
+    if (line.status === 'in use') return { name: 'import', status: 'ok', detail };
+    const remedy = line.status === 'waiting' ? `Waiting for "${commandFor(line)}".` : 'Not applied.';
+    return { name: 'import', status: 'note', detail: `${remedy} ${detail}` };
+  });
+}
+
 async function extension(file: string): Promise<Finding> {
   try {
     await (await loadExtension(file)).close?.();
@@ -77,6 +90,7 @@ export async function* examine(
   yield await git(project);
   yield await sandbox(project, start);
   for (const file of project.extensionFiles) yield await extension(file);
+  yield* await otherAgents(project, start);
   if (project.untrusted.length)
     yield {
       name: 'trust',

@@ -3,6 +3,7 @@ import { findProfile, loadProfiles, type Profile } from '../agent/profiles/profi
 import type { Catalogue } from '../config/catalogue/catalogue.ts';
 import type { UserPaths } from '../config/paths.ts';
 import { maskDeep } from '../config/secrets.ts';
+import { mayHaveNews } from '../features/arrival/index.ts';
 import type { ProjectContext } from '../features/context.ts';
 import { ProjectServers } from '../features/mcp/index.ts';
 import { searchIndexOf, searchSessions } from '../features/search/index.ts';
@@ -146,6 +147,15 @@ export class LiveProject implements Project, ProjectContext<Settings> {
 
   mask<Data>(data: Data): Data {
     return maskDeep(data, this.providers.secrets());
+  }
+
+  hasImportNews(): boolean {
+    return !this.standIn && mayHaveNews(this, 'screen');
+  }
+
+  reloadImported(): void {
+    this.reload();
+    this.servers.judgeSettingsAgain();
   }
 
   reload(): void {

@@ -4,8 +4,8 @@ import type { Listener } from '../agent/event-stream.ts';
 import type { AgentParts, Brief } from '../agent/parts.ts';
 import { DEFAULT_PROFILE } from '../agent/profiles/profiles.ts';
 import { assembleBrief } from '../agent/prompt/brief.ts';
+import { importNotice, loadImports } from '../features/arrival/index.ts';
 import type { FeatureContext } from '../features/context.ts';
-import { loadRulesImport } from '../features/instructions/index.ts';
 import { loadTakeUp } from '../features/lessons/index.ts';
 import { placeSession } from '../features/worktrees/index.ts';
 import type { CommandInfo } from '../protocol/command.ts';
@@ -25,11 +25,12 @@ import type { StoredSession } from '../store/stored-session.ts';
 import { answerOf } from './answer.ts';
 import type {
   Catalogue,
+  ImportItem,
+  ImportOptions,
   LessonStartOptions,
   OfferedTool,
   RequestPreview,
   Review,
-  RulesImport,
   SessionJobs,
   SkillInfo,
 } from './api/services.ts';
@@ -254,8 +255,16 @@ export class LiveSession implements Session {
     return this.features.review.review();
   }
 
-  async importRules(): Promise<RulesImport> {
-    return (await loadRulesImport()).importNearestRules(this);
+  async importable(): Promise<ImportItem[]> {
+    return (await loadImports()).survey(this);
+  }
+
+  async importFiles(options?: ImportOptions): Promise<ImportItem[]> {
+    return (await loadImports()).importFiles(this, options);
+  }
+
+  importNotice(): Promise<string | undefined> {
+    return importNotice(this);
   }
 
   async startLesson(id: string, options: LessonStartOptions = {}): Promise<string | undefined> {

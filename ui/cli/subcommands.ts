@@ -19,7 +19,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   doctor: { summary: 'check the set-up and the connection to the model', load: () => import('./commands/doctor.ts') },
   config: { summary: 'read and change settings', load: () => import('./commands/config.ts') },
   sessions: {
-    summary: 'list, show, search, rename and delete saved sessions',
+    summary: 'list, show, search, import, rename and delete saved sessions',
     load: () => import('./commands/sessions.ts'),
   },
   worktrees: { summary: 'list and remove worktrees', load: () => import('./commands/worktrees.ts') },
@@ -30,7 +30,10 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
   skills: { summary: 'list the skills', load: () => import('./commands/skills.ts') },
   memory: { summary: 'list, export and import memory', load: () => import('./commands/memory.ts') },
   mcp: { summary: 'manage MCP servers', load: () => import('./mcp/mcp.ts') },
-  import: { summary: 'merge CLAUDE.md and Cursor rules into AGENTS.md', load: () => import('./commands/import.ts') },
+  import: {
+    summary: "bring over other agents' instructions, rules, hooks and MCP servers",
+    load: () => import('./commands/import.ts'),
+  },
   lessons: { summary: 'list, make and run lessons', load: () => import('./lessons/lessons.ts') },
   export: { summary: 'write sessions as JSON Lines, for training', load: () => import('./commands/export.ts') },
   serve: { summary: 'serve the agent over an OpenAI-compatible API', load: () => import('./commands/serve.ts') },

@@ -20,6 +20,7 @@ function todo(text: string, status: Todo['status'], width: number, theme: Theme)
 function tableCell(text: string, theme: Theme): string {
   if (text === '✓') return theme.success(text);
   if (text === '✗') return theme.error(text);
+  if (text === '+') return theme.accent(text);
   if (theme.depth === 0) return text;
   return text
     .replace(/[█-▏]+/g, (bar) => theme.accent(bar.replace(/[█-▊]/g, '━').replace(/[▋-▏]/g, '╸')))

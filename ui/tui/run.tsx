@@ -21,7 +21,7 @@ import { TerminalIntegration } from './state/terminal-integration.ts';
 
 export interface TuiOptions {
   cairn: Cairn;
-  /** Called once trust is settled. The caller closes `cairn`. */
+  /** Called once imports and trust are settled. The caller closes `cairn`. */
   begin(): Promise<Start>;
   /** A label that stays on screen. */
   banner?: string;
@@ -137,7 +137,7 @@ function mount(
 /** The full-screen app. Resolves to the exit status, or rejects with a fault; either way the terminal is restored. */
 export async function runTui(options: TuiOptions): Promise<number> {
   const { cairn, begin } = options;
-  const start = cairn.project.untrusted.length > 0 ? undefined : await begin();
+  const start = cairn.project.untrusted.length > 0 || cairn.project.hasImportNews() ? undefined : await begin();
   const session = start?.session ?? cairn.start({ model: undefined, agent: undefined });
   const terminal = new Terminal({ mouse: cairn.project.settings.mouse !== false });
   const screen: ScreenStore = createStore(() => initialState(cairn, terminal));

@@ -1,26 +1,32 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { Bounds } from '../../config/catalogue/bounds.ts';
+import type { Bounds } from '../../config/catalogue/bounds.ts';
+import type { Source } from '../../config/catalogue/catalogue.ts';
 import { appendText } from '../../platform/fs/encoding.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { saveFile } from '../../platform/fs/save.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
+import { replaceImports } from './imports.ts';
+import { OVERRIDE } from './instructions.ts';
 import { ruleFilesAt, ruleText, squeezed } from './rule-files.ts';
 
+const OTHERS_FILE = /\/(CLAUDE\.md|GEMINI\.md|copilot-instructions\.md|\.cursorrules|\.codex\/AGENTS\.md)$/;
+
 export interface ImportedFile {
-  /** Relative to the folder. */
-  path: string;
+  file: string;
   status: 'added' | 'updated' | 'already there' | 'empty' | 'failed';
   reason?: string;
 }
 
 export interface RulesImport {
-  /** The `AGENTS.md` that they go to, as an absolute path. */
-  target: string;
-  files: ImportedFile[];
+  /** Its `AGENTS.md` gets them. */
+  folder: string;
+  /** Files and folders, which need not exist. */
+  sources: string[];
+  source: Source;
+  /** False only works out what would happen. */
+  save: boolean;
 }
-
-const SOURCES = ['CLAUDE.md', '.claude/CLAUDE.md', '.cursorrules', '.cursor/rules'];
 
 /** What to add: each paragraph that is not there yet, so that a source which has grown adds only its growth. */
 function merge(agents: string, name: string, rule: string): { addition?: string; status: ImportedFile['status'] } {
@@ -51,35 +57,49 @@ function append(file: string, addition: string): void {
 }
 
 /** Where the rules are: the nearest folder that has any, from the working folder up to the git root. */
-export function folderToImport({ folders }: Bounds): string | undefined {
-  return folders.findLast((folder) => SOURCES.some((name) => fs.existsSync(path.join(folder, name))));
+export function folderToImport({ folders }: Bounds, names: readonly string[]): string | undefined {
+  return folders.findLast((folder) => names.some((name) => fs.existsSync(path.join(folder, name))));
+}
+
+/** A rule's `@` paths start at its own folder, and must lead to the same files from `folder`. */
+function withImportsFrom(folder: string, file: string, rule: string): string {
+  return replaceImports(rule, ({ named, written }) => {
+    const target = path.resolve(path.dirname(file), named);
+    const moves = !path.isAbsolute(named) && path.dirname(file) !== folder && fs.existsSync(target);
+    return moves ? written.replace(named, () => path.relative(folder, target)) : written;
+  });
 }
 
 /** Adds other agents' rules to the end of a folder's `AGENTS.md`. It changes nothing that is there, and no source. */
-export function importRules(folder: string, bounds: Bounds): ImportedFile[] {
+export function importRules({ folder, sources, source, save }: RulesImport, bounds: Bounds): ImportedFile[] {
   const target = path.join(folder, 'AGENTS.md');
-  const existing = bounds.read(target, 'project') ?? '';
-  const additions: string[] = [];
   const visited = new Set<string>();
-  const files = SOURCES.flatMap((name) => ruleFilesAt(path.join(folder, name), visited));
+  const files = sources.flatMap((entry) => ruleFilesAt(entry, visited));
+  if (files.length === 0) return [];
+  const existing = bounds.read(target, source) ?? '';
+  const unread = fs.existsSync(path.join(folder, OVERRIDE))
+    ? `While there is an ${OVERRIDE}, AGENTS.md is not read.`
+    : undefined;
+  const additions: string[] = [];
   const results = files.map((file): ImportedFile => {
-    const name = path.relative(folder, file);
     try {
-      const rule = ruleText(bounds.read(file, 'project') ?? '');
+      // Where one is a link to the other, they are one file already.
+      if (followLinks(file) === followLinks(target)) return { file, status: 'already there' };
+      const rule = withImportsFrom(folder, file, ruleText(bounds.read(file, source) ?? ''));
+      const name = source === 'project' ? path.relative(folder, file) : file;
       const { addition, status } = merge([existing, ...additions].join('\n'), name, rule);
       if (addition) additions.push(addition);
-      return { path: name, status };
+      return { file, status, reason: addition && unread };
     } catch (error) {
-      return { path: name, status: 'failed', reason: messageOf(error) };
+      return { file, status: 'failed', reason: messageOf(error) };
     }
   });
-  if (additions.length) append(followLinks(target), additions.join('\n\n'));
+  if (!save || additions.length === 0) return results;
+  const real = followLinks(target);
+  if (real !== target && OTHERS_FILE.test(real))
+    throw new CairnError(
+      `${target} is a link to another agent's file, which is never changed. Make it a file of its own.`,
+    );
+  append(real, additions.join('\n\n'));
   return results;
-}
-
-/** Imports in the nearest folder that has any rules. */
-export function importNearestRules(session: ConstructorParameters<typeof Bounds>[0]): RulesImport {
-  const bounds = new Bounds(session);
-  const folder = folderToImport(bounds) ?? session.workspace.root;
-  return { target: path.join(folder, 'AGENTS.md'), files: importRules(folder, bounds) };
 }

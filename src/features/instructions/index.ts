@@ -9,7 +9,7 @@ import { initCommand } from './command.ts';
 import { DeeperInstructions } from './deeper-instructions.ts';
 import { InstructionReader, instructionsText } from './instructions.ts';
 
-export type { ImportedFile, RulesImport } from './import-rules.ts';
+export { RULE_SOURCES, RULES_IN_PLACE } from './rule-files.ts';
 
 export const loadRulesImport = (): Promise<typeof import('./import-rules.ts')> => import('./import-rules.ts');
 

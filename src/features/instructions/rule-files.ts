@@ -4,6 +4,21 @@ import { namesIn } from '../../config/catalogue/catalogue.ts';
 import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 
+/** The sources that are also read where they are. */
+export const RULES_IN_PLACE = ['CLAUDE.md', '.claude/CLAUDE.md'];
+/** What `cairn import` adds to `AGENTS.md`. */
+export const RULE_SOURCES = [
+  ...RULES_IN_PLACE,
+  '.cursorrules',
+  '.cursor/rules',
+  'GEMINI.md',
+  '.github/copilot-instructions.md',
+  '.github/instructions',
+  '.windsurfrules',
+  '.windsurf/rules',
+  '.clinerules',
+];
+
 export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** A file, or the rule files under a folder. */

@@ -18,6 +18,7 @@ export { mcpSettings } from './settings.ts';
 export type { TransportName as McpTransport } from './spec.ts';
 
 export const loadMcpApi = (): Promise<typeof import('./api.ts')> => import('./api.ts');
+export const loadMcpSpec = (): Promise<typeof import('./spec.ts')> => import('./spec.ts');
 export const loadMcpSecrets = (): Promise<typeof import('./secrets.ts')> => import('./secrets.ts');
 
 /** Long enough for the first frame to be drawn before the SDK loads. */

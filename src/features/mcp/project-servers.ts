@@ -71,6 +71,12 @@ export class ProjectServers {
     return (await this.pool).sync(entries);
   }
 
+  /** Lets trust, when it is next given, cover what an import has just added to the project's settings. */
+  judgeSettingsAgain(): void {
+    for (const entry of this.entries)
+      if (entry.source?.file.endsWith('/.cairn/config.json')) this.judged.add(JSON.stringify(entry));
+  }
+
   /** Returns the function that lets go. */
   hold(user: ServerUser): () => void {
     clearTimeout(this.linger);

@@ -28,6 +28,8 @@ export interface Project {
   searchSessionsByMeaning(text: string, filter: SessionFilter, signal: AbortSignal): Promise<SessionInfo[]>;
   /** Trusts its files as they were when `untrusted` was read, until one of them changes. */
   trust(): void;
+  /** Whether `/import --new` may have something to show. It reads no file. */
+  hasImportNews(): boolean;
   /** The projects with sessions whose folders are gone, the most recently used first. This one may be one of them. */
   lostProjects(): string[];
   /** Takes over the sessions, memory and saved rules of the project that was in a folder. Returns how many sessions. */

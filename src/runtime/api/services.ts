@@ -1,7 +1,7 @@
 import type { Catalogue } from '../../config/catalogue/catalogue.ts';
+import type { ImportedSession, ImportItem, ImportOptions } from '../../features/arrival/index.ts';
 import type { Preference } from '../../features/environment/index.ts';
 import type { ExportRequest, SessionExport } from '../../features/export/index.ts';
-import type { RulesImport } from '../../features/instructions/index.ts';
 import type { JobView, KeptJob, KeptJobs, SessionJobs } from '../../features/jobs/index.ts';
 import type { LessonStartOptions, Lessons } from '../../features/lessons/index.ts';
 import type { McpServers } from '../../features/mcp/index.ts';
@@ -16,7 +16,6 @@ import type { ProviderInfo } from '../../providers/registry.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
 
 export type { ExportFormat } from '../../features/export/index.ts';
-export type { ImportedFile } from '../../features/instructions/index.ts';
 export type {
   BatchWatcher,
   CommitFinding,
@@ -46,6 +45,9 @@ export type {
 export type {
   Catalogue,
   ExportRequest,
+  ImportedSession,
+  ImportItem,
+  ImportOptions,
   JobView,
   KeptJob,
   KeptJobs,
@@ -55,7 +57,6 @@ export type {
   MemoryScope,
   Preference,
   ProviderInfo,
-  RulesImport,
   SavedMemory,
   SessionExport,
   SessionJobs,
@@ -119,6 +120,8 @@ export interface CairnServices {
   export(request: ExportRequest): Promise<SessionExport>;
   /** Finds saved sessions by keyword, and by meaning too when `embeddings` is set. */
   search(text: string, options?: SessionSearchOptions): Promise<SessionSearch>;
+  /** Copies the project's sessions from Claude Code and Codex. It can be repeated. */
+  importSessions(signal?: AbortSignal): Promise<ImportedSession[]>;
   /** Checks the set-up from the ground up, ending with a real request to the model. */
   doctor(options?: { model?: string; signal?: AbortSignal }): AsyncIterable<Finding>;
   /** Tokens and cost by day and model. */
@@ -150,8 +153,12 @@ export interface SessionServices {
   skills(): Catalogue<SkillInfo>;
   /** Its changes hunk by hunk, to take back and comment on, as `/diff` does. */
   review(): Promise<Review>;
-  /** Adds `CLAUDE.md` and Cursor's rules to the end of `AGENTS.md`, and changes nothing else. */
-  importRules(): Promise<RulesImport>;
+  /** What other agents have here, and what Cairn makes of each. */
+  importable(): Promise<ImportItem[]>;
+  /** Copies their instructions, rules, hooks and MCP servers. The settings apply from the next start, given trust. */
+  importFiles(options?: ImportOptions): Promise<ImportItem[]>;
+  /** Names what they have here that Cairn does not apply, unless that has been named before. */
+  importNotice(): Promise<string | undefined>;
   /** Binds a lesson and prepares the workspace. Resolves to the task to send, if it has one and was not bound before. */
   startLesson(id: string, options?: LessonStartOptions): Promise<string | undefined>;
 }

@@ -14,6 +14,7 @@ import type { CommandHost, CoreCommand } from './command.ts';
 import { contextCommands } from './context.ts';
 import { forkCommands } from './forking.ts';
 import { otherCommands } from './general.ts';
+import { importCommand } from './import.ts';
 import { sessionCommands } from './sessions.ts';
 import { trustCommand } from './trust.ts';
 import { workingCommands } from './working.ts';
@@ -40,6 +41,7 @@ const CORE = [
   contextCommands,
   help,
   trustCommand,
+  importCommand,
   otherCommands,
 ].flat();
 

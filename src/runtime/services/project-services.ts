@@ -1,3 +1,4 @@
+import { type ImportedSession, loadSessionImport } from '../../features/arrival/index.ts';
 import { findPreferences, type Preference } from '../../features/environment/index.ts';
 import { type ExportRequest, loadExportApi, type SessionExport } from '../../features/export/index.ts';
 import { type KeptJobs, loadKeptJobs } from '../../features/jobs/index.ts';
@@ -51,6 +52,10 @@ export abstract class ProjectServices implements CairnServices {
     const filter = { project: all ? undefined : this.project.id, limit };
     const { found, caveat } = await searchSessions(this.project, text, filter, signal);
     return { sessions: found.map(({ info }) => info), caveat };
+  }
+
+  async importSessions(signal?: AbortSignal): Promise<ImportedSession[]> {
+    return (await loadSessionImport()).importSessions(this.project, signal);
   }
 
   async *doctor({ model, signal }: { model?: string; signal?: AbortSignal } = {}): AsyncIterable<Finding> {

@@ -1,10 +1,8 @@
 import { expect, test } from 'vitest';
-import { Bounds } from '../../../src/config/catalogue/bounds.ts';
-import { importRules } from '../../../src/features/instructions/import-rules.ts';
 import { project } from '../../support/project.ts';
 import { SAVED_FORMS } from '../../support/saved-forms.ts';
 
-const run = (p) => importRules(p.dir, new Bounds(p.open().start())).map(({ status }) => status);
+const run = async (p) => (await p.open().start().importFiles()).map(({ status }) => status);
 
 test('cairn import merges every source once, and says when a rule applies', async () => {
   const files = {
@@ -20,22 +18,22 @@ test('cairn import merges every source once, and says when a rule applies', asyn
     'Mine.\n\n<!-- Imported from CLAUDE.md -->\nFrom Claude.\n\n' +
       '<!-- Imported from .cursor/rules/py/style.mdc -->\nFor files that match `**/*.py`:\n\nUse ruff.\n',
   );
-  expect(run(p)).toEqual(Array(3).fill('already there'));
+  expect(await run(p)).toEqual(Array(3).fill('already there'));
   expect([p.read('AGENTS.md'), p.read('CLAUDE.md')]).toEqual([merged, files['CLAUDE.md']]);
 });
 
 test('prose between two rules at the top is not taken for front matter', async () => {
   const text = '---\nNever push to main.\n---\nUse tabs.\n';
   const p = await project({ files: { 'CLAUDE.md': text } });
-  run(p);
+  await run(p);
   expect(p.read('AGENTS.md')).toContain(text);
 });
 
 test('a source that has grown adds only its new paragraphs', async () => {
   const p = await project({ files: { '.cursor/rules': 'One.\n' } });
-  run(p);
+  await run(p);
   p.write('.cursor/rules', 'One.\n\n```\na\n\nb\n```\n');
-  expect([run(p), run(p)]).toEqual([['updated'], ['already there']]);
+  expect([await run(p), await run(p)]).toEqual([['updated'], ['already there']]);
   expect(p.read('AGENTS.md').replace(/<!--.*\n/g, '')).toBe('One.\n\n```\na\n\nb\n```\n');
 });
 
@@ -44,7 +42,7 @@ test('sources read the same however they were saved, and AGENTS.md keeps its own
   for (const save of SAVED_FORMS.slice(0, 4)) {
     p.write('AGENTS.md', save('Mine.\n'));
     p.write('CLAUDE.md', SAVED_FORMS[3]('Café.\nTwo.\n'));
-    run(p);
+    await run(p);
     expect(p.read('AGENTS.md', null)).toEqual(
       Buffer.from(save('Mine.\n\n<!-- Imported from CLAUDE.md -->\nCafé.\nTwo.\n')),
     );
@@ -54,9 +52,27 @@ test('sources read the same however they were saved, and AGENTS.md keeps its own
 test('nothing is read from or written to a link that leaves the project', async () => {
   const p = await project({ files: { '../private.md': 'private', '.cursorrules': 'Fine.' } });
   p.sh('ln -s ../private.md CLAUDE.md');
-  expect(run(p)).toEqual(['failed', 'added']);
+  expect(await run(p)).toEqual(['failed', 'added']);
   expect(p.read('AGENTS.md')).not.toContain('private');
   p.sh('ln -sf ../private.md AGENTS.md');
-  expect(() => run(p)).toThrow(/leads out of the project/);
+  expect(await p.open().start().importFiles()).toMatchObject([
+    { status: 'failed', reason: expect.stringContaining('leads out of the project') },
+  ]);
   expect(p.read('../private.md')).toBe('private');
+});
+
+test("Gemini's and Copilot's are taken too, and no other agent's file is written through a link", async () => {
+  const files = {
+    'GEMINI.md': 'From Gemini.',
+    '.github/copilot-instructions.md': 'See @style.md.',
+    '.github/style.md': 'Use tabs.',
+    '.github/instructions/a.instructions.md': "---\napplyTo: '**/*.rb'\n---\nFreeze strings.",
+  };
+  const p = await project({ files });
+  await run(p);
+  expect(p.read('AGENTS.md').replace(/<!--.*\n/g, '')).toBe(
+    'From Gemini.\n\nSee @.github/style.md.\n\nFor files that match `**/*.rb`:\n\nFreeze strings.\n',
+  );
+  p.sh('ln -sf GEMINI.md AGENTS.md');
+  expect([await run(p), p.read('GEMINI.md')]).toEqual([['failed'], 'From Gemini.']);
 });

@@ -12,6 +12,7 @@ import { plural } from '../../text/format.ts';
 import type { Flags } from '../flags.ts';
 import { withStore } from '../open.ts';
 import { print, printDisplay, printJson, warn } from '../output.ts';
+import { stopOnSignal } from '../signals.ts';
 
 type ListFlags = Flags & { all?: boolean };
 
@@ -79,6 +80,18 @@ async function search(cairn: Cairn, text: string, flags: ListFlags): Promise<voi
   await printDisplay({ kind: 'table', rows });
 }
 
+async function importSessions(cairn: Cairn, flags: Flags): Promise<void> {
+  const all = await cairn.importSessions(stopOnSignal());
+  for (const { status, file, reason } of all) if (status === 'skipped') warn(`Skipped ${file}. ${reason}`);
+  if (flags.json) return printJson(all);
+  const copied = all.filter(({ status }) => status === 'added' || status === 'updated');
+  const rows = copied.map(({ id = '', agent, status, title = '' }) => [id, agent, status, title]);
+  if (rows.length) await printDisplay({ kind: 'table', rows });
+  const present = all.filter(({ status }) => status === 'already there').length;
+  if (all.length === 0) warn('Neither Claude Code nor Codex has a session of this project.');
+  else warn(`Imported ${plural(copied.length, 'session')}${present ? `; ${present} already here` : ''}.`);
+}
+
 export function define(command: Command): void {
   const flags = (sub: Command): ListFlags => sub.optsWithGlobals<ListFlags>();
   command.option('--all', "every project's sessions");
@@ -108,6 +121,10 @@ export function define(command: Command): void {
         print(`Renamed to "${sessions.rename(sessions.find(id).id, words.join(' '))}".`),
       ),
     );
+  command
+    .command('import')
+    .description("copy this project's sessions from Claude Code and Codex")
+    .action((_, sub: Command) => withStore(flags(sub), (cairn) => importSessions(cairn, flags(sub))));
   command
     .command('adopt <folder>')
     .description('take over the sessions and memory of the folder that this project was moved from')

@@ -27,7 +27,8 @@ async function perform(cairn: Cairn, { typed, piped, earlier }: Job, flags: Flag
   // Under --show-context, --json is one object and no stream of events.
   const reporting = flags.showContext ? { ...flags, json: false } : flags;
   session.subscribe((event) => reportEvent(event, reporting));
-  for (const text of flags.json ? startWarnings(cairn) : []) {
+  const unapplied = await session.importNotice();
+  for (const text of [...(flags.json ? startWarnings(cairn) : []), ...(unapplied ? [unapplied] : [])]) {
     if (reporting.json) reportEvent({ type: 'notice', level: 'warning', text }, flags);
     warn(text);
   }

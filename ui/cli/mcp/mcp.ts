@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { type McpServers, mcpPresets } from '../../../src/index.ts';
+import { type Cairn, type McpServers, mcpPresets } from '../../../src/index.ts';
 import { withCairn } from '../open.ts';
 import { print, printDisplay, printJson, printListing, warn } from '../output.ts';
 import { stopOnSignal } from '../signals.ts';
@@ -17,6 +17,13 @@ function list(servers: McpServers, json: boolean | undefined): Promise<void> {
     },
     json,
   );
+}
+
+async function nameOthers(cairn: Cairn): Promise<void> {
+  for (const { kind, what, path, status, scope, reason } of await cairn.start().importable()) {
+    const remedy = status === 'waiting' ? `"cairn import${scope === 'user' ? ' --yes' : ''}" brings it over.` : reason;
+    if (kind === 'server' && status !== 'already there') warn(`Not in use: ${what}, from ${path}. ${remedy}`);
+  }
 }
 
 async function get(servers: McpServers, name: string, json: boolean | undefined): Promise<void> {
@@ -57,7 +64,12 @@ export function define(command: Command): void {
   command
     .command('list', { isDefault: true })
     .description('the servers, without starting any')
-    .action(() => withServers((servers) => list(servers, flags().json)));
+    .action(() =>
+      withCairn(flags(), async (cairn) => {
+        await list(await cairn.mcp(), flags().json);
+        await nameOthers(cairn);
+      }),
+    );
   command
     .command('get <name>')
     .description("a server's entry, with its secrets masked")

@@ -1,0 +1,112 @@
+/** Where other agents keep things. Every start looks at these, so nothing here reads a file. */
+
+import fs from 'node:fs';
+import path from 'node:path';
+import { claudeFolder, folderFrom, homeOf } from '../../config/paths.ts';
+import type { Environment } from '../../protocol/environment.ts';
+import type { ProjectContext } from '../context.ts';
+import { RULE_SOURCES, RULES_IN_PLACE } from '../instructions/index.ts';
+import type { ImportScope } from './item.ts';
+
+export type Dialect = 'claude' | 'claude-state' | 'vscode' | 'cursor' | 'codex' | 'gemini' | 'opencode';
+
+/** Settings in an agent's dialect, or something that Cairn has no use for, with what to do instead. */
+type Holds = { dialect: Dialect } | { advice: string };
+
+export type Place = Holds & {
+  file: string;
+  scope: ImportScope;
+  /** The project's folder that it belongs to. */
+  folder: string;
+};
+
+export type Surroundings = Pick<ProjectContext, 'id' | 'root' | 'cwd' | 'folders' | 'env' | 'keyValues'>;
+
+const HOOKS = { advice: "Only Claude Code's hooks are imported. Write these in the hooks setting." };
+const IGNORED = { advice: 'The model can read these files. Add a deny rule for each, such as "read(.env*)".' };
+const COMMANDS = { advice: 'Save these prompts as Markdown in .cairn/commands.' };
+const AGENTS = { advice: 'Save these as profiles in .cairn/agents.' };
+const RULES = { advice: 'Write these rules in the permissions setting.' };
+
+const IN_PROJECT: Record<string, Holds> = {
+  '.claude/settings.json': { dialect: 'claude' },
+  '.claude/settings.local.json': { dialect: 'claude' },
+  '.vscode/mcp.json': { dialect: 'vscode' },
+  '.cursor/mcp.json': { dialect: 'cursor' },
+  '.codex/config.toml': { dialect: 'codex' },
+  '.gemini/settings.json': { dialect: 'gemini' },
+  'opencode.json': { dialect: 'opencode' },
+  'opencode.jsonc': { dialect: 'opencode' },
+  '.cursor/hooks.json': HOOKS,
+  '.codex/hooks.json': HOOKS,
+  '.github/hooks': HOOKS,
+  '.cursorignore': IGNORED,
+  '.geminiignore': IGNORED,
+  '.gemini/commands': COMMANDS,
+  '.github/prompts': COMMANDS,
+  '.opencode/command': COMMANDS,
+  '.github/agents': AGENTS,
+  '.cursor/agents': AGENTS,
+  '.opencode/agent': AGENTS,
+  '.opencode/agents': AGENTS,
+  '.codex/rules': RULES,
+  '.cursor/cli.json': RULES,
+};
+
+export const codexFolder = (env: Environment): string => folderFrom(env, 'CODEX_HOME', '.codex');
+
+function ofUser(env: Environment): Array<[string, Holds]> {
+  const opencode = path.join(folderFrom(env, 'XDG_CONFIG_HOME', '.config'), 'opencode');
+  return [
+    [path.join(claudeFolder(env), 'settings.json'), { dialect: 'claude' }],
+    [path.join(folderFrom(env, 'CLAUDE_CONFIG_DIR', ''), '.claude.json'), { dialect: 'claude-state' }],
+    [path.join(homeOf(env), '.cursor/mcp.json'), { dialect: 'cursor' }],
+    [path.join(codexFolder(env), 'config.toml'), { dialect: 'codex' }],
+    [path.join(homeOf(env), '.gemini/settings.json'), { dialect: 'gemini' }],
+    [path.join(opencode, 'opencode.json'), { dialect: 'opencode' }],
+    [path.join(opencode, 'opencode.jsonc'), { dialect: 'opencode' }],
+  ];
+}
+
+/** The user's own instructions for other agents. */
+export function userRuleSources(env: Environment): string[] {
+  const ofClaude = ['CLAUDE.md', 'rules'].map((name) => path.join(claudeFolder(env), name));
+  return [...ofClaude, path.join(codexFolder(env), 'AGENTS.md'), path.join(homeOf(env), '.gemini/GEMINI.md')];
+}
+
+export function sessionFolders(env: Environment): { claude: string; codex: string } {
+  return { claude: path.join(claudeFolder(env), 'projects'), codex: path.join(codexFolder(env), 'sessions') };
+}
+
+/** Those that exist. In the home folder a file is the user's, and not also the project's. */
+export function findPlaces({ folders, root, env }: Surroundings): Place[] {
+  const user = ofUser(env).map(([file, holds]): Place => ({ ...holds, file, scope: 'user', folder: root }));
+  const project = folders
+    .flatMap((folder) =>
+      Object.entries(IN_PROJECT).map(
+        ([name, holds]): Place => ({ ...holds, file: path.join(folder, name), scope: 'project', folder }),
+      ),
+    )
+    .filter(({ file }) => !user.some((own) => own.file === file));
+  return [...project, ...user].filter(({ file }) => fs.existsSync(file));
+}
+
+/** Changes when there may be something new to name. Empty when there is nothing of another agent's. */
+export function stampOf(project: Surroundings): string {
+  const { folders, env } = project;
+  const sources = [...RULE_SOURCES.filter((name) => !RULES_IN_PLACE.includes(name)), '.claude/agents'];
+  const rules = [
+    ...folders.flatMap((folder) => sources.map((name) => path.join(folder, name))),
+    ...userRuleSources(env),
+  ];
+  const places = findPlaces(project);
+  // These change all the time.
+  const busy = [
+    ...Object.values(sessionFolders(env)),
+    ...places.map(({ file }) => file).filter((file) => file.endsWith('/.claude.json')),
+  ];
+  const present = [...new Set([...rules, ...places.map(({ file }) => file), ...busy])].filter((file) =>
+    fs.existsSync(file),
+  );
+  return present.map((file) => `${file} ${busy.includes(file) ? '' : fs.statSync(file).mtimeMs}`).join('\n');
+}
