@@ -103,6 +103,15 @@ async function bundleLibrary(root, installed) {
 }
 
 /**
+ * Writes the grader that each exported Harbor task carries, as one readable file.
+ * @param {string} root @returns {Promise<Metafile>}
+ */
+async function bundleVerifier(root) {
+  const entryPoints = ['src/features/lessons/harbor/verify.ts'];
+  return (await build({ ...COMMON, absWorkingDir: root, entryPoints, outfile: 'dist/harbor-verify.mjs' })).metafile;
+}
+
+/**
  * Fills `dist/` with the command, the library, and the licences of what they inline: every package that they use and
  * that is not under `dependencies`.
  * @param {string} root @returns {Promise<void>}
@@ -110,7 +119,11 @@ async function bundleLibrary(root, installed) {
 export async function bundle(root) {
   const installed = Object.keys(JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8')).dependencies);
   fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
-  const bundles = await Promise.all([bundleCommand(root, installed), bundleLibrary(root, installed)]);
+  const bundles = await Promise.all([
+    bundleCommand(root, installed),
+    bundleLibrary(root, installed),
+    bundleVerifier(root),
+  ]);
   const inputs = bundles.flatMap((metafile) => Object.keys(metafile.inputs));
   fs.writeFileSync(path.join(root, 'dist/THIRD-PARTY-LICENSES.txt'), licences(root, inputs));
 }

@@ -1,4 +1,5 @@
 import type { Effort, Mode } from './modes.ts';
+import type { SandboxView } from './workspace.ts';
 
 /** The only built-in tools that a quick question gets, whatever its profile says. They look things up, and change nothing. */
 export const QUICK_TOOLS: readonly string[] = [
@@ -74,4 +75,6 @@ export interface SessionOptions {
   /** False offers no file tools. */
   files?: boolean;
   sandbox?: boolean;
+  /** Has no effect without the sandbox. */
+  sandboxView?: SandboxView;
 }

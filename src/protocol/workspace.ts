@@ -23,6 +23,16 @@ export interface TerminalOptions {
   connect(link: TerminalLink): void;
 }
 
+/** A change to what the sandbox lets a command see. Paths are absolute, with links resolved. */
+export interface SandboxView {
+  /** Unreadable, but for the workspace itself when it lies inside one. */
+  hidden?: readonly string[];
+  /** Readable, inside a place that is hidden. */
+  shown?: readonly string[];
+  /** Reachable, besides those of the settings. */
+  hosts?: readonly string[];
+}
+
 export interface CommandOptions {
   signal: AbortSignal;
   timeoutMs?: number;
@@ -36,6 +46,8 @@ export interface CommandOptions {
   onOutput?: (text: string) => void;
   /** Both streams as they arrive, whole. */
   onData?: (chunk: Buffer) => void;
+  /** In place of the session's own. */
+  sandboxView?: SandboxView;
   /** Runs outside the sandbox. Only for a command that the user has just allowed out. */
   unconfined?: boolean;
 }

@@ -3,12 +3,13 @@ import { join } from 'node:path';
 import type { UserPaths } from '../config/paths.ts';
 import { maskKeys } from '../config/secrets.ts';
 import { createGate } from '../permissions/gate.ts';
+import { isWithin } from '../platform/fs/paths.ts';
 import type { SandboxLimits } from '../platform/sandbox/sandbox.ts';
 import { openWorkspace } from '../platform/workspace.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { Gate } from '../protocol/gate.ts';
 import type { SessionOptions } from '../protocol/options.ts';
-import type { CommandOptions, CommandOutcome, Workspace } from '../protocol/workspace.ts';
+import type { CommandOptions, CommandOutcome, SandboxView, Workspace } from '../protocol/workspace.ts';
 import type { LiveProject } from './project.ts';
 import type { SessionRules } from './session-rules.ts';
 import type { Settings } from './settings.ts';
@@ -58,6 +59,16 @@ function limitsFor(project: LiveProject, workspace: Workspace, readable: readonl
   };
 }
 
+function withView(limits: SandboxLimits, { hidden = [], shown = [], hosts = [] }: SandboxView = {}): SandboxLimits {
+  const stillShown = limits.shown.filter((path) => !hidden.some((folder) => isWithin(folder, path)));
+  return {
+    ...limits,
+    hiddenAround: hidden,
+    shown: [...stillShown, ...shown],
+    hosts: [...new Set([...limits.hosts, ...hosts])],
+  };
+}
+
 const loadSandbox = (): Promise<typeof import('../platform/sandbox/sandbox.ts')> =>
   import('../platform/sandbox/sandbox.ts');
 
@@ -93,7 +104,8 @@ export function openConfinement(
     const command = prepare ? `${await prepare(how.signal)}${given}` : given;
     if (!sandboxed() || how.unconfined) return plain.run(command, how);
     await ready();
-    return (await loadSandbox()).runSandboxed(command, how, limitsFor(project, plain, readable()));
+    const limits = withView(limitsFor(project, plain, readable()), how.sandboxView ?? options.sandboxView);
+    return (await loadSandbox()).runSandboxed(command, how, limits);
   }
 
   const workspace = { ...plain, sandboxed, run };

@@ -53,11 +53,11 @@ export function openFeatures(
     forSubAgent: () => core,
   };
   const skills = openSkills(context);
-  const lessons = openLessons(context);
   const mcp = openMcp(context, servers);
   const undo = openUndo(context);
   const jobs = openJobs(context);
   const copies = openCopies(context);
+  const lessons = openLessons(context, copies);
   const review = openReview(context, undo.parts);
   const worktree = openWorktree(context, placement);
   const race = openRace(context, worktree, copies);

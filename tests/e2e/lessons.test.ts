@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { sumLesson } from '../features/lessons/sample.ts';
 import { bash, edit } from '../support/model-server.ts';
-import { project } from '../support/project.ts';
+import { KEY, project } from '../support/project.ts';
 import { canSandbox } from '../support/sandbox.ts';
 import { tempDir } from '../support/temp.ts';
 
@@ -26,7 +26,7 @@ test('a batch run needs consent, ends with a table, and can be resumed after Ctr
   child.kill('SIGINT');
   expect((await child.exited).code).toBe(130);
   expect(await p.ok([...args, '--yes'])).toMatch(
-    /pass@1.*\nchat\/able +█{10} 100% +1\/1.*\nchat\/idle +░{10} +0% +0\/1/,
+    /pass@1.*\nchat\/able +█{10} 100% +21–100 +1\/1.*\nchat\/idle +░{10} +0% +0–79 +0\/1/,
   );
   expect(p.model.requests).toHaveLength(4);
 });
@@ -80,4 +80,26 @@ test('only a commit whose tests fail before it and pass after it becomes a lesso
   expect(first.raw).toContain(JSON.stringify('Raise the price: now\n\n---\nIt was too low.'));
   expect(second.raw).toContain('installed');
   expect(second.raw).not.toMatch(/answer-77|grep -q 77/);
+});
+
+test("a report holds each attempt's diff and grader output as text, with no key, and can be had again", async () => {
+  const p = await project({ files: sumLesson({ fields: 'evaluate: echo "it holds $(cat answer.txt)"; sh grade.sh' }) });
+  const args = ['lessons', 'run', 'sum', '--yes', '-m', 'chat/able', '-m', 'chat/rude', '--jobs', '1'];
+  expect(await p.run([...args, '--report', 'report.pdf'])).toMatchObject({
+    code: 2,
+    err: expect.stringContaining('.md or .html'),
+  });
+  const priced = (reply: object): object => ({ ...reply, usage: { cost: 0.02 } });
+  const rude = bash('echo "<img src=x> $TEST_KEY" > answer.txt');
+  p.model.script = [priced(edit('answer.txt', '0', '42')), 'Done.', priced(rude), 'Done.'];
+  const [, red] = await p.json(...args, '--report', 'out/report.html');
+  expect(red.feedback).toContain('it holds <img src=x>');
+  await p.ok([...args, '--continue', '--report', 'out/report.md']);
+  expect(p.model.requests).toHaveLength(4);
+  const [page, markdown] = [p.read('out/report.html'), p.read('out/report.md')];
+  for (const text of ['+42', 'it holds 42', 'chat/able: 100% (21% to 100%) at $0.02'])
+    for (const report of [page, markdown]) expect(report).toContain(text);
+  expect([page.includes('it holds &lt;img src=x&gt;'), page.includes('<img'), (page + markdown).includes(KEY)]).toEqual(
+    [true, false, false],
+  );
 });

@@ -15,6 +15,9 @@ export type { Differences } from './rewind.ts';
 export type { Entry, Folder } from './tree.ts';
 export type { Copy };
 
+/** Temporary folders that are named after their process, so that those of a killed one can be swept up. */
+export const loadFolders = (): Promise<typeof import('./folders.ts')> => import('./folders.ts');
+
 const DEFAULT_MAX_DISK_MB = 8192;
 
 export const copiesSettings = z.object({

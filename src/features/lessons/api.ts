@@ -1,10 +1,14 @@
 import type { Catalogue } from '../../config/catalogue/catalogue.ts';
 import type { Result, Shard } from './batch/plan.ts';
-import type { BatchOptions } from './batch/run-batch.ts';
+import { type ReportOptions, reportOf } from './batch/report.ts';
+import type { BatchOptions, ReportedResult } from './batch/run-batch.ts';
 import type { Runner } from './batch/runner.ts';
 import { type Score, scoresOf } from './batch/scores.ts';
-import type { CommitLessons, CommitOptions } from './commits/make-lessons.ts';
+import type { HarborOptions } from './harbor/export-task.ts';
 import { findLesson, findLessons, type Lesson, loadLessons } from './lesson.ts';
+import type { CommitLessons, CommitOptions } from './making/from-commits.ts';
+import type { SessionLesson } from './making/from-session.ts';
+import type { MakingOptions } from './making/make-lesson.ts';
 
 export interface LessonRunOptions extends Partial<BatchOptions> {
   /** Each as `provider/model`, or an alias. Without any, the model in use. */
@@ -25,14 +29,20 @@ export interface Lessons {
    * Tries each lesson with each model, in throw-away workspaces, with Cairn's `defaults`. An id may end in `*`.
    * After `signal` fires it resolves to the results that there are, and the same call later runs the rest.
    */
-  run(ids: string[], options?: LessonRunOptions): Promise<Result[]>;
+  run(ids: string[], options?: LessonRunOptions): Promise<ReportedResult[]>;
   /** Each model's showing, best first, with pass@`k`. */
   scores(results: Result[], k: number): Score[];
+  /** The scores, a chart and each attempt's diff and grader output, as the pieces of one document. */
+  report(results: Result[], options: ReportOptions): Iterable<string>;
   /** Makes a lesson of each commit whose tests fail before it and pass after it. */
   fromCommits(revisions: string[], options?: CommitOptions): Promise<CommitLessons>;
+  /** The same for a session's changes. Rejects, with the reason, when they make no lesson. */
+  fromSession(id: string, options?: MakingOptions): Promise<SessionLesson>;
+  /** Writes a Harbor task for each lesson, and resolves to their folders. An id may end in `*`. */
+  exportTasks(ids: string[], options: HarborOptions): Promise<string[]>;
 }
 
-async function run(runner: Runner, ids: string[], options: LessonRunOptions): Promise<Result[]> {
+async function run(runner: Runner, ids: string[], options: LessonRunOptions): Promise<ReportedResult[]> {
   const { project } = runner;
   if (project.storeError) throw project.storeError;
   const { models = [], attempts = 1, shard, seconds = 900, jobs = 4, resumption = 'interrupted', watcher } = options;
@@ -47,7 +57,12 @@ export function lessonsOf(runner: Runner): Lessons {
     find: (id) => findLesson(runner.project, id),
     run: (ids, options = {}) => run(runner, ids, options),
     scores: scoresOf,
+    report: (results, options) => reportOf(runner.project, results, options),
     fromCommits: async (revisions, options = {}) =>
-      (await import('./commits/make-lessons.ts')).makeLessons(runner, revisions, options),
+      (await import('./making/from-commits.ts')).fromCommits(runner, revisions, options),
+    fromSession: async (id, options = {}) =>
+      (await import('./making/from-session.ts')).fromSession(runner, id, options),
+    exportTasks: async (ids, options) =>
+      (await import('./harbor/export-task.ts')).exportTasks(findLessons(runner.project, ids), options),
   };
 }

@@ -50,14 +50,12 @@ async function evaluate({ lessons, signal }: Context): Promise<CommandResult> {
     throw new CairnError(
       `This session changed the lesson's own files in ${binding.folder}. Check them, then accept them with /lesson reload.`,
     );
-  const [{ findLesson }, { grade }, { lessonShell }] = await Promise.all([
-    import('./lesson.ts'),
-    import('./grade.ts'),
-    import('./lesson-shell.ts'),
-  ]);
+  const [{ findLesson }, { Grader }] = await Promise.all([import('./lesson.ts'), import('./grading/grader.ts')]);
   const lesson = findLesson(project, binding.name);
-  const shell = lessonShell(lessons.context);
-  const { outcome, summary, feedback } = await grade(lesson, workspace.root, shell, signal);
+  const grader = new Grader(lessons);
+  const { outcome, summary, feedback } = await grader
+    .grade(lesson, workspace.root, signal)
+    .finally(() => grader.close());
   lessons.label(outcome, 'lesson_evaluate', summary);
   return {
     display: feedback ? { kind: 'output', text: feedback } : undefined,

@@ -1,5 +1,5 @@
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import { formatSize } from '../../platform/fs/encoding.ts';
@@ -10,17 +10,22 @@ const MAX_ENTRIES = 300_000;
 const MAX_BYTES = 4 * 1024 ** 3;
 const ENTRIES_PER_BREATH = 500;
 
-/** Packages are many and nothing edits them in place, unlike the caches that tools keep beside them. */
-const INSTALLED = /(^|\/)node_modules\/(?!\.(?!pnpm\/))/;
+const TOOLS_OWN = /\/(\.git|node_modules|__pycache__|\.(pytest|mypy|ruff)_cache|\.tox)$/;
 
-interface TreeEntry {
+/** Git's folder, installed packages, or a cache. */
+export function isToolsOwn(file: string): boolean {
+  if (TOOLS_OWN.test(file) || fs.existsSync(path.join(file, 'pyvenv.cfg'))) return true;
+  return file.endsWith('/target') && fs.existsSync(path.join(file, '../Cargo.toml'));
+}
+
+export interface TreeEntry {
   /** Relative to the tree's root. */
   name: string;
   stats: fs.Stats;
 }
 
 /** Folders, files and links, each folder before what it holds. Links are not followed. Empty when `root` is missing. */
-async function listTree(
+export async function listTree(
   root: string,
   signal: AbortSignal,
   skip: (entry: TreeEntry) => boolean = () => false,
@@ -54,7 +59,7 @@ function namesIn(folder: string): Promise<string[]> {
 }
 
 /** A link within the tree stays within the copy; one that leaves it keeps its target. */
-function linkText(root: string, name: string): string {
+export function linkText(root: string, name: string): string {
   const folder = path.dirname(path.join(root, name));
   const target = path.resolve(folder, fs.readlinkSync(path.join(root, name)));
   return isWithin(root, target) ? path.relative(folder, target) || '.' : target;
@@ -72,51 +77,18 @@ function create(from: string, to: string, { name, stats }: TreeEntry): void {
   }
 }
 
-async function each(entries: TreeEntry[], signal: AbortSignal, act: (entry: TreeEntry) => void): Promise<void> {
+export async function each<Entry>(entries: Entry[], signal: AbortSignal, act: (entry: Entry) => void): Promise<void> {
   for (const [index, entry] of entries.entries()) {
     if (index % ENTRIES_PER_BREATH === 0) await breathe(undefined, { signal });
     act(entry);
   }
 }
 
-function hardLinked(from: string, to: string): boolean {
-  try {
-    fs.linkSync(from, to);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
-/** Copies a workspace into an empty folder. A `.git` that points elsewhere is left out, so that git cannot write there. */
-export async function copyWorkspace(from: string, to: string, signal: AbortSignal): Promise<void> {
-  const skip = ({ name, stats }: TreeEntry): boolean =>
-    (path.basename(name) === '.git' && !stats.isDirectory()) || path.join(from, name) === to;
-  await each(await listTree(from, signal, skip), signal, (entry) => {
-    const { name, stats } = entry;
-    if (stats.isFile() && INSTALLED.test(name) && hardLinked(path.join(from, name), path.join(to, name))) return;
-    create(from, to, entry);
-  });
-}
-
-/** The wanted files and links, with the folders that lead to them. */
-function narrowed(entries: TreeEntry[], wanted: (name: string) => boolean): TreeEntry[] {
-  const names = new Set<string>();
-  for (const { name, stats } of entries)
-    if (!stats.isDirectory() && wanted(name)) for (let at = name; at !== '.'; at = path.dirname(at)) names.add(at);
-  return entries.filter(({ name }) => names.has(name));
-}
-
 /** Lays one tree over another. Whatever is in the way is removed first, so no link is ever written through. */
-export async function layOver(
-  from: string,
-  to: string,
-  signal: AbortSignal,
-  only?: (name: string) => boolean,
-): Promise<void> {
+export async function layOver(from: string, to: string, signal: AbortSignal): Promise<void> {
   const entries = await listTree(from, signal);
   fs.mkdirSync(to, { recursive: true });
-  await each(only ? narrowed(entries, only) : entries, signal, (entry) => {
+  await each(entries, signal, (entry) => {
     const destination = path.join(to, entry.name);
     const present = statEntry(destination);
     if (present?.isDirectory() && entry.stats.isDirectory()) return;
@@ -150,21 +122,15 @@ export async function fillIn(from: string, to: string, signal: AbortSignal): Pro
   return filling;
 }
 
-function newScratchFolder(): string {
+/** Has `fill` make a folder beside `destination`, which it then replaces. A name that starts with a dot is never loaded. */
+export async function placeWhole(destination: string, fill: (folder: string) => Promise<void>): Promise<void> {
+  const partial = path.join(path.dirname(destination), `.partial-${randomUUID()}`);
+  fs.mkdirSync(partial, { recursive: true });
   try {
-    return fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cairn-lesson-')));
-  } catch (error) {
-    throw new CairnError(`Cannot make a folder in ${os.tmpdir()} (${codeOf(error)}). Set TMPDIR to another place.`);
-  }
-}
-
-/** Gives `use` an empty folder, with links resolved, which is gone afterwards. */
-export async function withScratchFolder<Result>(use: (folder: string) => Promise<Result>): Promise<Result> {
-  const folder = newScratchFolder();
-  try {
-    return await use(folder);
+    await fill(partial);
+    fs.rmSync(destination, { recursive: true, force: true });
+    fs.renameSync(partial, destination);
   } finally {
-    // What cannot be removed is left for the system, and must not cost the result.
-    await fs.promises.rm(folder, { recursive: true, force: true, maxRetries: 3 }).catch(() => {});
+    fs.rmSync(partial, { recursive: true, force: true });
   }
 }

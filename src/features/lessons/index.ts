@@ -7,16 +7,19 @@ import type { ActiveCall } from '../../protocol/turn.ts';
 import { type Outcome, type OutcomeSource, SOURCE_WORDS } from '../../store/session-info.ts';
 import { isTestRun } from '../checks/index.ts';
 import type { FeatureContext, ProjectContext } from '../context.ts';
-import { type Binding, bindingSchema, type LessonParts, NOT_STARTED } from './binding.ts';
+import type { Copies } from '../copies/index.ts';
+import { type Binding, bindingSchema, type LessonParts } from './binding.ts';
 import { lessonCommands } from './commands.ts';
+import { NOT_STARTED } from './not-started.ts';
 
 export type { LessonRunOptions, Lessons } from './api.ts';
-export type { Attempt as LessonAttempt, Result as LessonResult, Shard } from './batch/plan.ts';
-export type { BatchWatcher } from './batch/run-batch.ts';
+export type { Attempt as LessonAttempt, Shard } from './batch/plan.ts';
+export type { BatchWatcher, ReportedResult as LessonResult } from './batch/run-batch.ts';
 export type { Score as LessonScore } from './batch/scores.ts';
-export type { Finding as CommitFinding } from './commits/from-commit.ts';
-export type { CommitLessons, CommitOptions } from './commits/make-lessons.ts';
 export type { Lesson } from './lesson.ts';
+export type { CommitLessons, CommitOptions, Finding as CommitFinding } from './making/from-commits.ts';
+export type { SessionLesson } from './making/from-session.ts';
+export type { MakingOptions } from './making/make-lesson.ts';
 export type { LessonStartOptions } from './take-up.ts';
 
 export const loadLessonsApi = (): Promise<typeof import('./api.ts')> => import('./api.ts');
@@ -41,7 +44,7 @@ async function testOutcome({ touches, readOnly }: ActiveCall, { display }: ToolR
 }
 
 /** The session's lesson, and its outcome. */
-export function openLessons(context: FeatureContext): LessonsFeature {
+export function openLessons(context: FeatureContext, copies: Copies): LessonsFeature {
   const { session, workspace, statusChanged } = context;
   const binding = (): Binding | undefined => session.get(BINDING, bindingSchema);
 
@@ -80,7 +83,7 @@ export function openLessons(context: FeatureContext): LessonsFeature {
     statusChanged();
   }
 
-  const parts = { context, binding, bind, label };
+  const parts = { context, copies, binding, bind, label };
   return {
     ...inherited,
     parts,

@@ -7,7 +7,9 @@ import { trustedFolders } from '../../config/catalogue/sources.ts';
 import { packageRoot } from '../../config/package-root.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, UsageError } from '../../protocol/errors.ts';
+import { isObject, parseJson } from '../../protocol/json.ts';
 import type { ProjectContext } from '../context.ts';
+import { EXPECTED_FILE, type Expected, expectedSchema } from './grading/expected.ts';
 
 export interface Lesson {
   name: string;
@@ -20,6 +22,13 @@ export interface Lesson {
   /** The grading command. Absent when `lesson.mjs` grades. */
   evaluate?: string;
   setup?: string;
+  /** What the sandbox lets `setup` reach. */
+  hosts?: string[];
+  /** What it was made from, and where. */
+  commit?: string;
+  repository?: string;
+  /** With this, an attempt is graded by its tests' names, under the lesson's own runner settings and dependencies. */
+  expected?: Expected;
   /** Seconds that grading may take. */
   timeout: number;
   /** Absolute, with links resolved. */
@@ -48,12 +57,35 @@ const fieldsSchema = z.object({
   task: text.optional(),
   evaluate: text.optional(),
   setup: text.optional(),
+  hosts: z.unknown().optional().transform(listOf),
+  // Lessons may have had fields of these names as remarks of their own.
+  commit: z
+    .string()
+    .regex(/^[\da-f]{40,}$/)
+    .optional()
+    .catch(undefined),
+  repository: z.string().refine(path.isAbsolute).optional().catch(undefined),
   timeout: z
     .number(`must be a number of seconds, up to ${MAX_SECONDS}`)
     .positive()
     .max(MAX_SECONDS)
     .default(DEFAULT_GRADING_SECONDS),
 });
+
+/** Made from a project's own history, where its answer lies. */
+export function isMined({ expected, commit }: Lesson): boolean {
+  return Boolean(expected ?? commit);
+}
+
+function readExpected(entry: string): Expected | undefined {
+  const file = readPlainText(path.join(entry, EXPECTED_FILE));
+  const data = file === undefined ? undefined : parseJson(file);
+  // A lesson may have a file of this name for its own grader.
+  if (file === undefined || (data !== undefined && !(isObject(data) && 'passing' in data))) return undefined;
+  const expected = expectedSchema.safeParse(data).data;
+  if (expected) return expected;
+  throw new CairnError(`its ${EXPECTED_FILE} must be JSON, with a list of test names as "passing"`);
+}
 
 export function builtInFolder(): string {
   return path.join(packageRoot(), 'src/features/lessons/built-in');
@@ -74,7 +106,17 @@ export function readLesson(entry: string, source: Source): Lesson {
   if (!scripted && !data.evaluate) throw new CairnError(`it has neither an "evaluate" command nor a ${SCRIPT}`);
   const name = path.basename(entry);
   const evaluate = scripted ? undefined : data.evaluate;
-  return { ...data, name, title: data.title || name, evaluate, prompt: body, folder: fs.realpathSync(entry), source };
+  const folder = fs.realpathSync(entry);
+  return {
+    ...data,
+    name,
+    title: data.title || name,
+    evaluate,
+    expected: readExpected(entry),
+    prompt: body,
+    folder,
+    source,
+  };
 }
 
 /** Reads the folders anew at each call. */

@@ -2,33 +2,47 @@ import path from 'node:path';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { someOf } from '../../protocol/wording.ts';
+import type { FeatureContext } from '../context.ts';
 import type { LessonParts } from './binding.ts';
 import { type CopyResult, fillIn } from './copy-tree.ts';
-import type { Lesson } from './lesson.ts';
-import { type LessonShell, lessonShell } from './lesson-shell.ts';
+import { isMined, type Lesson } from './lesson.ts';
+import { runOwnCommand } from './lesson-shell.ts';
+import { OWN_CACHES, registriesFor } from './registries.ts';
 
 const SETUP_SECONDS = 900;
 const SHOWN_LINES = 10;
 
+export class SetupError extends CairnError {}
+
 /** Throws, with the end of its output, when the lesson's `setup` fails. */
-export async function runSetup(lesson: Lesson, root: string, shell: LessonShell, signal: AbortSignal): Promise<void> {
-  if (!lesson.setup) return;
-  const { exitCode, ended, output } = await shell(lesson.setup, { lesson, root, seconds: SETUP_SECONDS, signal });
+export async function runSetup(
+  lesson: Lesson,
+  root: string,
+  context: FeatureContext,
+  signal: AbortSignal,
+): Promise<void> {
+  const { setup, hosts = [] } = lesson;
+  if (!setup) return;
+  const { project } = context;
+  const place = await context.workspaceAt(root);
+  const registries = isMined(lesson) ? registriesFor(setup, project.env) : [];
+  const how = { project, lesson, place, seconds: SETUP_SECONDS, signal, hosts: [...hosts, ...registries] };
+  const { exitCode, ended, output } = await runOwnCommand(place.sandboxed() ? OWN_CACHES + setup : setup, how);
   if (exitCode === 0) return;
-  const how = ended === 'timeout' ? `took more than ${SETUP_SECONDS} s` : 'failed';
+  const fate = ended === 'timeout' ? `took more than ${SETUP_SECONDS} s` : 'failed';
   const ending = output.split('\n').slice(-SHOWN_LINES).join('\n');
-  throw new CairnError(`The setup command ${how}: ${lesson.setup}\n${ending}`.trim());
+  throw new SetupError(`The setup command ${fate}: ${setup}\n${ending}`.trim());
 }
 
 /** Copies the starter files into a folder, and runs `setup` there. */
 export async function prepareFolder(
   lesson: Lesson,
   root: string,
-  shell: LessonShell,
+  context: FeatureContext,
   signal: AbortSignal,
 ): Promise<CopyResult> {
   const filling = await fillIn(followLinks(path.join(lesson.folder, 'starter')), root, signal);
-  await runSetup(lesson, root, shell, signal);
+  await runSetup(lesson, root, context, signal);
   return filling;
 }
 
@@ -44,8 +58,7 @@ function sentence(lead: string, names: string[]): string[] {
 /** Prepares the session's workspace and binds the lesson. Resolves to a line that says what was done. */
 export async function startLesson(lessons: LessonParts, lesson: Lesson, signal: AbortSignal): Promise<string> {
   const { context } = lessons;
-  const shell = lessonShell(context);
-  const { added, kept, refused } = await prepareFolder(lesson, context.workspace.root, shell, signal);
+  const { added, kept, refused } = await prepareFolder(lesson, context.workspace.root, context, signal);
   bindLesson(lessons, lesson);
   if (added.length) context.emit({ type: 'files_changed', paths: added });
   return [

@@ -20,6 +20,8 @@ export interface SandboxLimits {
   /** Not writable, even inside a place that is. */
   readOnly: readonly string[];
   hidden: readonly string[];
+  /** Hidden even when it holds the workspace, which alone stays. */
+  hiddenAround?: readonly string[];
   /** Readable, even inside a folder that is hidden. */
   shown: readonly string[];
   hosts: readonly string[];
@@ -112,7 +114,9 @@ function filesystemRules(
   const usual = process.platform === 'darwin' ? [followLinks('/tmp')] : [];
   const commits = commitAccess(limits.root);
   const allowWrite = [...limits.folders, ...limits.writable, ...commits.writable, temporary, ...usual];
-  const pattern = [...allowWrite, ...limits.readOnly, ...limits.hidden].find((path) => /[*?[\]]/.test(path));
+  const pattern = [...allowWrite, ...limits.readOnly, ...limits.hidden, ...(limits.hiddenAround ?? [])].find((path) =>
+    /[*?[\]]/.test(path),
+  );
   if (pattern) throw cannotStart(`it would take ${pattern} for a pattern`, 'Use a path without * ? [ or ]');
   // The runtime lets every command write in a few folders of its own choosing.
   const extras = defaultWritePaths.filter(
@@ -121,11 +125,17 @@ function filesystemRules(
   );
   // A folder that holds the workspace cannot be read-only or hidden as a whole.
   const isApart = (path: string): boolean => !isWithin(path, limits.root);
-  const denyRead = limits.hidden.filter(isApart);
-  const present = [...limits.readOnly.filter(isApart), ...commits.readOnly, ...denyRead, ...extras].filter((path) =>
-    existsSync(path),
+  const hidden = [...limits.hidden.filter(isApart), ...(limits.hiddenAround ?? [])];
+  const denyRead = hidden.filter((path) => path !== limits.root);
+  const present = [...[...limits.readOnly, ...denyRead].filter(isApart), ...commits.readOnly, ...extras].filter(
+    (path) => existsSync(path),
   );
-  return { allowWrite, denyWrite: [...guarded, ...present], denyRead, allowRead: [...limits.shown] };
+  return {
+    allowWrite,
+    denyWrite: [...guarded, ...present],
+    denyRead,
+    allowRead: [...limits.shown, ...(denyRead.every(isApart) ? [] : [limits.root])],
+  };
 }
 
 /** The runtime sets a TMPDIR of its own, and keeps local addresses from the proxy, which alone can reach them. */

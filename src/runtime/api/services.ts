@@ -26,6 +26,8 @@ export type {
   LessonResult,
   LessonRunOptions,
   LessonScore,
+  MakingOptions,
+  SessionLesson,
   Shard,
 } from '../../features/lessons/index.ts';
 export type { McpAddition, McpPreset, McpScope, McpServerInfo, McpTransport } from '../../features/mcp/index.ts';

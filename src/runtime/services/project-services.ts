@@ -22,6 +22,7 @@ import type { LiveSession } from '../session.ts';
 export abstract class ProjectServices implements CairnServices {
   abstract readonly project: LiveProject;
   abstract start(options?: SessionOptions): LiveSession;
+  abstract resume(idOrPrefix: string, options?: SessionOptions): LiveSession;
 
   async lessons(): Promise<Lessons> {
     return (await loadLessonsApi()).lessonsOf(this);

@@ -127,7 +127,20 @@ test('pass@k is the share of k-subsets that hold a green, and errors count in no
       ms: 5,
     };
   });
-  expect(scoresOf(results, 2)).toEqual([
+  expect(scoresOf(results, 2)).toMatchObject([
     { model: 'm', green: 1, graded: 4, errors: 1, passRate: 0.25, passAtK: 0.5, tokens: 100, ms: 5 },
   ]);
+});
+
+test("the interval is Wilson's, and no narrower for repeating lessons that always end alike", () => {
+  const intervalOf = (lessons: string[]): number[] | undefined => {
+    const results = lessons.flatMap((marks, lessonId) =>
+      [...marks].map((mark) => ({ model: 'm', lessonId, outcome: mark === '+' ? 'green' : 'red' })),
+    );
+    return scoresOf(results, 1)[0]?.interval?.map((share) => Math.round(share * 1000) / 10);
+  };
+  expect(intervalOf(['++++++++--'])).toEqual([49, 94.3]);
+  expect(intervalOf([...'++++++++--'])).toEqual([49, 94.3]);
+  expect(intervalOf([...'++++++++--'].map((mark) => mark.repeat(20)))).toEqual([49, 94.3]);
+  expect(intervalOf(['++++-', '++++-'])).toEqual([49, 94.3]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { detectRecipe } from '../../../src/features/lessons/commits/recipe.ts';
+import { detectRecipe } from '../../../src/features/lessons/making/recipe.ts';
 import { isCodeFile, isTestFile, runnableTests } from '../../../src/features/test-results/index.ts';
 import { tempDir } from '../../support/temp.ts';
 
@@ -10,11 +10,11 @@ test.each([
       'package-lock.json': '',
     },
     'a.test.ts',
-    { setup: 'npm ci', evaluate: 'npm run test -- {tests}' },
+    { setup: 'npm ci', evaluate: 'npm run test -- --reporter=verbose a.test.ts' },
   ],
   [{ 'package.json': { scripts: { test: 'node run.js' } } }, 'a.test.js', { evaluate: 'npm run test' }],
-  [{ 'go.mod': '' }, 'a_test.go', { evaluate: 'go test ./...' }],
-  [{}, 'test_a.py', { evaluate: 'python3 -m pytest {tests}' }],
+  [{ 'go.mod': '' }, 'a_test.go', { evaluate: 'go test ./.' }],
+  [{}, 'test_a.py', { evaluate: 'python3 -m pytest test_a.py' }],
   [{}, 'a.test.ts', {}],
 ])('the commands for %j and %s are detected', (files, name, recipe) => {
   expect(detectRecipe(tempDir(files), [name])).toEqual(recipe);

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Cairn, CommitFinding, CommitLessons } from '../../../src/index.ts';
+import type { Cairn, CommitFinding, CommitLessons, MakingOptions } from '../../../src/index.ts';
 import { plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
@@ -11,12 +11,27 @@ import { print, printJson } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 import { ProgressBoard } from './board.ts';
 
-export type CommitFlags = Flags & { setup?: string; evaluate?: string; timeout: number; out?: string; force?: boolean };
+export type MakingFlags = Flags & { setup?: string; evaluate?: string; timeout: number; out?: string; force?: boolean };
+type CommitFlags = MakingFlags & { jobs?: number };
 
 const SHOWN_OUTPUT_LINES = 4;
 
+export function makingOptions(
+  { setup, evaluate, timeout, force, out }: MakingFlags,
+  signal: AbortSignal,
+): MakingOptions {
+  return {
+    setup,
+    evaluate,
+    timeout,
+    force,
+    signal,
+    folder: out ? path.resolve(startFolder(process.env), out) : undefined,
+  };
+}
+
 function findingLines(
-  { commit, subject, lessonId, reason, output }: CommitFinding,
+  { commit, subject, lessonId, reason, output, warnings }: CommitFinding,
   verbose: boolean,
   theme: Theme,
 ): string[] {
@@ -29,6 +44,7 @@ function findingLines(
   return [
     `${lessonId ? theme.success('✓') : theme.muted('–')} ${commit.slice(0, 7)} ${sanitizeLine(subject)}`,
     ...[verdict, ...printed.map((line) => `│ ${line}`)].map((line) => theme.muted(`    ${sanitizeLine(line)}`)),
+    ...warnings.map((warning) => theme.warning(`    ${sanitizeLine(warning)}`)),
   ];
 }
 
@@ -48,19 +64,21 @@ function summary({ findings, folder, prefix }: CommitLessons, { out }: CommitFla
 }
 
 async function make(cairn: Cairn, revisions: string[], flags: CommitFlags, signal: AbortSignal): Promise<void> {
-  const { setup, evaluate, timeout, force, out } = flags;
   const lessons = await cairn.lessons();
   const theme = themeFor(process.stderr);
-  let live: string[] = [];
-  const board = new ProgressBoard(() => live);
+  const live = new Map<number, string>();
+  const board = new ProgressBoard(() => [...live.values()]);
   const made = await lessons
     .fromCommits(revisions, {
-      ...{ setup, evaluate, timeout, force, signal },
-      folder: out ? path.resolve(startFolder(process.env), out) : undefined,
+      ...makingOptions(flags, signal),
+      jobs: flags.jobs,
       onProgress({ number, of, doing }) {
-        live = [`${theme.accent('●')} ${number} of ${of} ${theme.muted(doing)}`];
+        live.set(number, `${theme.accent('●')} ${number} of ${of} ${theme.muted(doing)}`);
       },
-      onFinding: (finding) => board.say(...findingLines(finding, Boolean(flags.verbose), theme)),
+      onFinding(finding, number) {
+        live.delete(number);
+        board.say(...findingLines(finding, Boolean(flags.verbose), theme));
+      },
     })
     .finally(() => board.close());
   if (flags.json) printJson(made.findings);

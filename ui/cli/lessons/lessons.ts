@@ -45,6 +45,15 @@ async function list(cairn: Cairn, { json }: Flags): Promise<void> {
     warn(`The lesson in ${path} cannot be loaded: ${reason.replace(/\.$/, '')}.`);
 }
 
+function withMakingFlags(command: Command): Command {
+  return command
+    .option('--setup <command>', 'installs dependencies (default: detected)')
+    .option('--evaluate <command>', 'runs the tests; {tests} is those that changed (default: detected)')
+    .option('--timeout <seconds>', 'the time limit of the tests', upTo(MAX_SECONDS), DEFAULT_GRADING_SECONDS)
+    .option('--out <dir>', 'write here, and not among your own lessons')
+    .option('--force', 'make a lesson again when it exists');
+}
+
 export function define(command: Command): void {
   command
     .command('list', { isDefault: true })
@@ -60,6 +69,7 @@ export function define(command: Command): void {
     .option('--timeout <seconds>', "the time limit of each attempt's turn", upTo(MAX_SECONDS), 900)
     .option('--shard <k/n>', 'run only the kth of n parts', shard)
     .option('--pass-at <k>', 'the k of pass@k (default: the number of attempts)', wholeNumber)
+    .option('--report <file>', 'write the results, diffs and grader output to a .md or .html file')
     .option('--fresh', 'start again, even if the same run was interrupted')
     .addHelpText(
       'after',
@@ -68,15 +78,24 @@ export function define(command: Command): void {
     .action(async (ids: string[], _, sub: Command) =>
       (await import('./run.ts')).runLessons(ids, sub.optsWithGlobals()),
     );
-  command
-    .command('from-commit <revisions...>')
+  withMakingFlags(command.command('from-commit <revisions...>'))
     .description('make a lesson of each commit whose tests fail before it and pass after it')
-    .option('--setup <command>', 'installs dependencies (default: detected)')
-    .option('--evaluate <command>', "runs the tests; {tests} is the commit's own (default: detected)")
-    .option('--timeout <seconds>', 'the time limit of the tests', upTo(MAX_SECONDS), DEFAULT_GRADING_SECONDS)
-    .option('--out <dir>', 'write here, and not among your own lessons')
-    .option('--force', 'make a lesson again when it exists')
+    .option('--jobs <n>', 'commits at a time (default: the cores, up to 4)', upTo(MAX_JOBS))
     .action(async (revisions: string[], _, sub: Command) =>
       (await import('./from-commit.ts')).makeLessons(revisions, sub.optsWithGlobals()),
+    );
+  withMakingFlags(command.command('from-session <session>'))
+    .description('make a lesson of a session whose tests fail before its changes and pass after them')
+    .action(async (id: string, _, sub: Command) =>
+      (await import('./from-session.ts')).makeLesson(id, sub.optsWithGlobals()),
+    );
+  command
+    .command('export <ids...>')
+    .description('write each lesson as a Harbor task')
+    .requiredOption('--out <dir>', 'gets a folder for each task')
+    .option('--image <name>', "the container's base image (default: guessed from the lesson's commands)")
+    .option('--force', 'replace a task that was exported earlier')
+    .action(async (ids: string[], _, sub: Command) =>
+      (await import('./export.ts')).exportLessons(ids, sub.optsWithGlobals()),
     );
 }

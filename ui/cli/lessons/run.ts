@@ -19,6 +19,7 @@ import { withCairn } from '../open.ts';
 import { printJson, warn } from '../output.ts';
 import { untilSignal } from '../signals.ts';
 import { ProgressBoard } from './board.ts';
+import { reportFile } from './report-file.ts';
 import { bar, mark, scoreLines } from './scores.ts';
 
 export type RunFlags = Flags & {
@@ -28,6 +29,7 @@ export type RunFlags = Flags & {
   shard?: Shard;
   passAt?: number;
   fresh?: boolean;
+  report?: string;
 };
 
 const PROGRESS_CELLS = 20;
@@ -58,12 +60,13 @@ class Progress implements BatchWatcher {
     this.running.set(attempt, { since: this.running.get(attempt)?.since ?? Date.now(), doing });
   }
 
-  finished(attempt: LessonAttempt, { outcome, sessionId, note, ms }: LessonResult): void {
+  finished(attempt: LessonAttempt, { outcome, sessionId, note, ms, warnings }: LessonResult): void {
     const { theme } = this;
     this.running.delete(attempt);
     this.done += 1;
     const line = `${mark(outcome, theme)} ${outcome.padEnd(5)}  ${this.nameOf(attempt)}  ${theme.muted(`${formatDuration(ms)} · ${sessionId}`)}`;
-    this.board.say(line, ...(outcome === 'error' ? this.explain(note) : []));
+    const doubts = warnings.map((text) => INDENT + theme.warning(sanitizeLine(text)));
+    this.board.say(line, ...(outcome === 'error' ? this.explain(note) : doubts));
   }
 
   private nameOf(attempt: LessonAttempt): string {
@@ -108,12 +111,19 @@ function printResults(lessons: Lessons, results: LessonResult[], flags: RunFlags
 async function run(cairn: Cairn, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
   const { model: models, attempts, shard, timeout: seconds, jobs } = flags;
   const resumption = flags.fresh ? 'never' : flags.continue || flags.resume ? 'always' : 'interrupted';
+  const report = flags.report === undefined ? undefined : reportFile(flags.report);
   const lessons = await cairn.lessons();
   const watcher = new Progress();
   const results = await lessons
     .run(ids, { models, attempts, shard, seconds, jobs, resumption, signal, watcher })
     .finally(() => watcher.board.close());
   printResults(lessons, results, flags);
+  if (report && results.length > 0) {
+    await report.write(
+      lessons.report(results, { format: report.format, k: flags.passAt ?? attempts, partial: signal.aborted }),
+    );
+    warn(`Wrote the report to ${flags.report}.`);
+  }
   if (signal.aborted) {
     warn('Interrupted. Repeat the command to run the attempts that are left.');
     process.exitCode = EXIT_STATUS.interrupted;

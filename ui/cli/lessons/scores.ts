@@ -30,6 +30,7 @@ function scoreTable(scores: LessonScore[], k: number, width: number, theme: Them
   const columns: Array<[title: string, cell: (score: LessonScore) => string] | false> = [
     ['model', ({ model }) => sanitizeLine(model)],
     ['pass rate', ({ passRate }) => `${bar(passRate ?? 0, BAR_CELLS, theme)} ${known(passRate, percent).padStart(4)}`],
+    ['95%', ({ interval }) => interval?.map((share) => Math.round(share * 100)).join('–') ?? '–'],
     ['green', ({ green, graded }) => `${green}/${graded}`],
     [`pass@${k}`, ({ passAtK }) => known(passAtK, percent)],
     scores.some(({ errors }) => errors > 0) && [

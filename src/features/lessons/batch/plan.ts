@@ -43,9 +43,9 @@ export const resultSchema = z.object({
 
 export type Result = z.infer<typeof resultSchema>;
 
-function taskOf({ name, task, folder }: Lesson): string {
+export function taskOf({ name, task, folder }: Lesson): string {
   if (task) return task;
-  throw new UsageError(`The lesson "${name}" has no task for a batch run to send. Add one to ${folder}/lesson.md.`);
+  throw new UsageError(`The lesson "${name}" has no task to send to a model. Add one to ${folder}/lesson.md.`);
 }
 
 /** This shard's attempts. Every first attempt comes before any second, so a run cut short is still a fair sample. */

@@ -1,5 +1,7 @@
 import type { Result } from './plan.ts';
 
+const Z_95 = 1.96;
+
 /** One model's showing. Errors count towards no rate or mean, which is undefined when there were only errors. */
 export interface Score {
   model: string;
@@ -7,6 +9,8 @@ export interface Score {
   graded: number;
   errors: number;
   passRate?: number;
+  /** The 95% interval of the pass rate. */
+  interval?: [low: number, high: number];
   passAtK?: number;
   /** Means for an attempt. */
   tokens?: number;
@@ -33,6 +37,29 @@ function groupsOf(results: Result[], field: 'model' | 'lessonId'): Array<[string
 
 const greens = (results: Result[]): number => results.filter(({ outcome }) => outcome === 'green').length;
 
+/**
+ * How many independent attempts these are worth. Attempts at one lesson tend to agree, so it lies between the number of
+ * lessons and that of attempts, by how much the lessons differ.
+ */
+function effectiveCount(graded: Result[]): number {
+  const lessons = groupsOf(graded, 'lessonId').map(([, tries]) => tries);
+  const [total, rate] = [graded.length, greens(graded) / graded.length];
+  if (lessons.length === 1) return total;
+  if (rate === 0 || rate === 1) return lessons.length;
+  const squares = lessons.reduce((sum, tries) => sum + (greens(tries) - rate * tries.length) ** 2, 0);
+  const variance = (squares / total ** 2) * (lessons.length / (lessons.length - 1));
+  return Math.max(lessons.length, Math.min(total, (rate * (1 - rate)) / variance));
+}
+
+/** Wilson's score interval. */
+function intervalOf(graded: Result[]): [number, number] {
+  const [count, rate] = [effectiveCount(graded), greens(graded) / graded.length];
+  const pull = Z_95 ** 2 / count;
+  const centre = (rate + pull / 2) / (1 + pull);
+  const reach = (Z_95 * Math.sqrt((rate * (1 - rate) + pull / 4) / count)) / (1 + pull);
+  return [Math.max(0, centre - reach), Math.min(1, centre + reach)];
+}
+
 /** Best first. pass@k is the mean over lessons; a lesson with fewer than `k` graded attempts counts with all it has. */
 export function scoresOf(results: Result[], k: number): Score[] {
   const scores = groupsOf(results, 'model').map(([model, all]): Score => {
@@ -43,6 +70,7 @@ export function scoresOf(results: Result[], k: number): Score[] {
       graded: graded.length,
       errors: all.length - graded.length,
       passRate: graded.length ? greens(graded) / graded.length : undefined,
+      interval: graded.length ? intervalOf(graded) : undefined,
       passAtK: mean(groupsOf(graded, 'lessonId').map(([, tries]) => passAtK(tries.length, greens(tries), k))),
       tokens: mean(graded.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens)),
       cost: mean(graded.flatMap(({ cost }) => cost ?? [])),

@@ -1,10 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
+import { shellQuote } from '../../../platform/process/quote.ts';
 import { parseJson } from '../../../protocol/json.ts';
-import { detectChecks, readPackage, textAt } from '../../checks/index.ts';
+import { testRuns, textAt } from '../../checks/index.ts';
+import { INSTALLS } from '../grading/install-key.ts';
 
-/** Stands for the commit's own test files in an `evaluate` command. */
+/** Stands for the lesson's own test files in an `evaluate` command. */
 export const TESTS = '{tests}';
 
 /** How to install a tree's dependencies and run its tests. */
@@ -17,14 +19,8 @@ const packages = z.record(z.string(), z.unknown()).optional();
 const manifestSchema = z.object({
   dependencies: packages,
   devDependencies: packages,
+  workspaces: z.unknown().optional(),
 });
-
-const INSTALLS = [
-  ['pnpm-lock.yaml', 'pnpm install --frozen-lockfile'],
-  ['yarn.lock', 'yarn install --frozen-lockfile'],
-  ['bun.lock', 'bun install --frozen-lockfile'],
-  ['package-lock.json', 'npm ci'],
-] as const;
 
 const BY_TEST_NAME: Array<[name: RegExp, evaluate: string]> = [
   [/\.[cm]?js$/, `node --test ${TESTS}`],
@@ -33,21 +29,22 @@ const BY_TEST_NAME: Array<[name: RegExp, evaluate: string]> = [
   [/\.sh$/, `for test in ${TESTS}; do bash "$test" || exit 1; done`],
 ];
 
-/** A script that ends in one of these, with only flags after it, runs just the files that are added to it. */
-const TAKES_FILES = /(^|[ /])(vitest( run)?|jest|mocha|node --test)( --[\w-]+(=\S+)?)*$/;
+export function withTests(template: string, tests: string[]): string {
+  return template.split(TESTS).join(tests.map((file) => shellQuote(file.replace(/^-/, './-'))).join(' '));
+}
 
 function detectSetup(root: string): string | undefined {
   const manifest = manifestSchema.safeParse(parseJson(textAt(root, 'package.json'))).data;
-  if (Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }).length === 0) return undefined;
-  return INSTALLS.find(([lockfile]) => fs.existsSync(path.join(root, lockfile)))?.[1] ?? 'npm install';
+  const needed =
+    manifest?.workspaces || Object.keys({ ...manifest?.dependencies, ...manifest?.devDependencies }).length;
+  return needed ? INSTALLS.find(([file]) => fs.existsSync(path.join(root, file)))?.[1] : undefined;
 }
 
 function detectEvaluate(root: string, tests: string[]): string | undefined {
-  const command = detectChecks(root).find(({ name }) => name === 'test')?.command;
-  if (tests.length === 0) return command;
-  if (!command) return BY_TEST_NAME.find(([name]) => tests.every((test) => name.test(test)))?.[1];
-  if (!/\bpytest\b/.test(command) && !TAKES_FILES.test(readPackage(root)?.scripts?.test ?? '')) return command;
-  return `${command}${command.startsWith('npm ') ? ' --' : ''} ${TESTS}`;
+  const commands = testRuns(root, tests).map(({ command }) => command);
+  if (commands.length > 0) return commands.length > 1 ? `(${commands.join(') && (')})` : commands[0];
+  const template = tests.length > 0 && BY_TEST_NAME.find(([name]) => tests.every((test) => name.test(test)))?.[1];
+  return template ? withTests(template, tests) : undefined;
 }
 
 /** A guess from a tree's files, and the names of the tests that are to run in it. */

@@ -5,7 +5,7 @@ import { runGit } from '../../../platform/git/git.ts';
 import { findRepository, type Repository } from '../../../platform/git/repository.ts';
 import type { Environment } from '../../../protocol/environment.ts';
 import { CairnError, UsageError } from '../../../protocol/errors.ts';
-import { withScratchFolder } from '../copy-tree.ts';
+import { withScratchFolder } from '../scratch.ts';
 
 const MAX_COMMITS = 1000;
 
