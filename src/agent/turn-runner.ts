@@ -181,10 +181,10 @@ export class TurnRunner {
   }
 
   private async accept(message: UserMessage): Promise<void> {
-    const text = textOf(message);
+    const [text, { pastes }] = [textOf(message), message];
     for (const extension of this.parts.extensions) if (extension.onPrompt) await extension.onPrompt(text, this.turn);
     this.history.append(message);
-    this.turn.emit({ type: 'user', text, attachments: attachmentNames(message) });
+    this.turn.emit({ type: 'user', text, attachments: attachmentNames(message), ...(pastes && { pastes }) });
   }
 
   private async start(): Promise<void> {
@@ -209,7 +209,7 @@ export class TurnRunner {
 
   private report(whole: ToolMessage): void {
     const result = this.history.append(whole);
-    const { role: _role, images: _images, pinned: _pinned, callId: id, ...shown } = result;
+    const { role: _role, images: _images, pinned: _pinned, steps: _steps, callId: id, ...shown } = result;
     if (result.refused)
       this.refused.push({ id, name: result.name, subject: result.subject ?? '', reason: result.text });
     this.turn.emit({ type: 'tool_result', id, ...shown });

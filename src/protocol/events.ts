@@ -23,6 +23,8 @@ export interface Refusal {
   reason: string;
 }
 
+export type TextRange = [from: number, to: number];
+
 export interface NoticeEvent {
   type: 'notice';
   text: string;
@@ -88,6 +90,12 @@ export interface ReceiptEvent {
   editedTests: EditedTest[];
 }
 
+/** The files that a command changed: the first few, and how many in all. */
+export interface CommandChanges {
+  files: Array<Pick<FileDiff, 'path' | 'added' | 'removed'>>;
+  count: number;
+}
+
 export interface ToolResultEvent {
   type: 'tool_result';
   id: string;
@@ -99,6 +107,7 @@ export interface ToolResultEvent {
   refused?: boolean;
   /** It never ran, because the user gave a reason for saying no to an earlier call of its reply. */
   held?: boolean;
+  changed?: CommandChanges;
   ms?: number;
 }
 
@@ -180,7 +189,7 @@ type OwnEvent =
   /** What a long piece of work is doing now. */
   | { type: 'progress'; text: string }
   /** A prompt or a piece of steering has joined the conversation. */
-  | { type: 'user'; text: string; attachments: string[] }
+  | { type: 'user'; text: string; attachments: string[]; pastes?: TextRange[] }
   /** The steering that waits for the next step. */
   | { type: 'queue'; texts: string[] }
   /** Steering that an interrupted or failed turn never delivered, for the front end to hand back. */

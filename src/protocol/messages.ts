@@ -1,5 +1,13 @@
 import type { Display } from './display.ts';
-import type { AgentEvent, RecordedEvent, ShellRun, Usage } from './events.ts';
+import type {
+  AgentEvent,
+  CommandChanges,
+  RecordedEvent,
+  ShellRun,
+  TextRange,
+  ToolResultEvent,
+  Usage,
+} from './events.ts';
 
 export type Json = string | number | boolean | null | Json[] | { [key: string]: Json };
 
@@ -51,6 +59,8 @@ export interface UserMessage {
   role: 'user';
   /** The first text part is what the user typed; attachments follow it. */
   content: Array<TextPart | ImagePart>;
+  /** For front ends, and never sent: the parts of that text which were long pastes. */
+  pastes?: TextRange[];
 }
 
 export type StopReason = 'end' | 'length' | 'refusal' | 'interrupted';
@@ -62,6 +72,12 @@ export interface AssistantMessage {
   origin?: Origin;
   stop: StopReason;
   usage?: Usage;
+}
+
+/** A sub-agent's latest calls, with long results cut, and how many it made in all. */
+export interface SubAgentSteps {
+  results: ToolResultEvent[];
+  count: number;
 }
 
 export interface ToolMessage {
@@ -77,6 +93,8 @@ export interface ToolMessage {
   refused?: boolean;
   held?: boolean;
   pinned?: boolean;
+  changed?: CommandChanges;
+  steps?: SubAgentSteps;
   ms?: number;
 }
 

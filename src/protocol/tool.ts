@@ -1,7 +1,7 @@
 import type * as z from 'zod';
 import type { Display } from './display.ts';
-import type { AgentEvent } from './events.ts';
-import type { ImagePart } from './messages.ts';
+import type { AgentEvent, CommandChanges } from './events.ts';
+import type { ImagePart, SubAgentSteps } from './messages.ts';
 import type { Mode } from './modes.ts';
 import type { OutputStore } from './output.ts';
 import type { Answer, Question } from './questions.ts';
@@ -52,6 +52,9 @@ export interface ToolResult {
   display?: Display;
   /** Outlasts compaction word for word, as far as there is room: for instructions, and what was costly to find. */
   pinned?: boolean;
+  /** For the transcript. */
+  changed?: CommandChanges;
+  steps?: SubAgentSteps;
 }
 
 /** The fingerprint of each file as this session last read or wrote it, by resolved path. */

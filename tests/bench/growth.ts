@@ -53,6 +53,23 @@ async function mention(screen, size: number): Promise<number[]> {
   return [first, Math.max(...keys), whole];
 }
 
+/** The first key follows Ctrl+F at a typist's pace, and the last leaves only the oldest answer. */
+async function find(screen, size: number): Promise<number[]> {
+  await screen.see(`That was message ${size}.`);
+  screen.type('\x06');
+  const keys = [];
+  let typed = '';
+  for (const key of 'message 2.') {
+    await delay(KEY_GAP_MS);
+    typed += key;
+    screen.type(key);
+    keys.push(await since(performance.now(), screen, `/ ${typed}`));
+  }
+  await screen.see('Find 1 of 1 ');
+  await screen.see('That was message 2.');
+  return [keys[0], Math.max(...keys.slice(1))];
+}
+
 const CASES = [
   {
     names: ['Resuming # messages'],
@@ -60,6 +77,13 @@ const CASES = [
     prepare: (rig, size) => seed(rig, 1, size),
     args: ['--continue'],
     trial: async (screen, size) => [await since(screen.startedAt, screen, `That was message ${size}.`)],
+  },
+  {
+    names: ['Finding in # messages: first result', 'Finding in # messages: slowest key'],
+    size: 1000,
+    prepare: (rig, size) => seed(rig, 1, size),
+    args: ['--continue'],
+    trial: find,
   },
   {
     names: ['The picker over # sessions'],
@@ -93,7 +117,8 @@ export async function measure({ runs = 5 }) {
     const [usual, large] = [await timeAt(one.size, runs, one), await timeAt(one.size * 10, runs, one)];
     for (const [column, name] of one.names.entries()) {
       const row = (size, value) => ({ name: name.replace('#', size.toLocaleString('en')), value, unit: 'ms' });
-      const limit = name === WHOLE_LIST ? undefined : Math.max(QUICK_MS, 2 * usual[column]);
+      const limit =
+        name === WHOLE_LIST ? undefined : name.startsWith('Finding') ? QUICK_MS : Math.max(QUICK_MS, 2 * usual[column]);
       rows.push(row(one.size, usual[column]), { ...row(one.size * 10, large[column]), limit });
     }
   }

@@ -83,7 +83,7 @@ test('a narrow screen previews under the list, and a resumed session shows the c
   await shell(session, 'echo bulbs; exit 3');
   await session.close();
   const s = await openScreen(p, ['--resume']);
-  await s.see(/plan the garden.*\n ┄+\n +› plan the garden\n\n +Tulips/);
+  await s.see(/plan the garden.*\n ┄+\n +▌ plan the garden\n\n +Tulips/);
   s.key('enter');
   await s.see(/Tulips\.\n\n ✗ shell +echo bulbs; exit 3 {2}exit 3.*\n +bulbs\n/);
 });

@@ -53,7 +53,7 @@ test('steering waits under the task list, can be taken back, and returns when th
   ];
   shop.model.script = [call('todo', { items }), { text: 'Half an answer', hang: true }];
   const screen = await start();
-  await screen.see(/Half an answer[\s\S]*Mend {2}1 of 2 done[\s\S]*esc to stop/);
+  await screen.see(/Half an answer[\s\S]*Tasks · 1 of 2 done[\s\S]*Mend[\s\S]*esc to stop/);
   screen.send('also this');
   await screen.see(/↳ next step +also this +queued/);
   screen.key('up');
@@ -210,14 +210,14 @@ test('a screen that is too small says so, and takes no answer', async () => {
   const { shop, start } = await open(['go']);
   shop.model.script = [bash('touch made')];
   const screen = await start();
-  await screen.see('Yes, once');
+  await screen.see('y Yes');
   screen.resize(24, 6);
   await screen.see('Cairn needs 30×10');
   // The drag's highlight shows that the key before it has been read.
-  screen.type('y\x1b[<0;1;1M\x1b[<32;5;1M');
+  screen.type('y\x1b[<0;1;1M\x1b[<32;6;1M');
   await expect.poll(screen.raw).toContain('\x1b[7mCairn');
   screen.resize(80, 24);
-  await screen.see('Yes, once');
+  await screen.see('y Yes');
   screen.key('n');
   await screen.see('Done.');
   expect(fs.readdirSync(shop.dir)).toEqual([]);
@@ -246,7 +246,7 @@ test('a long answer to a command is read from its top, and saying no to one is n
   await screen.see('/diff  /undo');
   await screen.lose('esc to stop');
   screen.send('/help');
-  await screen.see(/^ › \/help\n[\s\S]*more below/);
+  await screen.see(/^ ▌ \/help\n[\s\S]*more below/);
   screen.send('/undo');
   await screen.see('Undo “change it”?');
   screen.key('escape');
@@ -268,5 +268,5 @@ test('a long conversation is read back from the store, with nothing lost or doub
     'Second answer',
   ]);
   await screen.key('ctrl+home');
-  await screen.see('› first prompt');
+  await screen.see('▌ first prompt');
 });

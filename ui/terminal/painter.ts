@@ -1,3 +1,4 @@
+import { resolveMarks } from '../text/marks.ts';
 import { Pen, sgrEnd } from '../text/pen.ts';
 import { graphemeEnd, graphemeWidth, widthOf } from '../text/width.ts';
 
@@ -12,6 +13,8 @@ export interface Frame {
   columns: number;
   /** How many rows at the top scroll together. */
   scrolling: number;
+  /** Where the paths of links start from. */
+  folder?: string;
   /** Absent hides the cursor. */
   cursor?: Point;
 }
@@ -34,7 +37,7 @@ export class Painter {
     this.cursor = undefined;
   }
 
-  paint({ rows, columns, scrolling, cursor }: Frame): string {
+  paint({ rows, columns, scrolling, cursor, folder = '/' }: Frame): string {
     let drawing = this.scroll(rows, scrolling);
     for (const [y, row] of rows.entries()) {
       if (row !== this.shown[y]) drawing += drawRow(this.shown[y] ?? '', row, y, columns);
@@ -43,7 +46,7 @@ export class Painter {
     const placing = cursor ? `${moveTo(cursor.x, cursor.y)}\x1b[?25h` : '';
     if (!drawing && placing === this.cursor) return '';
     this.cursor = placing;
-    return `\x1b[?2026h\x1b[?25l${drawing}${placing}\x1b[?2026l`;
+    return `\x1b[?2026h\x1b[?25l${resolveMarks(drawing, folder)}${placing}\x1b[?2026l`;
   }
 
   /** Has the terminal move rows that it already shows. */

@@ -4,7 +4,7 @@ import { highlight, languageOf } from './highlight.ts';
 import { reveal, sanitize, sanitizeLine } from './sanitize.ts';
 import { plain, type Theme } from './theme.ts';
 import { pad, stripStyles } from './width.ts';
-import { hardWrap, wrap } from './wrap.ts';
+import { wrap, wrapVerbatim } from './wrap.ts';
 
 /** What a screen of 110 columns leaves inside the transcript's margins. */
 export const SIDE_BY_SIDE_FROM = 106;
@@ -23,6 +23,8 @@ export interface DrawnLine {
   /** Into the hunk's lines, the new line last. */
   indexes: number[];
   rows: string[];
+  /** Side by side, the column at which the new line starts. */
+  rightAt?: number;
 }
 
 interface Line {
@@ -97,7 +99,7 @@ function drawLine(line: Line, number: number, digits: number, width: number, the
   const changed = line.sign !== ' ';
   const paper = !changed ? plain : line.sign === '+' ? theme.addedLine : theme.removedLine;
   const ink = !changed ? theme.faint : line.sign === '+' ? theme.success : theme.error;
-  return hardWrap(line.text, width - digits - 3).map((text, index) => {
+  return wrapVerbatim(line.text, width - digits - 3, theme).map((text, index) => {
     const gutter = `${(index === 0 ? String(number) : '').padStart(digits)} ${line.sign}`;
     const row = `${ink(gutter)} ${text}`;
     return paper(changed && theme.depth > 4 ? pad(row, width) : row);
@@ -113,15 +115,17 @@ function unified({ left, right }: Run, digits: number, width: number, theme: The
 
 function paired({ left, right }: Run, digits: number, width: number, theme: Theme): DrawnLine[] {
   const half = Math.floor((width - 3) / 2);
+  // A row with two lines in it is copied as it looks.
+  const unmarked = { ...theme, painted: false };
   return Array.from({ length: Math.max(left.length, right.length) }, (_, index) => {
     const [old, now] = [left[index], right[index]];
-    const before = old ? drawLine(old, old.old, digits, half, theme) : [];
-    const after = now ? drawLine(now, now.now, digits, half, theme) : [];
+    const before = old ? drawLine(old, old.old, digits, half, unmarked) : [];
+    const after = now ? drawLine(now, now.now, digits, half, unmarked) : [];
     const rows = Array.from(
       { length: Math.max(before.length, after.length) },
       (_unused, row) => `${pad(before[row] ?? '', half)} ${theme.border('│')} ${after[row] ?? ''}`,
     );
-    return { indexes: [...new Set([old?.index ?? [], now?.index ?? []].flat())], rows };
+    return { indexes: [...new Set([old?.index ?? [], now?.index ?? []].flat())], rows, rightAt: half + 3 };
   });
 }
 
@@ -180,7 +184,10 @@ export function renderChange(file: Omit<FileDiff, 'hunks'>, theme: Theme): strin
 export function renderDiff(files: FileDiff[], width: number, theme: Theme, options: DiffOptions = {}): string[] {
   return files.flatMap((file, index) => [
     ...(index > 0 ? [''] : []),
-    ...wrap(`${theme.bold(pathOf(file, options))}  ${renderChange(file, theme)}`.trimEnd(), width),
+    ...wrap(
+      `${theme.link(theme.bold(pathOf(file, options)), file.path)}  ${renderChange(file, theme)}`.trimEnd(),
+      width,
+    ),
     ...renderHunks(file, width, theme, options),
   ]);
 }

@@ -51,3 +51,9 @@ export function homeRelative(path: string, home: string): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+/** What stands for a long paste. */
+export function pasteLabel(text: string): string {
+  const lines = text.trimEnd().split('\n').length;
+  return `[Pasted ${lines > 1 ? plural(lines, 'line') : plural(text.length, 'character')}]`;
+}

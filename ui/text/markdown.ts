@@ -1,12 +1,12 @@
 import type { MarkedToken, Tokens } from 'marked';
 import { highlight } from './highlight.ts';
-import { renderInline } from './markdown-inline.ts';
-import { renderTable, type TableShape } from './markdown-table.ts';
-import { known, lexBlocks } from './markdown-tokens.ts';
+import { renderInline } from './markdown/inline.ts';
+import { renderTable, type TableShape } from './markdown/table.ts';
+import { known, lexBlocks } from './markdown/tokens.ts';
 import { sanitize } from './sanitize.ts';
 import type { Theme } from './theme.ts';
-import { truncate, widthOf } from './width.ts';
-import { hang, hardWrap, wrap } from './wrap.ts';
+import { pad, truncate, widthOf } from './width.ts';
+import { hang, wrap, wrapProse, wrapVerbatim } from './wrap.ts';
 
 const BULLETS = ['•', '◦'];
 const WIDEST_RULE = 80;
@@ -36,11 +36,11 @@ function heading(token: Tokens.Heading, { width, theme }: Place): string[] {
 function code(token: Tokens.Code, place: Place): string[] {
   const language = /^[\w+#]*/.exec(token.lang ?? '')?.[0] ?? '';
   const lines = highlight(token.text.replace(/\n$/, '').split('\n'), language, place.theme);
-  return indented(
-    place,
-    ({ width }) => lines.flatMap((line) => (widthOf(line) > width ? hardWrap(line, width) : line)),
-    '  ',
-  );
+  const { theme, width } = place;
+  if (width - 2 < NARROWEST) return lines.flatMap((line) => wrapVerbatim(line, width, theme));
+  const wrapped = theme.painted ? theme.faint('↪ ') : '  ';
+  const rows = lines.flatMap((line) => hang(wrapVerbatim(line, width - (theme.painted ? 3 : 2), theme), '  ', wrapped));
+  return theme.painted && theme.depth > 4 ? rows.map((row) => theme.code(pad(row, width))) : rows;
 }
 
 function marker(list: Tokens.List, index: number, { theme, depth }: Place): string {
@@ -85,7 +85,7 @@ function block(token: MarkedToken, place: Place): string[] {
       return indented(place, (inner) => blocks(known(token.tokens), inner, true).map(theme.muted), bar, bar);
     }
     default:
-      return wrap(renderInline('text' in token ? token.text : token.raw, theme), width);
+      return wrapProse(renderInline('text' in token ? token.text : token.raw, theme), width, theme);
   }
 }
 

@@ -1,3 +1,5 @@
+import { LINK_CLOSES, LINK_OPENS } from './marks.ts';
+
 const ESC = 0x1b;
 export const SGR = /\x1b\[[0-9;:]*m/g;
 const SGR_HERE = /\x1b\[[0-9;:]*m/y;
@@ -9,7 +11,15 @@ export function sgrEnd(text: string, index: number): number {
   return SGR_HERE.test(text) ? SGR_HERE.lastIndex : index;
 }
 
-const ATTRIBUTE_CLOSERS: Record<number, number> = { 1: 22, 2: 22, 3: 23, 4: 24, 7: 27, 9: 29 };
+const ATTRIBUTE_CLOSERS: Record<number, number> = {
+  1: 22,
+  2: 22,
+  3: 23,
+  4: 24,
+  7: 27,
+  9: 29,
+  [LINK_OPENS]: LINK_CLOSES,
+};
 
 function closerOf(code: number): number | undefined {
   if ((code >= 30 && code <= 38) || (code >= 90 && code <= 97)) return 39;

@@ -7,7 +7,8 @@ const OUTPUT_TAB_STOP = 8;
 const ESCAPES =
   /(?:\x1b\[|\x9b)[0-?]*[ -/]*(?:[@-~]|$)|(?:\x1b[\]PX^_]|[\x90\x9d])[^\x07\x1b\x9c\n]*(?:\x07|\x9c|\x1b\\)?|\x1b[ -/]*[0-~]?/g;
 const CONTROLS = /[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]/g;
-const WHOLE_SGR = /^\x1b\[[0-9;:]{0,64}m$/;
+/** No real style has a number past 255, and the screen's own marks do. */
+const WHOLE_SGR = /^\x1b\[(?!.*(?:[3-9]\d\d|[1-9]\d{3}))[0-9;:]{0,64}m$/;
 const INVISIBLE = /[^\P{Cc}\n\t]|[\p{Cf}\p{Cs}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]|[^\P{Zs} ]/gu;
 
 function expandTabs(line: string, stop: number): string {

@@ -1,3 +1,5 @@
+import { linked } from './marks.ts';
+
 export type Style = (text: string) => string;
 export type ThemeName = 'dark' | 'light';
 /** Bits of colour. At 0 no code at all is written, which also suits a pipe. */
@@ -27,6 +29,9 @@ const INKS = {
 /** The 256 colours have no quiet dark red or green, so there a changed line is grey. */
 const PAPERS = {
   selected: { dark: [7, 238, 0x33414b], light: [7, 253, 0xd5e7e6] },
+  /** Behind the user's own words. */
+  band: { dark: [7, 236, 0x26343a], light: [7, 254, 0xe2efee] },
+  code: { dark: [7, 235, 0x23262d], light: [7, 255, 0xf2f4f6] },
   /** What a search has found. */
   match: { dark: [7, 58, 0x6b5a1e], light: [7, 228, 0xffe98a] },
   addedLine: { dark: [32, 236, 0x1b3324], light: [32, 194, 0xe3f6e6] },
@@ -43,6 +48,10 @@ type Emphasis = 'bold' | 'italic' | 'underline' | 'inverse' | 'strike';
 export interface Theme extends Record<keyof typeof INKS | keyof typeof PAPERS | Emphasis, Style> {
   readonly name: ThemeName;
   readonly depth: ColorDepth;
+  /** Whether its rows go through the painter, and so may hold marks and be padded with a tint. */
+  readonly painted: boolean;
+  /** Makes text a link to a web address or a file, where it is painted on a terminal with 256 colours or more. */
+  link(text: string, target: string): string;
   /** A text colour as Ink's `color` and `borderColor` take it; undefined when there is no colour. */
   color(name: ColorName): string | undefined;
   /** Behind a selected row. Undefined with 16 colours or none, where there is no quiet one. */
@@ -74,13 +83,15 @@ function colorProp([basic, indexed, rgb]: Color, depth: ColorDepth): string | un
   return depth === 8 ? `ansi256(${indexed})` : `#${rgb.toString(16).padStart(6, '0')}`;
 }
 
-export function createTheme(name: ThemeName, depth: ColorDepth): Theme {
+export function createTheme(name: ThemeName, depth: ColorDepth, painted: boolean = false): Theme {
   const ink = (key: keyof typeof INKS): Style => colorStyle(INKS[key][name], 38, depth);
   const paper = (key: keyof typeof PAPERS): Style => colorStyle(PAPERS[key][name], 48, depth);
   const emphasis = (opener: number, closer: number): Style => (depth === 0 ? plain : style(opener, closer));
   return {
     name,
     depth,
+    painted,
+    link: painted && depth > 4 ? linked : plain,
     color: (key: ColorName): string | undefined => colorProp(INKS[key][name], depth),
     selectedBackground: depth > 4 ? colorProp(PAPERS.selected[name], depth) : undefined,
     accent: ink('accent'),
@@ -97,6 +108,8 @@ export function createTheme(name: ThemeName, depth: ColorDepth): Theme {
     title: ink('title'),
     type: ink('type'),
     selected: paper('selected'),
+    band: depth > 4 ? paper('band') : plain,
+    code: depth > 4 ? paper('code') : plain,
     match: paper('match'),
     addedLine: paper('addedLine'),
     removedLine: paper('removedLine'),

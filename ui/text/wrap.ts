@@ -1,4 +1,6 @@
+import { MARKS } from './marks.ts';
 import { Pen, sgrEnd } from './pen.ts';
+import type { Theme } from './theme.ts';
 import { graphemeEnd, graphemeWidth, widthOf } from './width.ts';
 
 const SPACE = 0x20;
@@ -39,19 +41,32 @@ function skipSpaces(line: string, start: number, pen: Pen): number {
   }
 }
 
-function breakLines(styled: string, width: number, atWords: boolean): string[] {
+/** With an `opening`, each row says how it follows the one above, and that mark starts a line's first. */
+function breakLines(styled: string, width: number, atWords: boolean, opening?: string): string[] {
   const pen = new Pen();
   const rows: string[] = [];
   for (const line of styled.split('\n')) {
     const fits = line.length < SHORT_LINE && widthOf(line) <= width;
-    let start = 0;
+    let [start, mark] = [0, opening];
     do {
       const end = fits ? line.length : rowEnd(line, start, width, atWords);
-      rows.push(pen.draw(line.slice(start, end)));
+      const row = pen.draw(line.slice(start, end));
+      rows.push(mark ? mark + row + MARKS.end : row);
       start = atWords ? skipSpaces(line, end, pen) : end;
+      if (mark !== undefined) mark = line.slice(end, start).includes(' ') ? MARKS.spaced : MARKS.joined;
     } while (start < line.length);
   }
   return rows;
+}
+
+/** As `wrap`, and a selection copies each line whole again, with whatever is put before it, such as a bullet. */
+export function wrapProse(styled: string, width: number, { painted }: Theme): string[] {
+  return breakLines(styled, width, true, painted ? '' : undefined);
+}
+
+/** As `hardWrap`, or `atWords` as `wrap`, and a selection copies only the text itself. */
+export function wrapVerbatim(styled: string, width: number, { painted }: Theme, atWords: boolean = false): string[] {
+  return breakLines(styled, width, atWords, painted ? MARKS.text : undefined);
 }
 
 /** Wraps at spaces and between wide characters, and breaks a word that is longer than a line. */

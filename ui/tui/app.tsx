@@ -11,6 +11,7 @@ import { OpenDialog } from './dialogs/registry.tsx';
 import { InputContext, type InputHandlers } from './hooks/input.ts';
 import { type Screen, ScreenContext, useScreen } from './hooks/screen.ts';
 import { useTypingGuard } from './hooks/typing-guard.ts';
+import { PlanReader } from './plan/plan-reader.tsx';
 import { boardHeight, RaceBoard } from './race/race-board.tsx';
 import { type ShownState, type ShownStore, tooSmall } from './state/screen-store.ts';
 import type { Services } from './state/services.ts';
@@ -82,13 +83,25 @@ function Panel({ state, services, banner }: { state: ShownState; services: Servi
           />
         </Box>
       )}
-      {open && (
+      {open?.question.kind === 'plan' && (
+        <PlanReader
+          key={openKey}
+          plan={open.question.plan}
+          earlier={open.earlierPlan}
+          height={height - (drafting ? 1 : 0)}
+          waiting={waiting}
+          composer={services.composer}
+          onAnswer={(answer) => services.onAnswer(open, answer)}
+        />
+      )}
+      {open && open.question.kind !== 'plan' && (
         <QuestionDialog
           key={openKey}
           question={open.question}
           maxHeight={height - (board ? boardHeight(race) : spare) - (drafting ? 1 : 0)}
           waiting={waiting}
           onAnswer={(answer) => services.onAnswer(open, answer)}
+          onAcceptEdits={status.mode === 'manual' && !race ? services.onAcceptEdits : undefined}
         />
       )}
       <PromptArea

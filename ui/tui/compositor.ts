@@ -1,16 +1,15 @@
-import type { InputEvent } from '../terminal/input.ts';
 import type { Frame } from '../terminal/painter.ts';
 import type { Terminal } from '../terminal/terminal.ts';
 import { widthOf } from '../text/width.ts';
-import { wrap } from '../text/wrap.ts';
+import { hang, wrap } from '../text/wrap.ts';
+import { exactly } from './hooks/scroll.ts';
 import type { InkFrame } from './ink-renderer.tsx';
-import { highlight, type Selection, selectedText } from './selection.ts';
+import { Mouse } from './mouse.ts';
 import { type ShownState, type ShownStore, tooSmall } from './state/screen-store.ts';
 import type { Transcript } from './transcript/transcript.ts';
 import { welcome } from './transcript/welcome.ts';
 
 const FRAME_MS = 33;
-const WHEEL_ROWS = 3;
 /** A page leaves this many rows of the previous one in sight. */
 const PAGE_OVERLAP = 2;
 /** An empty composer with its rules, the status bar, and the gap above them. */
@@ -30,13 +29,19 @@ export interface CompositorParts {
 
 /** Makes each frame from the transcript's rows and Ink's, and decides when to paint it. */
 export class Compositor {
+  readonly mouse: Mouse;
   private frame: Frame = { rows: [], columns: 0, scrolling: 0 };
-  /** The screen stands still under a drag, so that what is copied is what was seen. */
-  private selection: Selection | undefined;
   private timer: NodeJS.Timeout | undefined;
   private paintedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(private readonly parts: CompositorParts) {}
+  constructor(private readonly parts: CompositorParts) {
+    this.mouse = new Mouse({ ...parts, frame: () => this.frame, paint: () => this.paint() });
+  }
+
+  /** How many rows at the top are the transcript's. */
+  get transcriptHeight(): number {
+    return this.frame.scrolling;
+  }
 
   /** Paints soon, once for any number of changes. */
   schedule(): void {
@@ -47,11 +52,9 @@ export class Compositor {
     this.parts.catchUp();
     clearTimeout(this.timer);
     this.timer = undefined;
-    const { selection } = this;
     if (!this.parts.terminal.active) return;
-    if (!selection) this.frame = this.compose();
-    const dragged = selection && selection.head !== selection.anchor;
-    this.parts.terminal.paint(dragged ? { ...this.frame, rows: highlight(this.frame.rows, selection) } : this.frame);
+    if (!this.mouse.freezes) this.frame = this.compose();
+    this.parts.terminal.paint({ ...this.frame, rows: this.mouse.highlight(this.frame.rows) });
     this.paintedAt = performance.now();
   }
 
@@ -59,32 +62,22 @@ export class Compositor {
     this.parts.transcript().scroll(direction * Math.max(1, this.frame.scrolling - PAGE_OVERLAP));
   }
 
-  dropSelection(): void {
-    this.selection = undefined;
-  }
-
-  mouse({ action, x, y }: Extract<InputEvent, { type: 'mouse' }>): void {
-    const { selection } = this;
-    const head = { x, y };
-    if (action === 'press') this.selection = { anchor: head, head };
-    else if (action === 'drag') this.selection = selection && { ...selection, head };
-    else if (action === 'release') {
-      this.dropSelection();
-      const text = selection && selection.head !== selection.anchor && selectedText(this.frame.rows, selection);
-      if (text) this.parts.onSelect(text);
-    } else if (!selection) this.parts.transcript().scroll(action === 'wheel-up' ? -WHEEL_ROWS : WHEEL_ROWS);
-  }
-
   private compose(): Frame {
     const state = this.parts.store.getState();
     const { columns, rows } = state.screen;
     const complaint = tooSmall(state.screen);
-    if (complaint) return { rows: exactly(rows, wrap(complaint, columns)), columns, scrolling: 0 };
+    if (complaint) return { rows: exactly(rows, hang(wrap(complaint, columns - 1), ' ')), columns, scrolling: 0 };
     const panel = this.parts.panel();
     const top = rows - panel.rows.length;
     const above = top > 0 ? this.conversationRows(state, top - 1) : [];
     const cursor = panel.cursor && { x: panel.cursor.x, y: Math.max(0, top + panel.cursor.y) };
-    return { rows: [...above, ...panel.rows].slice(-rows), columns, scrolling: Math.max(0, top - 1), cursor };
+    return {
+      rows: [...above, ...panel.rows].slice(-rows),
+      columns,
+      scrolling: Math.max(0, top - 1),
+      cursor,
+      folder: state.session.status.folder,
+    };
   }
 
   /** `height` rows, and one below them that says when there is more. */
@@ -107,8 +100,4 @@ function welcomeRows({ screen, session }: ShownState, height: number, taken: num
   if (status.begun || turn || race || (taken > 0 && height - taken < SMALLEST_WELCOME)) return [];
   if (dialog || question) return welcome(columns, height - taken, theme);
   return welcome(columns, rows - RESTING_PANEL_ROWS - taken, theme, keymap);
-}
-
-function exactly(height: number, rows: string[]): string[] {
-  return Array.from({ length: height }, (_, y) => rows[y] ?? '');
 }

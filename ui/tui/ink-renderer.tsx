@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import type { Point } from '../terminal/painter.ts';
 import type { ColorDepth } from '../text/theme.ts';
 import { pad, sliceColumns, widthOf } from '../text/width.ts';
-import { CARET, PlacedLines } from './components/lines.tsx';
+import { CARET, PlacedLines, type Placement } from './components/lines.tsx';
 import { InkInputContext } from './hooks/input.ts';
 
 interface Area {
@@ -45,7 +45,7 @@ function textSource(pending: string[]): NodeJS.ReadStream {
 export class InkRenderer {
   /** Rejects when a component throws. */
   readonly ended: Promise<unknown>;
-  private readonly placed = new Map<DOMElement, readonly string[]>();
+  private readonly placed = new Map<DOMElement, Placement>();
   private readonly tree: ReactNode;
   private readonly ink: Instance;
   private readonly typed: string[] = [];
@@ -102,14 +102,23 @@ export class InkRenderer {
   private compose(): InkFrame {
     const frame: InkFrame = { rows: this.output.split('\n') };
     const screen = { left: 0, top: 0, right: this.size.columns, bottom: frame.rows.length };
-    for (const [node, lines] of this.placed) {
+    const insertions: Array<{ top: number; rows: string[] }> = [];
+    for (const [node, { lines, inserted }] of this.placed) {
       const { left, top, visible } = locate(node, screen);
+      if (inserted) {
+        insertions.push({ top, rows: lines.map((line) => overlay('', line, left, screen.right)) });
+        continue;
+      }
       for (let y = visible.top; y < Math.min(visible.bottom, top + lines.length); y++) {
         const marked = lines[y - top] ?? '';
         const caret = marked.indexOf(CARET);
         if (caret >= 0) frame.cursor = { x: Math.min(left + widthOf(marked.slice(0, caret)), screen.right - 1), y };
         frame.rows[y] = overlay(frame.rows[y] ?? '', marked.replace(CARET, ''), left, visible.right);
       }
+    }
+    for (const { top, rows } of insertions.sort((a, b) => b.top - a.top)) {
+      frame.rows.splice(top, 1, ...rows);
+      if (frame.cursor && frame.cursor.y > top) frame.cursor.y += rows.length - 1;
     }
     return frame;
   }

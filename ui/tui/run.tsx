@@ -48,7 +48,7 @@ function initialState(cairn: Cairn, { columns, rows }: Terminal): ScreenState {
   return {
     columns,
     rows,
-    theme: createTheme('dark', colorDepth(cairn.env, true)),
+    theme: createTheme('dark', colorDepth(cairn.env, true), true),
     keymap: createKeymap(cairn.project.settings.keys),
     home: cairn.env.HOME ?? homedir(),
     commands: [],
@@ -105,7 +105,7 @@ function mount(
     panel: () => ink.frame(),
     onSelect: (text) => integration.copy(text).catch(controller.report),
   });
-  const shortcuts = new Shortcuts({ controller, actions, compositor, terminal });
+  const shortcuts = new Shortcuts({ controller, actions, compositor, terminal, integration });
   const services = createServices(controller, actions, integration, options.demo !== undefined);
   const root = <AppView store={controller.shown} services={services} handlers={handlers} banner={options.banner} />;
   const ink = new InkRenderer(root, terminal, screen.getState().theme.depth, () => compositor.schedule());
@@ -113,8 +113,10 @@ function mount(
   const handle = (event: InputEvent): void => {
     catchUp();
     integration.see(event);
-    if (event.type !== 'mouse' && event.type !== 'focus') compositor.dropSelection();
-    shortcuts.handle(event, !tooSmall(screen.getState()) && handlers.dispatch(event));
+    if (event.type !== 'mouse' && event.type !== 'focus') compositor.mouse.drop();
+    // The wheel scrolls whatever it is over, so the transcript can be read while a question waits.
+    const overTranscript = event.type === 'mouse' && event.y < compositor.transcriptHeight && !screen.getState().dialog;
+    shortcuts.handle(event, !overTranscript && !tooSmall(screen.getState()) && handlers.dispatch(event));
     controller.present();
     ink.flush();
   };
@@ -123,8 +125,9 @@ function mount(
     compositor.paint();
   });
   terminal.on('damaged', () => {
-    screen.setState({ columns: terminal.columns, rows: terminal.rows });
-    compositor.dropSelection();
+    const { columns, rows } = terminal;
+    if (columns !== screen.getState().columns || rows !== screen.getState().rows) compositor.mouse.drop();
+    screen.setState({ columns, rows });
     compositor.paint();
   });
   showStrayOutput(terminal, controller);

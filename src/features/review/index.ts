@@ -20,7 +20,23 @@ export function openReview(context: FeatureContext, undo: UndoParts): ReviewFeat
     );
     return loading;
   };
+  let changed: string[] = [];
+  /** Tells the transcript what each command changed. */
+  const watching: Extension = {
+    async aroundCall(call, run) {
+      if (call.readOnly || call.touches.command === undefined) return run();
+      const earlier = changed;
+      const result = await run();
+      const paths = changed;
+      return paths === earlier ? result : { ...result, changed: await (await review()).lastChanges(paths) };
+    },
+  };
   return {
+    ...watching,
+    forSubAgent: () => watching,
+    onEvent(event) {
+      if (event.type === 'files_changed') changed = event.paths;
+    },
     review,
     commands: bindCommands(reviewCommands, { feature: context, review, sessionDiff: undo.sessionDiff }),
   };

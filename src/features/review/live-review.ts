@@ -1,8 +1,11 @@
+import { resolve } from 'node:path';
 import * as z from 'zod';
 import { maskDeep } from '../../config/secrets.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
+import { diffFile } from '../../platform/fs/file-diff.ts';
 import { type FileDiff, patchLines } from '../../protocol/display.ts';
 import { CairnError } from '../../protocol/errors.ts';
+import type { CommandChanges } from '../../protocol/events.ts';
 import type { UserMessage } from '../../protocol/messages.ts';
 import { shorten } from '../../protocol/wording.ts';
 import type { FeatureContext } from '../context.ts';
@@ -19,6 +22,7 @@ import { Seen } from './seen.ts';
 const TAKEN_KEY = 'review:taken-back';
 const Taken = z.array(z.object({ step: z.number(), path: z.string(), place: z.string() }));
 const MOST_TOLD = 4000;
+const MOST_COUNTED = 6;
 
 /** One session's review. What it hands out is masked, as an event is. */
 export class LiveReview implements Review {
@@ -104,6 +108,19 @@ export class LiveReview implements Review {
     const findings = this.mask(findingsIn(review, files));
     this.stored.replace(({ kind }) => kind === 'finding', findings);
     return findings.length;
+  }
+
+  /** Counts the lines that the latest step changed in the first of these files. One that cannot be read has none. */
+  async lastChanges(paths: readonly string[]): Promise<CommandChanges> {
+    const edits = await this.recorded.edits().catch(() => new Map<string, RecordedEdit[]>());
+    const latest = [...edits.values()].reduce((most, [edit]) => Math.max(most, edit?.step ?? 0), 0);
+    const files = paths.slice(0, MOST_COUNTED).map((path) => {
+      const [edit] = edits.get(resolve(this.context.workspace.root, path)) ?? [];
+      const sides = edit?.step === latest && this.canRead({ path }) ? edit.read() : undefined;
+      const { added = 0, removed = 0 } = sides ? diffFile(path, ...sides) : {};
+      return { path, added, removed };
+    });
+    return { files, count: paths.length };
   }
 
   private mask<Data>(data: Data): Data {

@@ -3,6 +3,7 @@ import type { AgentEvent, DoneEvent } from '../../protocol/events.ts';
 import { textOf, userMessage } from '../../protocol/messages.ts';
 import type { Mode } from '../../protocol/modes.ts';
 import type { ToolContext, ToolResult } from '../../protocol/tool.ts';
+import { StepLog } from './steps.ts';
 
 /** The parent's front end follows its own state and questions; of a child it sees only the work. */
 const PASSED_ON = new Set<AgentEvent['type']>([
@@ -29,11 +30,13 @@ export interface SubAgentJob {
 /** Runs one turn of a fresh agent, and returns only what it says at the end. */
 export async function runSubAgent({ child, prompt, name, context, followMode }: SubAgentJob): Promise<ToolResult> {
   const { callId, signal } = context;
+  const steps = new StepLog();
   const ended = new Promise<DoneEvent>((resolve) => {
     child.subscribe((event) => {
       // Ids are unique only within one agent.
       const id = 'id' in event ? { id: `${callId}/${event.id}` } : {};
       if (PASSED_ON.has(event.type)) context.emit({ ...event, ...id, parentCallId: callId });
+      if (event.type === 'tool_result') steps.add(event);
       if (event.type === 'done') resolve(event);
       if (event.type !== 'approval') return;
       const { question } = event;
@@ -63,5 +66,10 @@ export async function runSubAgent({ child, prompt, name, context, followMode }: 
     ...(refused.length ? [`Refused: ${refused.map((call) => `${call.name} ${call.subject}`).join('; ')}`] : []),
     ...(reason === 'finished' ? [] : [`The sub-agent did not finish. ${error ?? 'The user interrupted it.'}`]),
   ];
-  return { ok: reason === 'finished', pinned: true, text: [report, ...notes.map((note) => `[${note}]`)].join('\n\n') };
+  return {
+    ok: reason === 'finished',
+    pinned: true,
+    steps: steps.toStore(),
+    text: [report, ...notes.map((note) => `[${note}]`)].join('\n\n'),
+  };
 }

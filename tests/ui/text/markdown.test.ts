@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { languagesLoaded, onLanguageLoaded } from '../../../ui/text/languages.ts';
+import { MarkdownStream } from '../../../ui/text/markdown/stream.ts';
 import { renderMarkdown } from '../../../ui/text/markdown.ts';
-import { MarkdownStream } from '../../../ui/text/markdown-stream.ts';
 import { createTheme } from '../../../ui/text/theme.ts';
 import { stripStyles, widthOf } from '../../../ui/text/width.ts';
 

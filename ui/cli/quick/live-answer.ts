@@ -1,6 +1,6 @@
 import type { AgentEvent } from '../../../src/index.ts';
 import { highlighterFor } from '../../text/languages.ts';
-import { MarkdownStream } from '../../text/markdown-stream.ts';
+import { MarkdownStream } from '../../text/markdown/stream.ts';
 import { sanitize } from '../../text/sanitize.ts';
 import { themeFor } from '../colours.ts';
 import { progressLine } from '../headless/progress.ts';

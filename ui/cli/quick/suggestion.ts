@@ -1,5 +1,5 @@
 import type { MarkedToken, Tokens } from 'marked';
-import { known, lexBlocks } from '../../text/markdown-tokens.ts';
+import { known, lexBlocks } from '../../text/markdown/tokens.ts';
 import { sanitize } from '../../text/sanitize.ts';
 
 const SHELL_TAG = /^(?:sh|bash|zsh|fish|ksh|shell|shellscript|console|terminal)\b/i;

@@ -9,6 +9,8 @@ import { Inset } from './rule.tsx';
 
 export interface DialogFrameProps {
   title: string;
+  /** Follows the title. */
+  detail?: ReactNode;
   /** At the right of the title. */
   corner?: string;
   /** In the bottom border. */
@@ -31,6 +33,7 @@ export function innerWidth(columns: number): number {
 /** The border around something that wants an answer. Negative margins lift its title and hints onto that border. */
 export function Dialog({
   title,
+  detail,
   corner,
   hints = [],
   position,
@@ -42,7 +45,10 @@ export function Dialog({
     <Box marginX={1} flexDirection="column" flexShrink={0} borderStyle="round" borderColor={theme.color(color)}>
       <Box marginTop={-1} height={1} justifyContent="space-between" columnGap={1}>
         <Inset>
-          <Label bold>{sanitizeLine(title)}</Label>
+          <Label>
+            <Label bold>{sanitizeLine(title)}</Label>
+            {detail}
+          </Label>
         </Inset>
         <Corner text={corner} />
       </Box>

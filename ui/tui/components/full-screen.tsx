@@ -2,6 +2,7 @@ import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { type HintList, Hints } from './hints.tsx';
 import { Label } from './label.tsx';
+import { Lines } from './lines.tsx';
 import { Rule } from './rule.tsx';
 
 export interface FullScreenProps {
@@ -15,16 +16,27 @@ export interface FullScreenProps {
   position?: string;
   /** Takes the place of the hints and their rule. */
   footer?: ReactNode;
-  children: ReactNode;
+  /** Content that is all lines, in place of `children`: exactly as many as there is room for. It is much quicker to draw. */
+  page?: readonly string[];
+  children?: ReactNode;
 }
 
 /** The rows that the heading, rules and hints take. */
 export const FULL_SCREEN_CHROME = 4;
 
 /** A view that fills the screen, with no border. Its content is two columns narrower than the screen. */
-export function FullScreen({ height, heading, corner, hints, position, footer, children }: FullScreenProps): ReactNode {
+export function FullScreen({
+  height,
+  heading,
+  corner,
+  hints,
+  position,
+  footer,
+  page,
+  children,
+}: FullScreenProps): ReactNode {
   return (
-    <Box height={height} flexDirection="column">
+    <Box height={page ? height - page.length + 1 : height} flexDirection="column">
       <Box marginX={1} flexDirection="column" flexGrow={1} overflowY="hidden">
         <Box flexShrink={0} columnGap={1}>
           <Box flexGrow={1} flexDirection="column">
@@ -33,7 +45,7 @@ export function FullScreen({ height, heading, corner, hints, position, footer, c
           <Corner text={corner} />
         </Box>
         <Rule />
-        {children}
+        {page ? <Lines lines={page} inserted /> : children}
       </Box>
       {footer || (
         <Box marginX={1} flexDirection="column" flexShrink={0}>

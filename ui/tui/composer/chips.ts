@@ -1,5 +1,5 @@
-import type { ImagePart } from '../../../src/index.ts';
-import { plural } from '../../text/format.ts';
+import type { ImagePart, TextRange } from '../../../src/index.ts';
+import { pasteLabel } from '../../text/format.ts';
 
 /** Something too large to show, which stands in the draft as one private-use character and so is edited as one. */
 export type Chip = { label: string } & ({ kind: 'paste'; text: string } | { kind: 'image'; image: ImagePart });
@@ -22,8 +22,7 @@ function chipFor(mark: string, chips: readonly Chip[]): Chip | undefined {
 export function pasteChip(text: string): Chip | undefined {
   const lines = text.trimEnd().split('\n').length;
   if (lines <= MOST_LINES && text.length <= MOST_CHARACTERS) return undefined;
-  const size = lines > 1 ? plural(lines, 'line') : plural(text.length, 'character');
-  return { kind: 'paste', text, label: `[Pasted ${size}]` };
+  return { kind: 'paste', text, label: pasteLabel(text) };
 }
 
 export function imageChip(image: ImagePart, chips: readonly Chip[]): Chip {
@@ -40,6 +39,16 @@ export function replaceChips(text: string, chips: readonly Chip[], by: (chip: Ch
 /** The text as it is sent: pastes in full, and images by their labels. */
 export function expandChips(text: string, chips: readonly Chip[]): string {
   return replaceChips(text, chips, (chip) => (chip.kind === 'paste' ? chip.text : chip.label));
+}
+
+/** Where the pastes are in the text as it is sent, which may have lost blank space at its ends. */
+export function pastesIn(sent: string, draft: string, chips: readonly Chip[]): TextRange[] {
+  const lost = Math.max(0, expandChips(draft, chips).indexOf(sent));
+  return [...draft.matchAll(MARKS)].flatMap(({ index, 0: mark }): TextRange[] => {
+    const chip = chipFor(mark, chips);
+    const from = expandChips(draft.slice(0, index), chips).length - lost;
+    return chip?.kind === 'paste' ? [[Math.max(0, from), Math.min(sent.length, from + chip.text.length)]] : [];
+  });
 }
 
 /** Turns the labels in an expanded text back into image chips. */

@@ -116,7 +116,7 @@ export function Composer(props: ComposerProps): ReactNode {
   function handleEditing(event: InputEvent): boolean {
     // A key that is bound to one of the app's actions is no longer an editing key, unless that needs an empty draft.
     const bound = event.type === 'key' && keymap.bindings().some(({ action }) => keymap.is(event, action));
-    if (bound && !(editor.text && keymap.is(event, 'background'))) return false;
+    if (bound && !(editor.text && (keymap.is(event, 'background') || keymap.is(event, 'find')))) return false;
     if (keyOf(event) === 'ctrl+d' && !editor.text) return false;
     const step = stepOf(event);
     const chip = event.type === 'paste' ? pasteChip(cleanText(event.text)) : undefined;

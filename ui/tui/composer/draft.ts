@@ -1,12 +1,14 @@
 import { createStore, type StoreApi } from 'zustand/vanilla';
-import type { ImagePart } from '../../../src/index.ts';
+import type { ImagePart, TextRange } from '../../../src/index.ts';
 import { cleanText, createEditor, type Editor, insert, moveTo, setText } from '../input/editor.ts';
-import { type Chip, expandChips, imageChip, imagesIn, markFor } from './chips.ts';
+import { type Chip, expandChips, imageChip, imagesIn, markFor, pastesIn } from './chips.ts';
 
 export interface Submission {
   /** As typed, with pastes in full. It may start with `/` or `!`. */
   text: string;
   images: ImagePart[];
+  /** The parts of the text that were chips. */
+  pastes?: TextRange[];
 }
 
 export interface DraftState {
@@ -54,8 +56,11 @@ export function createDraft(): Draft {
     take(): Submission {
       const { editor, chips } = get();
       set({ editor: { ...createEditor(), killed: expandChips(editor.killed, chips) }, chips: [] });
-      const text = expandChips(editor.text, chips).replace(/^\s*\n/, '');
-      return { text: text.trimEnd(), images: imagesIn(editor.text, chips) };
+      const text = expandChips(editor.text, chips)
+        .replace(/^\s*\n/, '')
+        .trimEnd();
+      const pastes = pastesIn(text, editor.text, chips);
+      return { text, images: imagesIn(editor.text, chips), ...(pastes.length > 0 && { pastes }) };
     },
   }));
 }

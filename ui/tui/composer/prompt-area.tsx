@@ -19,7 +19,7 @@ export interface PromptAreaProps {
   active: boolean;
 }
 
-const MOST_TASKS = 6;
+const MOST_TASKS = 7;
 const MOST_QUEUED = 3;
 
 /** The composer between its two rules, under the task list and any queued steering. */

@@ -1,7 +1,7 @@
 import { Box } from 'ink';
 import { type ReactNode, useRef } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
-import { widthOf } from '../../text/width.ts';
+import { pad, widthOf } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
 import { Label } from '../components/label.tsx';
 import { SelectRow } from '../components/select.tsx';
@@ -10,11 +10,13 @@ import { useList } from '../hooks/list.ts';
 import { PAUSE_MS } from '../hooks/typing-guard.ts';
 
 export interface AnswerOption {
-  /** The character that picks it, if any does. */
+  /** The character that picks it, if any does, or the name of a key that the dialog watches for. */
   key: string;
   label: string;
   /** The label on a small screen. */
   short?: string;
+  /** Side by side, a second row starts here if one is needed. */
+  startsRow?: boolean;
   pick(): void;
 }
 
@@ -38,24 +40,28 @@ interface AnswersLayout {
 export const ANSWER_MARGINS = 5;
 
 function stacked(options: readonly AnswerOption[], width: number): Cell[][] {
+  const keyWidth = Math.max(1, ...options.map(({ key }) => widthOf(key)));
   return options.flatMap(({ key, label }, index) =>
-    wrap(label, width - ANSWER_MARGINS).map((text, line) => [{ index, line, key, text }]),
+    wrap(label, width - ANSWER_MARGINS - keyWidth + 1).map((text, line) => [
+      { index, line, key: pad(key, keyWidth), text },
+    ]),
   );
 }
 
-function sideBySide(options: readonly AnswerOption[], width: number): Cell[][] {
+function sideBySide(options: readonly AnswerOption[], width: number, grouped: boolean = false): Cell[][] {
   const rows: Cell[][] = [];
   let free = 0;
-  for (const [index, { key, label, short = label }] of options.entries()) {
-    const needed = widthOf(short) + ANSWER_MARGINS;
-    if (needed > free) {
+  for (const [index, { key, label, short = label, startsRow }] of options.entries()) {
+    const needed = widthOf(short) + ANSWER_MARGINS + widthOf(key) - 1;
+    if (needed > free || (grouped && startsRow)) {
       rows.push([]);
       free = width;
     }
     rows.at(-1)?.push({ index, line: 0, key, text: short });
     free -= needed;
   }
-  return rows;
+  const tidier = !grouped && rows.length > 1 ? sideBySide(options, width, true) : rows;
+  return tidier.length === rows.length ? tidier : rows;
 }
 
 /** The rows of answers that are in view. The dialog counts them, and gives the rest of its height to the subject. */
@@ -83,9 +89,9 @@ export function Answers({ rows, selected, compact }: AnswersProps): ReactNode {
     <Box key={`${cells[0]?.index} ${cells[0]?.line}`} flexDirection={compact ? 'row' : 'column'}>
       {cells.map(({ index, line, key, text }) => (
         <SelectRow key={index} selected={index === selected} pointer={line === 0 ? '›' : ' '}>
-          <Box width={compact ? 2 : 3} flexShrink={0}>
+          <Box width={widthOf(key) + (compact ? 1 : 2)} flexShrink={0}>
             {line === 0 && (
-              <Label color={color} bold>
+              <Label color={color ?? 'accent'} bold>
                 {key}
               </Label>
             )}

@@ -36,6 +36,8 @@ const WRITING: readonly KeyEntry[] = [
   ['ctrl+t', 'Swap two characters'],
   ['ctrl+_', 'Undo'],
   ['drag', 'Select and copy'],
+  ['click ×2, ×3', 'Copy a word, a line'],
+  ['click', "On a call's name: expand it"],
 ];
 
 function KeyTable({ entries }: { entries: readonly KeyEntry[] }): ReactNode {

@@ -3,6 +3,9 @@ import { plural } from '../../text/format.ts';
 import { reveal, sanitizeLine } from '../../text/sanitize.ts';
 import type { AnswerOption } from './answers.tsx';
 
+/** A plan has a screen of its own. */
+export type BoxedQuestion = Exclude<Question, { kind: 'plan' }>;
+
 /** What a question's dialog says and offers. */
 export interface Form {
   title: string;
@@ -21,9 +24,8 @@ export interface FormActions {
   answer(answer: Answer): void;
   /** Opens the field for a written answer. */
   write(): void;
-  editPlan(plan: string): void;
-  /** The plan as the user has edited it. */
-  editedPlan?: string;
+  /** Says yes and switches to `edits`, where that is on offer. */
+  allEdits?: { key: string; pick(): void };
   /** The files that the user has left out of a confirmation. */
   leftOut?: string[];
 }
@@ -32,10 +34,10 @@ function refusal(feedback: string): Answer {
   return feedback ? { choice: 'no', feedback } : { choice: 'no' };
 }
 
-function permissionForm(question: PermissionQuestion, { answer, write }: FormActions): Form {
+function permissionForm(question: PermissionQuestion, { answer, write, allEdits }: FormActions): Form {
   const { title, position, preview, subject, cautions, reason } = question;
   const rules = question.rules
-    .map((rule) => reveal(rule.replace(/^bash\((.*)\)$/s, '$1')).replaceAll('\n', '␊'))
+    .map((rule) => reveal(rule.replace(/^(?:bash|edit|fetch)\((.*)\)$/s, '$1')).replaceAll('\n', '␊'))
     .join(', ');
   const everyAttempt: AnswerOption = {
     key: 'r',
@@ -46,8 +48,8 @@ function permissionForm(question: PermissionQuestion, { answer, write }: FormAct
   const remembering: AnswerOption[] = [
     {
       key: 's',
-      label: 'Yes, for this session',
-      short: 'This session',
+      label: `Yes, for this session: ${rules}`,
+      short: `Session: ${rules}`,
       pick: (): void => answer({ choice: 'yes', remember: 'session' }),
     },
     {
@@ -62,35 +64,18 @@ function permissionForm(question: PermissionQuestion, { answer, write }: FormAct
     corner: position && position.total > 1 ? `${position.index} of ${position.total}` : '',
     subject: preview ?? { kind: 'output', text: subject || question.tool },
     cautions,
-    reason,
+    // That manual mode asks about edits needs no saying, but that a sub-agent is asking does.
+    reason: allEdits && rules && !question.callId.includes('/') ? undefined : reason,
     options: [
       { key: 'y', label: 'Yes, once', short: 'Yes', pick: (): void => answer({ choice: 'yes' }) },
       ...(question.attempt ? [everyAttempt] : []),
+      ...(allEdits ? [{ ...allEdits, label: 'Yes, and accept all edits from now on', short: 'All edits' }] : []),
       ...(rules ? remembering : []),
-      { key: 'n', label: 'No', pick: (): void => answer({ choice: 'no' }) },
-      { key: 't', label: 'No, and tell Cairn what to do instead', short: 'No, and say why', pick: write },
+      { key: 'n', label: 'No', startsRow: true, pick: (): void => answer({ choice: 'no' }) },
+      { key: 't', label: 'No, and tell Cairn what to do instead', short: 'No, say why', pick: write },
     ],
     escape: 'no',
     written: { placeholder: 'What should Cairn do instead?', answer: refusal },
-  };
-}
-
-function planForm(proposed: string, { answer, write, editPlan, editedPlan = proposed }: FormActions): Form {
-  const edited = editedPlan.trimEnd() !== proposed.trimEnd();
-  const approve = (mode: 'edits' | 'manual'): void =>
-    answer(edited ? { choice: 'approve', mode, plan: editedPlan } : { choice: 'approve', mode });
-  return {
-    title: 'Carry out this plan?',
-    corner: edited ? 'edited' : '',
-    subject: { kind: 'markdown', text: editedPlan },
-    options: [
-      { key: 'y', label: 'Approve, and accept edits', short: 'Yes, accept edits', pick: (): void => approve('edits') },
-      { key: 'm', label: 'Approve, and keep asking', short: 'Yes, keep asking', pick: (): void => approve('manual') },
-      { key: 'e', label: 'Edit it in $EDITOR', short: 'Edit', pick: (): void => editPlan(editedPlan) },
-      { key: 'n', label: 'Keep planning, with feedback', short: 'Keep planning', pick: write },
-    ],
-    escape: 'keep planning',
-    written: { placeholder: 'What should change?', answer: refusal },
   };
 }
 
@@ -138,12 +123,10 @@ function confirmForm(question: Confirmation, { answer, leftOut = [] }: FormActio
   };
 }
 
-export function formOf(question: Question, actions: FormActions): Form {
+export function formOf(question: BoxedQuestion, actions: FormActions): Form {
   switch (question.kind) {
     case 'permission':
       return permissionForm(question, actions);
-    case 'plan':
-      return planForm(question.plan, actions);
     case 'question':
       return openForm(question.question, question.options, actions);
     case 'confirm':

@@ -1,6 +1,7 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { JobsScreen } from '../jobs/jobs-screen.tsx';
 import { ReviewScreen } from '../review/review-screen.tsx';
+import { FindBar } from '../transcript/find-bar.tsx';
 import { CommandChoices } from './choice-picker.tsx';
 import type { DialogProps } from './dialog-props.ts';
 import { KeysHelp } from './keys-help.tsx';
@@ -12,6 +13,7 @@ import { Viewer } from './viewer.tsx';
 /** Everything that the user can open. A new dialog is a component and a line here. */
 const DIALOGS = {
   choices: CommandChoices,
+  find: FindBar,
   jobs: JobsScreen,
   keys: KeysHelp,
   quit: QuitDialog,

@@ -6,11 +6,10 @@ import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { FULL_SCREEN_CHROME, FullScreen } from '../components/full-screen.tsx';
 import { Label } from '../components/label.tsx';
-import { Lines } from '../components/lines.tsx';
 import { useHighlighted } from '../hooks/highlighted.ts';
 import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
-import { useScroll } from '../hooks/scroll.ts';
+import { exactly, useScroll } from '../hooks/scroll.ts';
 
 export interface ViewerProps {
   title: string;
@@ -86,8 +85,7 @@ export function Viewer({ title, display, height, onClose }: ViewerProps): ReactN
       corner={path && `file ${file + 1} of ${starts.length}`}
       hints={hints}
       position={scroll.position}
-    >
-      <Lines lines={lines.slice(scroll.top, scroll.end)} />
-    </FullScreen>
+      page={exactly(rows, lines.slice(scroll.top, scroll.end))}
+    />
   );
 }

@@ -53,3 +53,8 @@ export function useScroll(total: number, height: number, resetOn?: unknown): Scr
     },
   };
 }
+
+/** The first rows, with blank ones after them if there are too few. */
+export function exactly(height: number, rows: readonly string[]): string[] {
+  return Array.from({ length: height }, (_, y) => rows[y] ?? '');
+}

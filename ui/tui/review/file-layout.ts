@@ -58,8 +58,12 @@ export function layOutFile(
   theme: Theme,
 ): FileLayout {
   const layout: FileLayout = { rows: [], stops: [], headings: [] };
-  const addStop = (hunk: number, indexes: number[], lines: string[], own: PinnedRemark[]): void => {
-    const rows = [...lines, ...own.flatMap((remark) => remarkRows(remark, width, theme))];
+  const addStop = (hunk: number, indexes: number[], lines: string[], own: PinnedRemark[], rightAt = 0): void => {
+    const under = own.flatMap((remark) => {
+      const indent = remark.removed ? 0 : rightAt;
+      return hang(remarkRows(remark, width - indent, theme), ' '.repeat(indent));
+    });
+    const rows = [...lines, ...under];
     layout.stops.push({ hunk, indexes, row: layout.rows.length, height: rows.length, remarks: own });
     for (const row of rows) layout.rows.push(row);
   };
@@ -70,12 +74,13 @@ export function layOutFile(
     layout.headings.push(layout.rows.push(heading(hunk, width, theme)) - 1);
     const lines = drawn[number] ?? [];
     if (lines.length === 0) addStop(number, [0], [theme.muted(`    ${file.status}, with no lines to show`)], []);
-    for (const { indexes, rows } of lines)
+    for (const { indexes, rows, rightAt } of lines)
       addStop(
         number,
         indexes,
         rows,
         remarks.filter(({ at }) => at?.hunk === number && indexes.includes(at.index)),
+        rightAt,
       );
   }
   return layout;

@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import { type ReactNode, useEffect, useMemo, useState } from 'react';
 import { useStore } from 'zustand';
 import type { Place, Review, ReviewFile, ReviewScope } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
@@ -7,21 +7,21 @@ import { SIDE_BY_SIDE_FROM } from '../../text/diff.ts';
 import { plural } from '../../text/format.ts';
 import { patternFor } from '../../text/matches.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
+import { pad } from '../../text/width.ts';
 import { wrap } from '../../text/wrap.ts';
 import { FULL_SCREEN_CHROME, FullScreen } from '../components/full-screen.tsx';
 import { Label } from '../components/label.tsx';
-import { Lines } from '../components/lines.tsx';
-import { Rule, SplitPane } from '../components/rule.tsx';
+import { Rule } from '../components/rule.tsx';
 import { TextField, useField } from '../components/text-field.tsx';
 import type { DialogProps } from '../dialogs/dialog-props.ts';
 import { KeysHelp } from '../dialogs/keys-help.tsx';
 import { isCancel, keyOf, useInputEvents, wheelOf } from '../hooks/input.ts';
 import { useScreen } from '../hooks/screen.ts';
-import { clamp } from '../hooks/scroll.ts';
+import { clamp, exactly } from '../hooks/scroll.ts';
 import type { Action } from '../input/keymap.ts';
 import { useDiffPane } from './diff-pane.ts';
 import { cursorOf, placeOf } from './file-layout.ts';
-import { FileList } from './file-list.tsx';
+import { useFileList } from './file-list.ts';
 import { here, type KeyHandlers, matching, moveByLines, movingKeys } from './review-keys.ts';
 import { ReviewModel, type ReviewState } from './review-model.ts';
 
@@ -77,7 +77,6 @@ export function ReviewScreen({ review, scope, height, files, onCommand, onClose 
   const [helping, setHelping] = useState(false);
   const [split, setSplit] = useState<boolean>();
   const field = useField();
-  const listTop = useRef(0);
   useEffect(() => {
     model.refresh();
     return files.onChange(() => model.refresh());
@@ -90,6 +89,7 @@ export function ReviewScreen({ review, scope, height, files, onCommand, onClose 
   const pattern = useMemo(() => (query ? patternFor(query) : undefined), [query]);
   const sideBySide = split ?? columns >= SPLIT_FROM;
   const pane = useDiffPane({ model, review, state, folded: !listWidth }, { width, height: rows, sideBySide, pattern });
+  const list = useFileList(model, state, listWidth, rows);
   const { file } = pane;
   const stop = pane.stops[pane.at];
   const hint = (label: string, ...actions: Action[]): string | false => {
@@ -161,7 +161,7 @@ export function ReviewScreen({ review, scope, height, files, onCommand, onClose 
     const row = y - ROWS_ABOVE;
     if (row < 0 || row >= rows) return;
     const clicked = pane.stops.findLast((one) => one.row < pane.top + row);
-    if (listWidth && x <= listWidth) model.moveTo(listTop.current + row);
+    if (listWidth && x <= listWidth) model.moveTo(list.top + row);
     else if (clicked) model.moveTo(state.file, cursorOf(clicked));
   }
 
@@ -207,10 +207,9 @@ export function ReviewScreen({ review, scope, height, files, onCommand, onClose 
     </Box>
   );
   const nothing = failure ?? (changes?.files.length === 0 && `No file is changed by ${SCOPES[state.scope]}.`);
-  const diff = <Lines lines={pane.lines} />;
-  const onScroll = (top: number): void => {
-    listTop.current = top;
-  };
+  const beside = (line: string, y: number): string =>
+    `${pad(list.lines[y] ?? '', listWidth)} ${theme.border('│')} ${line}`;
+  const lines = exactly(rows, nothing ? wrap(theme.muted(sanitizeLine(nothing)), columns - 2) : pane.lines);
   const hints = [
     hint('hunk', 'nextHunk', 'previousHunk'),
     hint('file', 'nextFile', 'previousFile'),
@@ -229,18 +228,7 @@ export function ReviewScreen({ review, scope, height, files, onCommand, onClose 
       corner={remarkCounts(state, keymap.label('sendComments'))}
       hints={hints}
       footer={footer}
-    >
-      {nothing ? (
-        <Lines lines={wrap(theme.muted(sanitizeLine(nothing)), columns - 2)} />
-      ) : listWidth ? (
-        <SplitPane
-          leftWidth={listWidth}
-          left={<FileList model={model} state={state} width={listWidth} height={rows} onScroll={onScroll} />}
-          right={diff}
-        />
-      ) : (
-        diff
-      )}
-    </FullScreen>
+      page={listWidth && !nothing ? lines.map(beside) : lines}
+    />
   );
 }

@@ -8,6 +8,8 @@ export interface OpenQuestion {
   question: Question;
   /** There when one of the user's commands asks, not the turn. */
   operationId?: string;
+  /** The plan that this one revises. */
+  earlierPlan?: string;
   /** It came while another session was on screen, so the user does not expect it. */
   unseen?: boolean;
 }
@@ -31,6 +33,8 @@ export interface SessionState {
   question?: OpenQuestion;
   /** A race, from its start until the user has applied an attempt or put it away. */
   race?: RaceEvent;
+  /** The last plan that was proposed, while plan mode lasts. */
+  plan?: string;
 }
 
 export type SessionStore = StoreApi<SessionState>;
@@ -48,6 +52,8 @@ function started(operation: Operation, now: number): RunningOperation {
 export function reduce(state: SessionState, event: AgentEvent, now: number): SessionState {
   if (event.type === 'approval') {
     const { id, question, operationId } = event;
+    if (question.kind === 'plan')
+      return { ...state, plan: question.plan, question: { id, question, earlierPlan: state.plan } };
     return { ...state, question: { id, question, operationId } };
   }
   if (event.type === 'answered') return state.question?.id === event.id ? { ...state, question: undefined } : state;
@@ -58,7 +64,7 @@ export function reduce(state: SessionState, event: AgentEvent, now: number): Ses
       return { ...state, status: event.status };
     case 'mode':
       // The `status` that follows would be a frame too late for the key that changed the mode.
-      return { ...state, status: { ...state.status, mode: event.mode } };
+      return { ...state, plan: undefined, status: { ...state.status, mode: event.mode } };
     case 'race':
       return { ...state, race: event.applied ? undefined : event };
     case 'queue':

@@ -124,9 +124,9 @@ export class Controller extends EventEmitter<ControllerEvents> {
     this.screen.setState({ keymap });
   }
 
-  async prompt({ text, images }: Submission, view: SessionView = this.view): Promise<void> {
+  async prompt({ text, images, pastes }: Submission, view: SessionView = this.view): Promise<void> {
     if (images.length > 0) view.images.set(text, images);
-    view.session.send({ type: 'prompt', message: await view.session.compose(text, images) });
+    view.session.send({ type: 'prompt', message: { ...(await view.session.compose(text, images)), pastes } });
   }
 
   /** Moves what is queued, and the steering that has not been delivered, back into the draft. False when there is none. */

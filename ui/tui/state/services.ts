@@ -17,6 +17,7 @@ export interface Services {
   race: RaceServices;
   dialogs: Omit<DialogProps, 'height'>;
   onAnswer(open: OpenQuestion, answer: Answer): void;
+  onAcceptEdits(): void;
   editExternally: Screen['editExternally'];
 }
 
@@ -85,6 +86,7 @@ export function createServices(
       onClose,
     },
     onAnswer: (open, answer) => actions.answer(open, answer),
+    onAcceptEdits: () => controller.session.send({ type: 'set_mode', mode: 'edits' }),
     editExternally: (text) =>
       integration.edit(text).catch((error: unknown) => {
         controller.notice(messageOf(error), 'warning');

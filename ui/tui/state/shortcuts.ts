@@ -2,8 +2,12 @@ import type { Mode } from '../../../src/index.ts';
 import type { InputEvent } from '../../terminal/input.ts';
 import type { Terminal } from '../../terminal/terminal.ts';
 import type { Action } from '../input/keymap.ts';
+import type { Mouse } from '../mouse.ts';
+import { blockTexts } from '../transcript/block-text.ts';
+import { TranscriptSearch } from '../transcript/search.ts';
 import type { Actions } from './actions.ts';
 import type { Controller } from './controller.ts';
+import type { TerminalIntegration } from './terminal-integration.ts';
 
 const NEXT_MODE: Record<Mode, Mode> = { manual: 'plan', plan: 'edits', edits: 'manual', auto: 'manual' };
 const TWICE_MS = 2000;
@@ -11,7 +15,8 @@ const TWICE_MS = 2000;
 export interface ShortcutParts {
   controller: Controller;
   actions: Actions;
-  compositor: { mouse(event: Extract<InputEvent, { type: 'mouse' }>): void; page(direction: 1 | -1): void };
+  compositor: { mouse: Mouse; page(direction: 1 | -1): void };
+  integration: TerminalIntegration;
   terminal: Terminal;
 }
 
@@ -34,15 +39,22 @@ export class Shortcuts {
     if (taken) return;
     if (keymap.is(event, 'redraw')) terminal.redraw();
     const twice = armed !== undefined && keymap.is(event, armed.action) && performance.now() - armed.at < TWICE_MS;
-    if (event.type === 'mouse') compositor.mouse(event);
+    if (event.type === 'mouse') compositor.mouse.handle(event);
     else if (keymap.is(event, 'scrollUp')) compositor.page(-1);
     else if (keymap.is(event, 'scrollDown')) compositor.page(1);
     else if (keymap.is(event, 'scrollTop')) controller.transcript.toTop();
     else if (keymap.is(event, 'scrollEnd')) controller.transcript.toEnd();
+    else if (keymap.is(event, 'previousPrompt')) controller.transcript.toPrompt(-1);
+    else if (keymap.is(event, 'nextPrompt')) controller.transcript.toPrompt(1);
     else if (keymap.is(event, 'expand')) this.toggleExpanded();
     else if (keymap.is(event, 'clear')) this.clear(twice);
     else if (keymap.is(event, 'stop')) this.stop(twice);
     else if (dialog) return;
+    else if (keymap.is(event, 'find'))
+      controller.open({ kind: 'find', search: new TranscriptSearch(controller.transcript) });
+    else if (keymap.is(event, 'previousItem')) this.pick(-1);
+    else if (keymap.is(event, 'nextItem')) this.pick(1);
+    else if (keymap.is(event, 'copyItem')) this.copyPicked();
     else if (keymap.is(event, 'cycleMode'))
       controller.session.send({ type: 'set_mode', mode: NEXT_MODE[controller.session.mode] });
     else if (keymap.is(event, 'sessions')) controller.open({ kind: 'sessions' });
@@ -63,8 +75,29 @@ export class Shortcuts {
     }
   }
 
+  private pick(step: 1 | -1): void {
+    const { controller } = this.parts;
+    const { keymap } = controller.screen.getState();
+    controller.transcript.pick(step);
+    const keys = `${keymap.label('expand')} expands this · ${keymap.label('copyItem')} copies it · ${keymap.label('stop')} leaves`;
+    controller.hint(controller.transcript.picked === undefined ? undefined : keys);
+  }
+
+  private copyPicked(): void {
+    const { controller, integration } = this.parts;
+    const { transcript } = controller;
+    const block = transcript.picked === undefined ? undefined : transcript.block(transcript.picked);
+    if (block) integration.copy(blockTexts(block).filter(Boolean).join('\n')).catch(controller.report);
+    else controller.hint(`Pick something first, with ${controller.screen.getState().keymap.label('previousItem')}`);
+  }
+
   private toggleExpanded(): void {
     const { controller } = this.parts;
+    const { transcript } = controller;
+    if (transcript.picked !== undefined) {
+      transcript.toggle(transcript.picked);
+      return;
+    }
     controller.screen.setState(({ expanded }) => ({ expanded: !expanded }));
     controller.hint(controller.screen.getState().expanded ? 'Output is expanded' : 'Output is folded');
   }
@@ -84,6 +117,10 @@ export class Shortcuts {
 
   private stop(twice: boolean): void {
     const { controller, actions } = this.parts;
+    if (controller.transcript.picked !== undefined) {
+      controller.transcript.picked = undefined;
+      return;
+    }
     if (actions.stop()) return;
     const canRewind = controller.screen.getState().commands.some(({ name }) => name === 'rewind');
     if (!controller.transcript.following) controller.transcript.toEnd();

@@ -50,7 +50,7 @@ export class TerminalIntegration {
       this.terminal.write(ASK_BACKGROUND);
     }
     const name = setting === 'auto' ? this.background : setting;
-    if (name !== theme.name) screen.setState({ theme: createTheme(name, theme.depth) });
+    if (name !== theme.name) screen.setState({ theme: createTheme(name, theme.depth, true) });
   }
 
   see(event: InputEvent): void {

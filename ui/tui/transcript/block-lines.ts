@@ -1,24 +1,17 @@
 import { renderDisplay } from '../../text/display.ts';
 import { renderMarkdown } from '../../text/markdown.ts';
-import { sanitize, sanitizeLine } from '../../text/sanitize.ts';
+import { sanitize } from '../../text/sanitize.ts';
 import { truncate, widthOf } from '../../text/width.ts';
-import { hang, wrap } from '../../text/wrap.ts';
+import { hang, wrapVerbatim } from '../../text/wrap.ts';
 import type { Block, BlockOf, Look } from './blocks.ts';
 import { callLines } from './call-lines.ts';
 import { closingLines } from './closing-lines.ts';
-import { foldHead, inset } from './fold.ts';
+import { inset } from './fold.ts';
+import { promptLines } from './prompt-lines.ts';
 import { shellLines } from './shell-lines.ts';
 
-const FOLDED_PROMPT = 12;
 /** How much of either end of some reasoning is searched for the line that stands for it. */
 const GIST_CHARACTERS = 1000;
-
-function prompt(text: string, attachments: string[], look: Look): string[] {
-  const { theme, width } = look;
-  const lines = foldHead(wrap(theme.bold(sanitize(text).trim()), width - 2), FOLDED_PROMPT, look);
-  const names = attachments.length > 0 ? wrap(theme.muted(`+ ${sanitizeLine(attachments.join(', '))}`), width - 2) : [];
-  return hang([...lines, ...names], `${theme.bold(theme.accent('›'))} `);
-}
 
 /** Folded, it takes one line: its latest sentence while it streams, and its first after that. */
 function reasoning({ text, streaming }: BlockOf<'answer' | 'reasoning'>, look: Look): string[] {
@@ -28,7 +21,7 @@ function reasoning({ text, streaming }: BlockOf<'answer' | 'reasoning'>, look: L
   const clean = sanitize(part).replaceAll('**', '').trim();
   if (!clean) return [];
   const lead = theme.faint('∴ ');
-  if (expanded) return hang(wrap(dim(clean), width - 2), lead);
+  if (expanded) return hang(wrapVerbatim(dim(clean), width - 2, theme, true), lead);
   const gist = (streaming ? clean.split(/\n|(?<=[.?!]) /).at(-1) : clean.split('\n')[0]) ?? '';
   const hint = expandKey && (gist !== clean || widthOf(gist) > width - 2) ? ` · ${expandKey}` : '';
   return [lead + dim(truncate(gist, width - 2 - widthOf(hint))) + theme.faint(hint)];
@@ -37,18 +30,18 @@ function reasoning({ text, streaming }: BlockOf<'answer' | 'reasoning'>, look: L
 function notice({ text, level }: BlockOf<'notice'>, { theme, width }: Look): string[] {
   const ink = level === 'info' ? theme.muted : theme[level];
   const glyph = { info: '·', warning: '!', error: '✗' }[level];
-  return hang(wrap(ink(sanitize(text).trim()), width - 2), `${ink(glyph)} `);
+  return hang(wrapVerbatim(ink(sanitize(text).trim()), width - 2, theme, true), `${ink(glyph)} `);
 }
 
 function shown({ command, display }: BlockOf<'shown'>, look: Look): string[] {
   const draw = ({ width, theme }: Look): string[] => renderDisplay(display, width, theme, { sideBySide: true });
-  return command ? [...prompt(command, [], look), ...inset(2, look, draw)] : draw(look);
+  return command ? [...promptLines({ text: command, attachments: [] }, look), ...inset(2, look, draw)] : draw(look);
 }
 
 export function blockLines(block: Block, look: Look): string[] {
   switch (block.kind) {
     case 'prompt':
-      return prompt(block.text, block.attachments, look);
+      return promptLines(block, look);
     case 'answer':
       return renderMarkdown(block.text, look.width, look.theme);
     case 'reasoning':
@@ -66,9 +59,8 @@ export function blockLines(block: Block, look: Look): string[] {
   }
 }
 
-/** Calls stand close together, and everything else apart. */
-export function needsGap(above: Block | undefined, block: Block): boolean {
-  if (block.kind !== 'calls') return above !== undefined;
-  if (above?.kind === 'calls') return above.calls[0]?.kind === 'plan';
-  return above !== undefined && above.kind !== 'shell';
+/** Calls of one line each stand close together, and everything else apart. */
+export function needsGap(above: Block | undefined, block: Block, heightAbove: () => number): boolean {
+  const follows = block.kind === 'calls' && (above?.kind === 'calls' || above?.kind === 'shell');
+  return follows ? heightAbove() > 1 : above !== undefined;
 }

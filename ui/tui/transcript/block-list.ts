@@ -1,4 +1,4 @@
-import type { AgentEvent, DoneEvent, ToolResultEvent } from '../../../src/index.ts';
+import type { AgentEvent, DoneEvent, SubAgentSteps, ToolResultEvent } from '../../../src/index.ts';
 import { formatDuration } from '../../text/format.ts';
 import type { Block, BlockOf, Call, LiveOutput, ToolLookup } from './blocks.ts';
 
@@ -19,9 +19,14 @@ function addOutput(call: LiveOutput, delta: string): void {
   call.output = output.slice(start);
 }
 
-function addStep(call: Call, { name, subject }: Pick<Call, 'name' | 'subject'>): void {
-  call.steps = [...call.steps, `${name} ${subject}`].slice(-STEPS_KEPT);
-  call.stepCount += 1;
+/** A sub-agent's steps end with its call. */
+function dropOpenSteps({ steps }: Call): void {
+  for (const step of steps) if (!step.result) step.phase = 'dropped';
+}
+
+function end(call: Call, result: ToolResultEvent): Call {
+  dropOpenSteps(call);
+  return Object.assign(call, { phase: 'ended', result, subject: result.subject ?? call.subject, output: '' });
 }
 
 function describeRetry({ attempt, of, delayMs, reason }: Extract<AgentEvent, { type: 'retry' }>): string {
@@ -55,11 +60,13 @@ export class BlockList {
     if (event.type === 'session' && event.parentCallId === undefined) this.#cost = 0;
     if (event.type === 'usage') this.#cost += event.cost ?? Number.NaN;
     if (event.parentCallId === undefined) this.#applyOwn(event);
-    else if (event.type === 'tool_call') this.#update(event.parentCallId, (call) => addStep(call, event));
-    else if (event.type === 'retry' || event.type === 'usage') {
-      const retry = event.type === 'retry' ? describeRetry(event) : undefined;
-      this.#update(event.parentCallId, (call) => Object.assign(call, { retry }));
-    }
+    else this.#update(event.parentCallId, (call) => this.#applyToSubAgent(call, event));
+  }
+
+  /** Gives the sub-agent's call that is about to end the steps that were stored with its result. */
+  restoreSteps(id: string, { results, count }: SubAgentSteps): void {
+    const steps = results.map((result) => end(this.#newCall(result.id, result.name, ''), result));
+    this.#update(id, (call) => Object.assign(call, { steps, stepCount: count }));
   }
 
   add<Added extends Block>(block: Added): Added {
@@ -72,16 +79,35 @@ export class BlockList {
     this.#endReply();
     for (const { call, block } of this.#open) {
       call.phase = 'dropped';
+      dropOpenSteps(call);
       block.version += 1;
     }
     this.#open = [];
+  }
+
+  #applyToSubAgent(call: Call, event: AgentEvent): void {
+    const step = 'id' in event && call.steps.findLast(({ id }) => id === event.id);
+    if (event.type === 'tool_call') {
+      call.steps = [...call.steps, this.#newCall(event.id, event.name, event.subject)].slice(-STEPS_KEPT);
+      call.stepCount += 1;
+    } else if (event.type === 'retry' || event.type === 'usage')
+      call.retry = event.type === 'retry' ? describeRetry(event) : undefined;
+    else if (step && event.type === 'tool_start') step.phase = 'running';
+    else if (step && event.type === 'tool_output') addOutput(step, event.delta);
+    else if (step && event.type === 'tool_result') end(step, event);
   }
 
   #applyOwn(event: AgentEvent): unknown {
     switch (event.type) {
       case 'user':
         this.#endReply();
-        return this.add({ kind: 'prompt', text: event.text, attachments: event.attachments, version: 0 });
+        return this.add({
+          kind: 'prompt',
+          text: event.text,
+          attachments: event.attachments,
+          pastes: event.pastes,
+          version: 0,
+        });
       case 'text':
         return this.#stream('answer', event.delta);
       case 'reasoning':
@@ -165,19 +191,14 @@ export class BlockList {
     this.#retry = this.add({ kind: 'notice', text, level: 'warning', version: 0 });
   }
 
+  #newCall(id: string, name: string, subject: string): Call {
+    const progress = { output: '', linesLost: 0, steps: [], stepCount: 0 };
+    return { ...this.#toolInfo(name), id, name, subject, phase: 'pending', ...progress };
+  }
+
   #addCall(id: string, name: string, subject: string): void {
     this.#endReply();
-    const call: Call = {
-      ...this.#toolInfo(name),
-      id,
-      name,
-      subject,
-      phase: 'pending',
-      output: '',
-      linesLost: 0,
-      steps: [],
-      stepCount: 0,
-    };
+    const call = this.#newCall(id, name, subject);
     const last = this.blocks.at(-1);
     const joins = sharesLine(name) && last?.kind === 'calls' && last.calls[0]?.name === name;
     const block = joins ? last : this.add<BlockOf<'calls'>>({ kind: 'calls', calls: [], version: 0 });
@@ -207,9 +228,7 @@ export class BlockList {
 
   #endCall(result: ToolResultEvent): void {
     if (!this.#open.some(({ call }) => call.id === result.id)) this.#addCall(result.id, result.name, '');
-    this.#update(result.id, (call) =>
-      Object.assign(call, { phase: 'ended', result, subject: result.subject ?? call.subject, output: '' }),
-    );
+    this.#update(result.id, (call) => end(call, result));
     this.#open = this.#open.filter(({ call }) => call.phase !== 'ended');
   }
 

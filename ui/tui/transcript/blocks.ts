@@ -6,6 +6,7 @@ import type {
   NoticeEvent,
   Proof,
   ShellRun,
+  TextRange,
   ToolInfo,
   ToolResultEvent,
 } from '../../../src/index.ts';
@@ -35,7 +36,7 @@ export interface Call extends LiveOutput, ToolInfo {
   /** `dropped` is a call whose turn ended without its result. */
   phase: 'pending' | 'running' | 'ended' | 'dropped';
   /** A sub-agent's latest steps, and how many it has taken. */
-  steps: string[];
+  steps: Call[];
   stepCount: number;
   /** Why a sub-agent is waiting to send its request again. */
   retry?: string;
@@ -43,7 +44,7 @@ export interface Call extends LiveOutput, ToolInfo {
 }
 
 type Content =
-  | { kind: 'prompt'; text: string; attachments: string[] }
+  | { kind: 'prompt'; text: string; attachments: string[]; pastes?: TextRange[] }
   | { kind: 'answer' | 'reasoning'; text: string; streaming: boolean }
   /** One call, or reads that follow each other. */
   | { kind: 'calls'; calls: Call[] }
@@ -66,7 +67,11 @@ type Content =
     };
 
 /** One piece of the conversation. `version` grows whenever it changes. */
-export type Block = Content & { version: number };
+export type Block = Content & {
+  version: number;
+  /** It alone is expanded while the others are folded, or the reverse. */
+  toggled?: boolean;
+};
 export type BlockOf<Kind extends Block['kind']> = Block & { kind: Kind };
 
 /** How blocks are to be drawn. */

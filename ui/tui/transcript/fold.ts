@@ -1,7 +1,7 @@
 import { cleanOutput } from '../../text/display.ts';
 import { plural } from '../../text/format.ts';
 import { truncate } from '../../text/width.ts';
-import { hang, hardWrap } from '../../text/wrap.ts';
+import { hang, wrapVerbatim } from '../../text/wrap.ts';
 import type { Look } from './blocks.ts';
 
 /** More than this of one folded line could never be seen. */
@@ -31,7 +31,7 @@ export function foldOutput(text: string, keep: number, look: Look, lost = 0): st
   const hidden = look.expanded || lines.length <= keep + 1 ? 0 : lines.length - keep;
   const kept = lines.slice(hidden).map((line) => (look.expanded ? line : line.slice(-FOLDED_LINE_CHARACTERS)));
   const clean = cleanOutput(kept.join('\n'), look.theme);
-  const rows = clean ? hardWrap(look.theme.muted(clean), look.width) : [];
+  const rows = clean ? wrapVerbatim(look.theme.muted(clean), look.width, look.theme) : [];
   const cut = look.expanded ? 0 : Math.max(0, rows.length - 2 * keep);
   const earlier = lost + hidden + cut;
   return [...(earlier > 0 ? [truncate(foldHint(earlier, 'earlier', look), look.width)] : []), ...rows.slice(cut)];

@@ -1,9 +1,9 @@
 import { formatDuration } from '../../text/format.ts';
 import { renderMarkdown } from '../../text/markdown.ts';
-import { sanitize } from '../../text/sanitize.ts';
+import { sanitize, sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { pad, truncate, widthOf } from '../../text/width.ts';
-import { hang, wrap } from '../../text/wrap.ts';
+import { hang, wrapVerbatim } from '../../text/wrap.ts';
 import type { LiveOutput, Look } from './blocks.ts';
 
 /** How far what is under a headline is indented. */
@@ -17,16 +17,18 @@ export interface Headline {
   label: string;
   subject: string;
   markdown?: boolean;
+  /** The subject names these files, and links to them. */
+  paths?: string[];
   /** Empty ones are left out. */
   remarks: string[];
 }
 
-export function headline({ glyph, label, subject, markdown, remarks }: Headline, look: Look): string[] {
+export function headline({ glyph, label, subject, markdown, paths, remarks }: Headline, look: Look): string[] {
   const { theme, width, expanded } = look;
   const lead = `${glyph} ${pad(theme.bold(truncate(label, width >> 1)), LABEL_COLUMNS)} `;
   const room = width - widthOf(lead);
-  const clean = sanitize(subject).trim();
-  const lines = markdown ? renderMarkdown(clean, room, theme) : wrap(clean, room);
+  const clean = paths ? paths.map((path) => theme.link(sanitizeLine(path), path)).join(', ') : sanitize(subject).trim();
+  const lines = markdown ? renderMarkdown(clean, room, theme) : clean ? wrapVerbatim(clean, room, theme, true) : [];
   const kept = expanded ? lines : lines.slice(0, FOLDED_SUBJECT);
   const last = `${kept.pop() ?? ''}${kept.length + 1 < lines.length ? ' …' : ''}`;
   const tail = remarks.filter(Boolean).join(theme.faint(' · '));

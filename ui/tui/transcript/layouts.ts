@@ -1,5 +1,5 @@
 import { languageCount } from '../../text/languages.ts';
-import { MarkdownStream } from '../../text/markdown-stream.ts';
+import { MarkdownStream } from '../../text/markdown/stream.ts';
 import { blockLines } from './block-lines.ts';
 import type { Block, LiveOutput, Look } from './blocks.ts';
 
@@ -43,7 +43,11 @@ export class Layouts {
     if (look !== this.#look) this.#adopt(look);
     const stamp = stampOf(block, look.now);
     let layout = this.#cache.get(block);
-    if (layout?.stamp !== stamp) layout = { stamp, ...layOut(block, look, layout?.stream) };
+    if (layout?.stamp !== stamp)
+      layout = {
+        stamp,
+        ...layOut(block, block.toggled ? { ...look, expanded: !look.expanded } : look, layout?.stream),
+      };
     this.#cache.delete(block);
     this.#cache.set(block, layout);
     const [oldest] = this.#cache.keys();

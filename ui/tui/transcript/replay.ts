@@ -44,10 +44,11 @@ function replayCommand({ shell, text }: Note, list: BlockList): void {
 
 function replayEntry(entry: Entry, list: BlockList): void {
   if (entry.role === 'user') {
-    list.apply({ type: 'user', text: textOf(entry), attachments: attachmentNames(entry) });
+    list.apply({ type: 'user', text: textOf(entry), attachments: attachmentNames(entry), pastes: entry.pastes });
   } else if (entry.role === 'tool') {
-    const { callId, name, ok, text, subject, display, refused, held, ms } = entry;
-    list.apply({ type: 'tool_result', id: callId, name, ok, text, subject, display, refused, held, ms });
+    const { callId, name, ok, text, subject, display, refused, held, changed, ms } = entry;
+    if (entry.steps) list.restoreSteps(callId, entry.steps);
+    list.apply({ type: 'tool_result', id: callId, name, ok, text, subject, display, refused, held, changed, ms });
   } else if (entry.role === 'assistant') replayReply(entry, list);
   else if (entry.role === 'event') list.apply(entry.event);
   else if (entry.role === 'note' && entry.kind === 'interrupted') list.interrupt();

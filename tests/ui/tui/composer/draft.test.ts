@@ -14,7 +14,7 @@ test('a cleared draft comes back with undo, chips and all', () => {
   draft.getState().clear();
   expect(draft.getState().isEmpty()).toBe(true);
   press(draft, 'ctrl+_');
-  expect(draft.getState().take()).toEqual({ text: `see ${LOG}`, images: [] });
+  expect(draft.getState().take()).toEqual({ text: `see ${LOG}`, images: [], pastes: [[4, 4 + LOG.length]] });
   expect(draft.getState().isEmpty()).toBe(true);
 });
 

@@ -63,12 +63,12 @@ test('calls and results that straddle stored pages are drawn once, together', ()
 
 test('a long session is read only as far as it is scrolled', () => {
   const { transcript, draw, fetched } = open(chat(5000));
-  expect(draw({ height: 3 })).toBe(' › question 4999\n\n answer 4999');
+  expect(draw({ height: 3 })).toBe(' ▌ question 4999\n\n answer 4999');
   transcript.scroll(-400);
-  expect(draw({ height: 3 })).toBe(' › question 4899\n\n answer 4899');
+  expect(draw({ height: 3 })).toBe(' ▌ question 4899\n\n answer 4899');
   expect(fetched.reduce((sum, count) => sum + count)).toBeLessThanOrEqual(300);
   transcript.toTop();
-  expect(draw({ height: 1 })).toBe(' › question 0');
+  expect(draw({ height: 1 })).toBe(' ▌ question 0');
   expect(transcript.lastAnswer()).toBe('answer 4999');
 });
 
@@ -91,7 +91,7 @@ test('entries stored after opening are not drawn twice', () => {
   expect(transcript.empty).toBe(true);
   entries.push(userMessage('hello'));
   send({ type: 'user', text: 'hello', attachments: [] });
-  expect(draw()).toBe(' › hello');
+  expect(draw()).toBe(' ▌ hello');
   expect(transcript.empty).toBe(false);
 });
 
@@ -127,7 +127,7 @@ test('a sub-agent shows as progress under its call, and its text and ending do n
     { type: 'done', reason: 'interrupted', refused: [], ms: 1 },
   ];
   send(...started('a', 'task', 'explore'), ...child.map((event) => ({ ...event, parentCallId: 'a' })));
-  expect(draw()).toBe(' ◐ task    explore  1 step\n     ↳ search total');
+  expect(draw()).toBe(' ◐ task    explore  1 step\n     │ ◐ search  total');
 });
 
 test('an interrupted turn keeps its partial answer, and a failed one says why', () => {
@@ -156,7 +156,7 @@ test('escape codes from outside reach the screen nowhere', () => {
 });
 
 test('a preview shows the end of a session', () => {
-  expect(previewEntries(chat(3), toolInfo, 30, 4, theme)).toEqual([' › question 2', '', ' answer 2']);
+  expect(previewEntries(chat(3), toolInfo, 30, 4, theme)).toEqual([' ▌ question 2', '', ' answer 2']);
 });
 
 test("a sub-agent's retry shows until it gets through, and its steps fold under its report", () => {
@@ -169,7 +169,9 @@ test("a sub-agent's retry shows until it gets through, and its steps fold under 
   expect(draw()).not.toContain('Busy');
   send({ type: 'tool_result', id: 'a', name: 'task', ok: true, text: '- in **cart**', ms: 3000 });
   expect(draw()).toBe(' ● task    explore  1 step · 3s · ctrl+o\n     • in cart');
-  expect(draw({ expanded: true })).toBe(' ● task    explore  1 step · 3s\n     ↳ search total\n     • in cart');
+  expect(draw({ expanded: true })).toBe(
+    ' ● task    explore  1 step · 3s\n     │ ⊘ search  total  no result\n     • in cart',
+  );
 });
 
 test("a question is drawn as Markdown, and the user's time to answer is not shown as work", () => {

@@ -1,8 +1,8 @@
 import type { Tokens } from 'marked';
-import { COLUMN_GAP, fitWidths, layOutRow, naturalWidths } from './columns.ts';
-import { renderInline } from './markdown-inline.ts';
-import type { Theme } from './theme.ts';
-import { hang, wrap } from './wrap.ts';
+import { COLUMN_GAP, fitWidths, layOutRow, naturalWidths } from '../columns.ts';
+import type { Theme } from '../theme.ts';
+import { hang, wrap } from '../wrap.ts';
+import { renderInline } from './inline.ts';
 
 const NARROWEST_COLUMN = 10;
 

@@ -1,16 +1,15 @@
-import { type ReactNode, useEffect, useRef } from 'react';
+import { useEffect, useRef } from 'react';
 import type { ChangedFile, ReviewFile } from '../../../src/index.ts';
 import { renderCounts } from '../../text/diff.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
 import { pad, sliceColumns, widthOf } from '../../text/width.ts';
-import { Lines } from '../components/lines.tsx';
 import { useScreen } from '../hooks/screen.ts';
 import { keepInView } from '../hooks/scroll.ts';
 import type { ReviewModel, ReviewState } from './review-model.ts';
 
 /** The end of a path says the most, so its start gives way. */
-export function pathLabel(path: string, width: number, theme: Theme): string {
+function pathLabel(path: string, width: number, theme: Theme): string {
   const clean = sanitizeLine(path);
   const cut = widthOf(clean) > width ? `…${sliceColumns(clean, widthOf(clean) - width + 1)}` : clean;
   const name = cut.lastIndexOf('/', cut.length - 2) + 1;
@@ -23,17 +22,13 @@ function detailsOf({ status }: ChangedFile, file: ReviewFile | undefined, remark
   return [remarks > 0 && theme.accent(`◆${remarks}`), theme.muted(word), counts].filter(Boolean).join(' ');
 }
 
-export interface FileListProps {
-  model: ReviewModel;
-  state: ReviewState;
-  width: number;
-  height: number;
-  /** Told the first file in view, for a click. */
-  onScroll(top: number): void;
-}
-
-/** The changed files around the open one. `✓` has been seen, and `●` has changed since it was. */
-export function FileList({ model, state, width, height, onScroll }: FileListProps): ReactNode {
+/** The changed files around the open one, and which is first. `✓` has been seen, and `●` has changed since it was. */
+export function useFileList(
+  model: ReviewModel,
+  state: ReviewState,
+  width: number,
+  height: number,
+): { top: number; lines: string[] } {
   const { theme } = useScreen();
   const { changes, read, remarks, file: open } = state;
   const files = changes?.files ?? [];
@@ -41,10 +36,10 @@ export function FileList({ model, state, width, height, onScroll }: FileListProp
   const top = keepInView(first.current, open, files.length, height);
   first.current = top;
   useEffect(() => {
-    onScroll(top);
-    model.compare(top, top + height);
-  }, [model, changes, top, height]);
+    if (width > 0) model.compare(top, top + height);
+  }, [model, changes, top, width, height]);
 
+  if (width === 0) return { top, lines: [] };
   const lines = files.slice(top, top + height).map((changed, offset) => {
     const found = read.get(changed.path);
     const file = typeof found === 'string' ? undefined : found;
@@ -55,5 +50,5 @@ export function FileList({ model, state, width, height, onScroll }: FileListProp
     const row = `${selected ? theme.accent('›') : ' '}${tick} ${pad(pathLabel(changed.path, room, theme), room)} ${details}`;
     return !selected ? row : theme.depth > 4 ? theme.selected(row) : theme.bold(row);
   });
-  return <Lines lines={lines} />;
+  return { top, lines };
 }

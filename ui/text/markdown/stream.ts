@@ -1,9 +1,9 @@
 import type { MarkedToken } from 'marked';
-import { renderBlocks } from './markdown.ts';
-import { shapeOf, type TableShape } from './markdown-table.ts';
-import { known, lexBlocks } from './markdown-tokens.ts';
-import { sanitize } from './sanitize.ts';
-import type { Theme } from './theme.ts';
+import { renderBlocks } from '../markdown.ts';
+import { sanitize } from '../sanitize.ts';
+import type { Theme } from '../theme.ts';
+import { shapeOf, type TableShape } from './table.ts';
+import { known, lexBlocks } from './tokens.ts';
 
 /** An open block is cut once this many of its lines would be laid out again for each delta. */
 const LIVE_LINES = 8;

@@ -1,13 +1,24 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
-import { decodeEntities } from './entities.ts';
-import { known, lexInline } from './markdown-tokens.ts';
-import type { Theme } from './theme.ts';
+import { decodeEntities } from '../entities.ts';
+import type { Theme } from '../theme.ts';
+import { known, lexInline } from './tokens.ts';
+
+/** A web address, or a path with a folder and an extension, perhaps with a line after it. */
+const LINKABLE = /^(?:(https?:\/\/\S+)|([\w.@/-]{0,200}\/[\w.@-]{1,100}\.[a-z]\w*)(?::[\d:-]+)?)$/i;
 
 /** The address is always shown, so that a label cannot disguise it. */
 function link(token: Tokens.Link | Tokens.Image, theme: Theme): string {
   const bare = !token.text || token.href.endsWith(`:${token.text}`) || token.href === token.text;
-  if (bare || !token.raw.endsWith(')')) return theme.underline(token.text || token.href);
-  return `${theme.underline(spans(token.tokens, theme))} ${theme.muted(`(${token.href})`)}`;
+  const web = (text: string): string => (/^https?:\/\//i.test(token.href) ? theme.link(text, token.href) : text);
+  if (!bare && token.raw.endsWith(')'))
+    return web(`${theme.underline(spans(token.tokens, theme))} ${theme.muted(`(${token.href})`)}`);
+  return bare ? web(theme.underline(token.text || token.href)) : theme.underline(token.text);
+}
+
+function codeSpan(text: string, theme: Theme): string {
+  if (theme.depth === 0) return `\`${text}\``;
+  const target = LINKABLE.exec(text)?.slice(1).find(Boolean);
+  return theme.accent(target ? theme.link(text, target) : text);
 }
 
 function span(token: MarkedToken, theme: Theme): string {
@@ -20,7 +31,7 @@ function span(token: MarkedToken, theme: Theme): string {
       // One tilde is far more often "about" or a home folder than a deletion.
       return theme.depth > 0 && token.raw.startsWith('~~') ? theme.strike(spans(token.tokens, theme)) : token.raw;
     case 'codespan':
-      return theme.depth > 0 ? theme.accent(token.text) : `\`${token.text}\``;
+      return codeSpan(token.text, theme);
     case 'link':
     case 'image':
       return link(token, theme);
