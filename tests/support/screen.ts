@@ -137,6 +137,7 @@ export async function openScreen(project, args = [], { columns = 80, rows = 24, 
     /** Closes the terminal's end, as closing its window does. */
     hangUp: () => child.destroy(),
   };
-  if (!command) await expect.poll(() => raw).toContain('\x1b[?2026l');
+  // The app sets the title, which the prompt that is drawn while it loads does not.
+  if (!command) await expect.poll(() => raw).toMatch(/\x1b\]0;.*\x1b\[\?2026l/s);
   return screen;
 }

@@ -37,7 +37,7 @@ interface TerminalEvents {
 /** The process's terminal in full-screen use. Whatever ends the process, short of SIGKILL, it is left as it was found. */
 export class Terminal extends EventEmitter<TerminalEvents> {
   readonly write: (text: string) => void = process.stdout.write.bind(process.stdout);
-  private readonly modes: ReadonlyArray<readonly [on: string, off: string]>;
+  private readonly modes: Array<readonly [on: string, off: string]> = Object.values(MODES);
   private readonly painter = new Painter();
   private readonly decoder = new InputDecoder(this);
   private patience: NodeJS.Timeout | undefined;
@@ -46,9 +46,8 @@ export class Terminal extends EventEmitter<TerminalEvents> {
   private undo: Array<() => void> = [];
   private closed = false;
 
-  constructor({ mouse }: { mouse: boolean }) {
+  constructor() {
     super();
-    this.modes = [...Object.values(MODES), ...(mouse ? [MOUSE] : [])];
     // A hang-up must not end the process before its work is saved. These outlive `close`, since writes fail later.
     for (const stream of [process.stdin, process.stdout, process.stderr])
       stream.removeAllListeners('error').on('error', () => this.emit('gone'));
@@ -86,6 +85,11 @@ export class Terminal extends EventEmitter<TerminalEvents> {
     // The window may have been resized while another program had it.
     process.emit('SIGWINCH', 'SIGWINCH');
     this.damage();
+  }
+
+  reportMouse(): void {
+    this.modes.push(MOUSE);
+    if (this.active) this.write(MOUSE[0]);
   }
 
   close(): void {

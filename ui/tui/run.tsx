@@ -2,11 +2,12 @@ import { constants, homedir } from 'node:os';
 import { createStore } from 'zustand/vanilla';
 import type { Cairn } from '../../src/index.ts';
 import type { InputEvent } from '../terminal/input.ts';
-import { Terminal } from '../terminal/terminal.ts';
+import type { Terminal } from '../terminal/terminal.ts';
 import { onLanguageLoaded } from '../text/languages.ts';
 import { colorDepth, createTheme } from '../text/theme.ts';
 import { AppView } from './app.tsx';
 import { Compositor } from './compositor.ts';
+import { EarlyPrompt } from './early-prompt.ts';
 import { InputHandlers } from './hooks/input.ts';
 import { InkRenderer } from './ink-renderer.tsx';
 import { createKeymap } from './input/keymap.ts';
@@ -23,6 +24,8 @@ export interface TuiOptions {
   cairn: Cairn;
   /** Called once imports and trust are settled. The caller closes `cairn`. */
   begin(): Promise<Start>;
+  /** What has the terminal already. */
+  early?: EarlyPrompt;
   /** A label that stays on screen. */
   banner?: string;
   /** False where the sessions go with the run, so that leaving shows no way back. */
@@ -142,7 +145,10 @@ export async function runTui(options: TuiOptions): Promise<number> {
   const { cairn, begin } = options;
   const start = cairn.project.untrusted.length > 0 || cairn.project.hasImportNews() ? undefined : await begin();
   const session = start?.session ?? cairn.start({ model: undefined, agent: undefined });
-  const terminal = new Terminal({ mouse: cairn.project.settings.mouse !== false });
+  const early = options.early ?? new EarlyPrompt();
+  const { terminal } = early;
+  await early.echo();
+  if (cairn.project.settings.mouse !== false) terminal.reportMouse();
   const screen: ScreenStore = createStore(() => initialState(cairn, terminal));
   const controller = new Controller(cairn, screen, session);
   const integration = new TerminalIntegration(terminal, controller);
@@ -154,7 +160,7 @@ export async function runTui(options: TuiOptions): Promise<number> {
   const starting = startUp(controller, actions, start ?? begin);
   starting.catch(fail);
   actions.waitFor(starting);
-  terminal.enter();
+  early.handOver();
   const exit = await ended.finally(async () => {
     terminal.close();
     ink.unmount();
