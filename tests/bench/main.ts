@@ -26,6 +26,7 @@ const { values, positionals } = parseArgs({
   options: {
     runs: { type: 'string' },
     peer: { type: 'string' },
+    codex: { type: 'string' },
     'peer-node': { type: 'string', default: process.execPath },
   },
 });
@@ -35,13 +36,13 @@ if (unknown || process.platform !== 'linux') {
   process.exit(2);
 }
 
-const peer = values.peer && { script: values.peer, node: values['peer-node'] };
+const peers = { pi: values.peer && { script: values.peer, node: values['peer-node'] }, codex: values.codex };
 const runs = Number(values.runs) || undefined;
 const rows = [];
 for (const group of positionals.length ? positionals : GROUPS) {
   const began = performance.now();
   try {
-    rows.push(...(await (await import(`./${group}.ts`)).measure({ peer, runs })));
+    rows.push(...(await (await import(`./${group}.ts`)).measure({ peers, runs })));
     console.error(`${group}: ${Math.round((performance.now() - began) / 1000)} s`);
   } catch (error) {
     console.error(`${group} FAILED: ${error.stack}`);

@@ -16,9 +16,10 @@ async function readAll(model, screen) {
   return [requests.slice(1).reduce((total, { waitedMs }) => total + waitedMs, 0) / SOURCES];
 }
 
-export function measure({ peer, runs = 5 }) {
-  const row = { name: 'One step of a 100-step read loop', unit: 'ms', ratio: 0.8 };
-  return withRig(peer, ({ model, agents }) =>
+export function measure({ peers, runs = 5 }) {
+  const row = { name: 'One step of a 100-step read loop', unit: 'ms', ratio: 0.6 };
+  // Codex has no tool that reads a file.
+  return withRig({ pi: peers.pi }, ({ model, agents }) =>
     compare(agents, runs, [row], (agent) => agent.onScreen((screen) => readAll(model, screen))),
   );
 }

@@ -68,14 +68,14 @@ async function watch(screen) {
   ];
 }
 
-export function measure({ peer, runs = 3 }) {
-  return withRig(peer, ({ model, agents }) => {
+export function measure({ peers, runs = 3 }) {
+  return withRig(peers, ({ model, agents }) => {
     const paced = answer();
     model.reply = () => ({ paced });
     const rows = [
-      { name: 'Streaming 100 KB: CPU', unit: 's', ratio: 0.33 },
-      { name: 'Streaming 100 KB: bytes to the terminal', unit: 'MB', ratio: 0.33 },
-      { name: 'Streaming 100 KB: peak memory', unit: 'MB', ratio: 0.55 },
+      { name: 'Streaming 100 KB: CPU', unit: 's', ratio: 0.25 },
+      { name: 'Streaming 100 KB: bytes to the terminal', unit: 'MB', ratio: 0.1 },
+      { name: 'Streaming 100 KB: peak memory', unit: 'MB', ratio: 0.5 },
       { name: 'Streaming 100 KB: key echo', unit: 'ms', ratio: 1 },
     ];
     return compare(agents, runs, rows, (agent) => agent.onScreen(watch));

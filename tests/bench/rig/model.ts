@@ -7,11 +7,13 @@ import { sse, streams } from '../../support/model/streams.ts';
 const CHUNK = /.{1,4}/gsu;
 const CHUNKS_A_SECOND = 2000;
 
+const DELTAS = {
+  chat: (content: string) => ({ model: 'mock', choices: [{ index: 0, delta: { content } }] }),
+  responses: (delta: string) => ({ type: 'response.output_text.delta', output_index: 0, delta }),
+};
+
 /** Writes each chunk by itself, on a schedule that a slow reader does not stretch. */
-async function pace(response, text: string, rate: number): Promise<void> {
-  const chunks = text
-    .match(CHUNK)
-    .map((content) => sse({ model: 'mock', choices: [{ index: 0, delta: { content } }] }));
+async function pace(response, chunks: string[], rate: number): Promise<void> {
   const began = performance.now();
   for (let sent = 0; sent < chunks.length && !response.destroyed; await delay(1)) {
     const due = Math.min(chunks.length, ((performance.now() - began) * rate) / 1000);
@@ -30,22 +32,30 @@ export async function serveModel() {
   let callCount = 0;
   const server = http.createServer({ noDelay: true }, async (incoming, response) => {
     const raw = await buffer(incoming).catch(() => undefined);
-    if (!raw || !incoming.url.endsWith('/chat/completions')) return response.writeHead(404).end();
+    const wire = /\/(chat|responses)(\/completions)?$/.exec(incoming.url)?.[1];
+    if (!raw || !wire) return response.writeHead(404).end();
     const {
       text = '',
       paced,
       rate = CHUNKS_A_SECOND,
       calls = [],
     } = model.reply({ raw, waitedMs: performance.now() - repliedAt });
-    const [opening, rest] = streams.chat({
+    const [opening, rest] = streams[wire]({
       model: 'mock',
-      text,
+      text: paced ?? text,
       reasoning: '',
       calls: calls.map(([name, args]) => ({ id: `call_${++callCount}`, name, json: JSON.stringify(args) })),
       usage: { input: Math.ceil(raw.length / 4), output: 10, cached: 0 },
     });
-    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(...opening));
-    if (paced) await pace(response, paced, rate);
+    // Paced text is cut afresh, in place of the pieces that end the opening.
+    const start = paced ? opening.slice(0, wire === 'chat' ? 1 : 2) : opening;
+    response.writeHead(200, { 'content-type': 'text/event-stream' }).write(sse(...start));
+    if (paced)
+      await pace(
+        response,
+        paced.match(CHUNK).map((part) => sse(DELTAS[wire](part))),
+        rate,
+      );
     response.end(sse(...rest));
     repliedAt = performance.now();
   });

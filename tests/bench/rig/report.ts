@@ -6,6 +6,8 @@ export interface Row {
   limit?: number;
   peer?: number;
   ratio?: number;
+  /** Only shown: no target rests on it. */
+  codex?: number;
 }
 
 export function median(values: number[]): number {
@@ -34,11 +36,18 @@ function markdown(head: string[], lines: string[][]): string {
 /** Markdown: one table of the figures that the peer has too, and one of the rest. */
 export function table(rows: Row[]): string {
   const own = (row: Row): string[] => [row.name, figure(row.value, row.unit)];
-  const compared = rows.flatMap((row) =>
-    row.peer ? [[...own(row), figure(row.peer, row.unit), (row.value / row.peer).toFixed(2), target(row)]] : [],
-  );
+  const withCodex = rows.some((row) => row.codex);
+  const codex = (row: Row): string[] => (withCodex ? [row.codex ? figure(row.codex, row.unit) : ''] : []);
+  const compared = rows
+    .filter((row) => row.peer)
+    .map((row) => [
+      ...own(row),
+      ...codex(row),
+      figure(row.peer, row.unit),
+      (row.value / row.peer).toFixed(2),
+      target(row),
+    ]);
+  const head = ['', 'Cairn', ...(withCodex ? ['Codex'] : []), 'pi', '× pi', 'Target'];
   const alone = rows.filter((row) => !row.peer).map((row) => [...own(row), target(row)]);
-  return [markdown(['', 'Cairn', 'pi', 'Ratio', 'Target'], compared), markdown(['', 'Cairn', 'Target'], alone)]
-    .filter(Boolean)
-    .join('\n\n');
+  return [markdown(head, compared), markdown(['', 'Cairn', 'Target'], alone)].filter(Boolean).join('\n\n');
 }

@@ -25,7 +25,7 @@ export function write(file: string, body: string | object): void {
 }
 
 /** One agent, with a home of its own that knows only the loopback model. */
-function contestant(command: string[], home: string, dir: string, variables: Record<string, string>) {
+function contestant(name: string, command: string[], home: string, dir: string, variables: Record<string, string>) {
   fs.mkdirSync(path.join(home, 'tmp'), { recursive: true });
   const env = {
     PATH: process.env.PATH,
@@ -37,11 +37,12 @@ function contestant(command: string[], home: string, dir: string, variables: Rec
     ...variables,
   };
   return {
+    name,
     env,
 
     /** Resolves to the milliseconds that a headless run took to print the greeting and end. */
     async headless(...flags: string[]): Promise<number> {
-      const [program, ...args] = [...command, ...flags, '-p', 'say hi'];
+      const [program, ...args] = [...command, ...flags, name === 'codex' ? 'exec' : '-p', 'say hi'];
       const began = performance.now();
       const run = promisify(execFile)(program, args, { cwd: dir, env, timeout: 60_000 });
       run.child.stdin.end();
@@ -50,11 +51,13 @@ function contestant(command: string[], home: string, dir: string, variables: Rec
       return performance.now() - began;
     },
 
-    /** Runs the full-screen app for as long as `use(screen, startMs)` takes. */
+    /** Runs the full-screen app for as long as `use(screen, { echoMs, loadedMs })` takes. */
     async onScreen(use, args: string[] = []) {
       const screen = new Screen([...command, ...args], dir, env);
+      // Codex takes an Enter that closely follows text for part of a paste.
+      if (name === 'codex') screen.pauseMs = 300;
       try {
-        return await use(screen, await screen.ready());
+        return await use(screen, await screen.ready('mock'));
       } finally {
         await screen.close();
       }
@@ -66,7 +69,7 @@ function setUpCairn(home: string, dir: string, baseUrl: string) {
   const mock = { wire: 'chat', baseUrl, apiKeyEnv: 'MOCK_KEY' };
   write(path.join(home, '.config/cairn/config.json'), { model: 'mock/mock', providers: { mock } });
   const command = [process.execPath, path.join(packageRoot(), 'dist/cairn.js')];
-  return contestant(command, home, dir, { MOCK_KEY: 'x', OLLAMA_HOST: baseUrl });
+  return contestant('cairn', command, home, dir, { MOCK_KEY: 'x', OLLAMA_HOST: baseUrl });
 }
 
 function setUpPi(home: string, dir: string, baseUrl: string, { node, script }) {
@@ -74,7 +77,21 @@ function setUpPi(home: string, dir: string, baseUrl: string, { node, script }) {
   write(path.join(home, '.pi/agent/models.json'), { providers: { mock } });
   write(path.join(home, '.pi/agent/settings.json'), { defaultProvider: 'mock', defaultModel: 'mock' });
   const variables = { PI_OFFLINE: '1', PI_SKIP_VERSION_CHECK: '1', PI_TELEMETRY: '0' };
-  return contestant([node, path.resolve(script)], home, dir, variables);
+  return contestant('pi', [node, path.resolve(script)], home, dir, variables);
+}
+
+function setUpCodex(home: string, dir: string, baseUrl: string, program: string) {
+  write(
+    path.join(home, '.codex/config.toml'),
+    `model = "mock"
+    model_provider = "mock"
+    check_for_update_on_startup = false
+    analytics.enabled = false
+    features = { plugins = false, apps = false }
+    model_providers.mock = { name = "loopback", base_url = "${baseUrl}", wire_api = "responses" }
+    projects.${JSON.stringify(dir)}.trust_level = "trusted"`,
+  );
+  return contestant('codex', [path.resolve(program)], home, dir, {});
 }
 
 function setUpProject(dir: string, env: Record<string, string>): void {
@@ -92,15 +109,17 @@ async function warm(agent): Promise<void> {
   });
 }
 
-/** Gives `use` a small git repository, a model that greets, and Cairn and any peer, each warmed. */
-export async function withRig<Result>(peer, use: (rig) => Promise<Result>): Promise<Result> {
+/** Gives `use` a small git repository, a model that greets, and Cairn and any peers, each warmed. */
+export async function withRig<Result>({ pi, codex } = {}, use: (rig) => Promise<Result>): Promise<Result> {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'cairn-bench-')));
   const dir = path.join(root, 'shop');
   const model = await serveModel();
   model.reply = () => ({ text: GREETING });
   try {
     const cairn = setUpCairn(path.join(root, 'cairn'), dir, model.baseUrl);
-    const agents = peer ? [cairn, setUpPi(path.join(root, 'pi'), dir, model.baseUrl, peer)] : [cairn];
+    const agents = [cairn];
+    if (pi) agents.push(setUpPi(path.join(root, 'pi'), dir, model.baseUrl, pi));
+    if (codex) agents.push(setUpCodex(path.join(root, 'codex'), dir, model.baseUrl, codex));
     setUpProject(dir, cairn.env);
     for (const agent of agents) await warm(agent);
     return await use({ dir, model, cairn, agents });
@@ -116,7 +135,8 @@ export async function compare(agents, runs: number, rows: Omit<Row, 'value'>[], 
   for (let run = 0; run < runs; run++)
     for (const [index, agent] of agents.entries()) results[index].push(await trial(agent));
   return rows.map((row, column) => {
-    const [value, peer] = results.map((trials) => median(trials.map((figures) => figures[column])));
-    return { ...row, value, peer };
+    const medians = results.map((trials, index) => [agents[index].name, median(trials.map((each) => each[column]))]);
+    const { cairn, pi, codex } = Object.fromEntries(medians);
+    return { ...row, value: cairn, peer: pi, codex };
   });
 }

@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import pty from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 
@@ -12,6 +13,8 @@ export class Screen {
   readonly startedAt = performance.now();
   readonly pid: number;
   bytes = 0;
+  /** How long `send` waits before Enter. */
+  pauseMs = 0;
   private readonly child;
   private readonly exited: Promise<unknown>;
   private readonly terminal = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
@@ -60,20 +63,22 @@ export class Screen {
     return (await this.until('written', letter, (data) => data.includes(letter))) - typedAt;
   }
 
-  /** Resolves to the milliseconds from the start to an echoed key, which it then deletes. */
-  async ready(): Promise<number> {
+  /** Resolves to the milliseconds from the start to an echoed key, which it then deletes, and to `sign` being shown too. */
+  async ready(sign: string): Promise<{ echoMs: number; loadedMs: number }> {
     // Until the app takes the keyboard, the kernel would echo the key.
     await this.until('written', 'its start', (data) => data.includes(BRACKETED_PASTE));
     await this.echo();
-    const ms = performance.now() - this.startedAt;
+    const echoMs = performance.now() - this.startedAt;
+    const loadedMs = Math.max(echoMs, (await this.see(sign)) - this.startedAt);
     this.type('\x7f');
-    return ms;
+    return { echoMs, loadedMs };
   }
 
   /** Types a line and, once it shows, presses Enter. Resolves to the moment of the Enter. */
   async send(line: string): Promise<number> {
     this.type(line);
     await this.see(line);
+    if (this.pauseMs) await delay(this.pauseMs);
     this.type('\r');
     return performance.now();
   }

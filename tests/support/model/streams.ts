@@ -51,9 +51,13 @@ function responses({ model, text, reasoning, calls, usage }) {
   const counts = {
     input_tokens: usage.input,
     output_tokens: usage.output,
+    total_tokens: usage.input + usage.output,
     input_tokens_details: { cached_tokens: usage.cached },
   };
-  const completed = { type: 'response.completed', response: { model, status: 'completed', output, usage: counts } };
+  const completed = {
+    type: 'response.completed',
+    response: { id: 'resp_1', model, status: 'completed', output, usage: counts },
+  };
   return [
     [{ type: 'response.created', response: { model } }, ...thinking, ...saying.slice(0, -1)],
     [...saying.slice(-1), ...calling, completed],
