@@ -33,6 +33,14 @@ export function claudeFolder(env: Environment): string {
   return folderFrom(env, 'CLAUDE_CONFIG_DIR', '.claude');
 }
 
+export function codexFolder(env: Environment): string {
+  return folderFrom(env, 'CODEX_HOME', '.codex');
+}
+
+export function opencodeFolder(env: Environment): string {
+  return path.join(folderFrom(env, 'XDG_CONFIG_HOME', '.config'), 'opencode');
+}
+
 export function userPaths(env: Environment): UserPaths {
   const folder = (variable: string, fallback: string): string => {
     if (env.CAIRN_HOME) return path.resolve(env.CAIRN_HOME);

@@ -57,6 +57,7 @@ async function otherAgents(project: LiveProject, start: Start): Promise<Finding[
   return linesOf(items).map((line): Finding => {
     const detail = `${line.label}: ${line.text}`;
     if (line.status === 'in use') return { name: 'import', status: 'ok', detail };
+    if (line.kind === 'skill' || line.kind === 'command') return { name: 'import', status: 'note', detail };
     const remedy = line.status === 'waiting' ? `Waiting for "${commandFor(line)}".` : 'Not applied.';
     return { name: 'import', status: 'note', detail: `${remedy} ${detail}` };
   });

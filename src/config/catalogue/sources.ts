@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Environment } from '../../protocol/environment.ts';
 import { packageRoot } from '../package-root.ts';
-import { claudeFolder, homeOf, type UserPaths } from '../paths.ts';
+import { claudeFolder, codexFolder, homeOf, opencodeFolder, type UserPaths } from '../paths.ts';
 import type { Bounds } from './bounds.ts';
 import type { SourceFolder } from './catalogue.ts';
 
@@ -10,6 +10,8 @@ const KEPT_IN = {
   skills: ['.opencode', '.github', '.gemini', '.cursor', '.codex', '.shai', '.claude', '.agents'],
   commands: ['.opencode', '.cursor', '.claude'],
 };
+
+type TextKind = keyof typeof KEPT_IN;
 
 /** The user's folder of one kind, then the project's. These can run commands, so a project's wait for its trust. */
 export function trustedFolders(
@@ -34,15 +36,37 @@ export function profileFolders(project: Parameters<typeof trustedFolders>[1] & {
   });
 }
 
+/** Other agents' folders of skills or commands, in one folder of a project. */
+export function othersInProject(kind: TextKind, folder: string): string[] {
+  const older = kind === 'commands' ? [path.join(folder, '.opencode/command')] : [];
+  return [...older, ...KEPT_IN[kind].map((name) => path.join(folder, name, kind))];
+}
+
+/** Those that the user has for every project. */
+export function othersOfUser(kind: TextKind, env: Environment): string[] {
+  const elsewhere =
+    kind === 'skills'
+      ? [opencodeFolder(env), codexFolder(env)].map((folder) => path.join(folder, kind))
+      : [
+          path.join(codexFolder(env), 'prompts'),
+          ...['command', kind].map((name) => path.join(opencodeFolder(env), name)),
+        ];
+  const usual = othersInProject(kind, homeOf(env));
+  const moved = [...elsewhere, path.join(claudeFolder(env), kind)].filter((folder) => !usual.includes(folder));
+  return [...moved, ...usual];
+}
+
 /** The folders of skills or commands. These are only text, so they need no trust. */
 export function textFolders(
-  kind: 'skills' | 'commands',
+  kind: TextKind,
   { paths, env }: { paths: UserPaths; env: Environment },
   bounds: Bounds,
 ): SourceFolder[] {
-  const others = (folder: string): string[] => KEPT_IN[kind].map((name) => path.join(folder, name, kind));
-  const user = [...others(homeOf(env)), path.join(paths.config, kind)];
-  const project = bounds.folders.flatMap((folder) => [...others(folder), path.join(folder, '.cairn', kind)]);
+  const user = [...othersOfUser(kind, env), path.join(paths.config, kind)];
+  const project = bounds.folders.flatMap((folder) => [
+    ...othersInProject(kind, folder),
+    path.join(folder, '.cairn', kind),
+  ]);
   return [
     ...(kind === 'skills' ? [{ source: 'built-in' as const, folder: path.join(packageRoot(), kind) }] : []),
     ...user.map((folder): SourceFolder => ({ source: 'user', folder })),

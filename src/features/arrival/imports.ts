@@ -10,6 +10,7 @@ import { type ImportItem, type ImportScope, shownPath } from './item.ts';
 import { sessionFolders, userRuleSources } from './places.ts';
 import { countWaitingSessions } from './sessions/import-sessions.ts';
 import { importSettings } from './settings/import-settings.ts';
+import { surveySkills } from './skills.ts';
 
 export interface ImportOptions {
   /** Also takes what the user has set up for every project, into the user's own settings. That needs no trust. */
@@ -18,8 +19,10 @@ export interface ImportOptions {
   leaveRead?: boolean;
 }
 
+type Plan = [scope: ImportScope, folder: string, sources: string[]];
+
 const READ_IN_PLACE = [...RULES_IN_PLACE, 'CLAUDE.local.md', 'AGENTS.override.md', '.claude/rules'];
-const ALSO_IN_PLACE = ['.claude/skills', '.claude/commands', '.claude/agents', '.mcp.json'];
+const ALSO_IN_PLACE = ['.claude/agents', '.mcp.json'];
 
 async function importInstructions(
   host: ImportHost,
@@ -29,11 +32,15 @@ async function importInstructions(
   const { folderToImport, importRules } = await loadRulesImport();
   const { project } = host;
   const bounds = new Bounds(host);
-  const names = RULE_SOURCES.filter((name) => !(leaveRead && RULES_IN_PLACE.includes(name)));
-  const folder = folderToImport(bounds, names) ?? project.cwd;
+  // A CLAUDE.md is read in every folder, and only the nearest is copied.
+  const nearest = leaveRead ? undefined : folderToImport(bounds, RULE_SOURCES);
   const own = userRuleSources(project.env);
-  const plans: Array<[ImportScope, string, string[]]> = [
-    ['project', folder, names.map((name) => path.join(folder, name)).filter((file) => !own.includes(file))],
+  const sourcesIn = (folder: string): string[] =>
+    RULE_SOURCES.filter((name) => folder === nearest || !RULES_IN_PLACE.includes(name))
+      .map((name) => path.join(folder, name))
+      .filter((file) => !own.includes(file));
+  const plans: Plan[] = [
+    ...bounds.folders.map((folder): Plan => ['project', folder, sourcesIn(folder)]),
     ['user', project.paths.config, own],
   ];
   return plans.flatMap(([scope, at, sources]): ImportItem[] => {
@@ -71,8 +78,8 @@ function inPlace({ project }: ImportHost): ImportItem[] {
   return [...present('instructions', READ_IN_PLACE), ...present('other', ALSO_IN_PLACE), ...refused];
 }
 
-async function sessions({ project }: ImportHost): Promise<ImportItem[]> {
-  const [counts, folders] = [await countWaitingSessions(project), sessionFolders(project.env)];
+async function sessions({ project }: ImportHost, atStart: boolean): Promise<ImportItem[]> {
+  const [counts, folders] = [await countWaitingSessions(project, atStart), sessionFolders(project.env)];
   return (['claude', 'codex'] as const)
     .filter((agent) => counts[agent] > 0)
     .map((agent) => ({
@@ -89,9 +96,13 @@ function masked({ project }: ImportHost, items: ImportItem[]): ImportItem[] {
 }
 
 /** All that other agents have here, and what Cairn makes of each. It changes nothing. */
-export async function survey(host: ImportHost): Promise<ImportItem[]> {
-  const found = [await importInstructions(host, [], true), await importSettings(host, []), await sessions(host)];
-  return masked(host, [...inPlace(host), ...found.flat()]);
+export async function survey(host: ImportHost, atStart = false): Promise<ImportItem[]> {
+  const found = [
+    await importInstructions(host, [], true),
+    await importSettings(host, []),
+    await sessions(host, atStart),
+  ];
+  return masked(host, [...inPlace(host), ...found.flat(), ...surveySkills(host)]);
 }
 
 /** Copies instructions and settings into Cairn's own files, and changes none of the other agent's. Sessions stay. */

@@ -8,7 +8,7 @@ export type ImportScope = 'project' | 'user';
 
 /** Something of another agent's. */
 export interface ImportItem {
-  kind: 'instructions' | 'rule' | 'hook' | 'server' | 'sessions' | 'other';
+  kind: 'instructions' | 'rule' | 'hook' | 'server' | 'skill' | 'command' | 'sessions' | 'other';
   scope: ImportScope;
   /** The file or folder that holds it, as people see it. */
   path: string;

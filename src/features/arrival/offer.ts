@@ -25,7 +25,7 @@ function questionFor(items: ImportItem[]): Confirmation {
     kind: 'confirm',
     title: 'Bring these over from other agents?',
     preview: tableOf(items),
-    reason: "+ is copied to Cairn's own files, and ✗ cannot be. No original changes.",
+    reason: '+ will be copied, and ✗ cannot be. The originals stay as they are.',
     variants: scopes.size > 1 ? both : scopes.has('user') ? [{ key: 'y', label: 'Yes, for every project' }] : undefined,
   };
 }
@@ -54,7 +54,7 @@ export async function offerImport(
   { ask, signal }: CommandContext,
 ): Promise<CommandResult> {
   const { project } = host;
-  const items = await survey(host);
+  const items = await survey(host, onlyNew);
   const news = onlyNew ? notYetNamed(project, 'screen', items) : items.filter(isLeftOut);
   if (!news.some(({ status }) => status === 'waiting')) {
     markNamed(project, 'screen', items);
@@ -79,7 +79,7 @@ export async function offerImport(
 
 /** Names, once, what a headless run goes without. */
 export async function headlessNotice(host: ImportHost): Promise<string | undefined> {
-  const items = await survey(host);
+  const items = await survey(host, true);
   const news = notYetNamed(host.project, 'headless', items);
   markNamed(host.project, 'headless', items);
   return noticeOf(news);

@@ -2,7 +2,9 @@
 
 import fs from 'node:fs';
 import path from 'node:path';
-import { claudeFolder, folderFrom, homeOf } from '../../config/paths.ts';
+import { foldersDown } from '../../config/catalogue/bounds.ts';
+import { othersInProject, othersOfUser } from '../../config/catalogue/sources.ts';
+import { claudeFolder, codexFolder, folderFrom, homeOf, opencodeFolder } from '../../config/paths.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import type { ProjectContext } from '../context.ts';
 import { RULE_SOURCES, RULES_IN_PLACE } from '../instructions/index.ts';
@@ -26,6 +28,7 @@ const HOOKS = { advice: "Only Claude Code's hooks are imported. Write these in t
 const IGNORED = { advice: 'The model can read these files. Add a deny rule for each, such as "read(.env*)".' };
 const COMMANDS = { advice: 'Save these prompts as Markdown in .cairn/commands.' };
 const AGENTS = { advice: 'Save these as profiles in .cairn/agents.' };
+const MEMORY = { advice: 'Cairn keeps its own memory. To copy this, give its folder to "cairn memory import".' };
 const RULES = { advice: 'Write these rules in the permissions setting.' };
 
 const IN_PROJECT: Record<string, Holds> = {
@@ -34,6 +37,8 @@ const IN_PROJECT: Record<string, Holds> = {
   '.vscode/mcp.json': { dialect: 'vscode' },
   '.cursor/mcp.json': { dialect: 'cursor' },
   '.codex/config.toml': { dialect: 'codex' },
+  '.roo/mcp.json': { dialect: 'cursor' },
+  '.kiro/settings/mcp.json': { dialect: 'cursor' },
   '.gemini/settings.json': { dialect: 'gemini' },
   'opencode.json': { dialect: 'opencode' },
   'opencode.jsonc': { dialect: 'opencode' },
@@ -42,21 +47,35 @@ const IN_PROJECT: Record<string, Holds> = {
   '.github/hooks': HOOKS,
   '.cursorignore': IGNORED,
   '.geminiignore': IGNORED,
+  '.codeiumignore': IGNORED,
+  '.clineignore': IGNORED,
+  '.rooignore': IGNORED,
+  '.aiderignore': IGNORED,
   '.gemini/commands': COMMANDS,
   '.github/prompts': COMMANDS,
-  '.opencode/command': COMMANDS,
+  '.windsurf/workflows': COMMANDS,
   '.github/agents': AGENTS,
   '.cursor/agents': AGENTS,
+  '.codex/agents': AGENTS,
+  '.gemini/agents': AGENTS,
+  '.claude/output-styles': AGENTS,
   '.opencode/agent': AGENTS,
   '.opencode/agents': AGENTS,
   '.codex/rules': RULES,
   '.cursor/cli.json': RULES,
 };
 
-export const codexFolder = (env: Environment): string => folderFrom(env, 'CODEX_HOME', '.codex');
+/** What Claude Code's folder for a project is called. A longer name is cut, and given a hash. */
+export const claudeSlug = (root: string): string => root.replace(/[^a-z\d]/gi, '-').slice(0, 200);
+
+const claudeProject = ({ id, env }: Surroundings): string => path.join(sessionFolders(env).claude, claudeSlug(id));
 
 function ofUser(env: Environment): Array<[string, Holds]> {
-  const opencode = path.join(folderFrom(env, 'XDG_CONFIG_HOME', '.config'), 'opencode');
+  const opencode = opencodeFolder(env);
+  const applications =
+    process.platform === 'darwin'
+      ? path.join(homeOf(env), 'Library/Application Support')
+      : folderFrom(env, 'XDG_CONFIG_HOME', '.config');
   return [
     [path.join(claudeFolder(env), 'settings.json'), { dialect: 'claude' }],
     [path.join(folderFrom(env, 'CLAUDE_CONFIG_DIR', ''), '.claude.json'), { dialect: 'claude-state' }],
@@ -65,13 +84,19 @@ function ofUser(env: Environment): Array<[string, Holds]> {
     [path.join(homeOf(env), '.gemini/settings.json'), { dialect: 'gemini' }],
     [path.join(opencode, 'opencode.json'), { dialect: 'opencode' }],
     [path.join(opencode, 'opencode.jsonc'), { dialect: 'opencode' }],
+    [path.join(applications, 'Code/User/mcp.json'), { dialect: 'vscode' }],
+    [path.join(homeOf(env), '.cursor/hooks.json'), HOOKS],
+    [path.join(codexFolder(env), 'hooks.json'), HOOKS],
+    [path.join(codexFolder(env), 'rules'), RULES],
+    [path.join(homeOf(env), '.gemini/commands'), COMMANDS],
   ];
 }
 
 /** The user's own instructions for other agents. */
 export function userRuleSources(env: Environment): string[] {
   const ofClaude = ['CLAUDE.md', 'rules'].map((name) => path.join(claudeFolder(env), name));
-  return [...ofClaude, path.join(codexFolder(env), 'AGENTS.md'), path.join(homeOf(env), '.gemini/GEMINI.md')];
+  const agents = [codexFolder(env), opencodeFolder(env)].map((folder) => path.join(folder, 'AGENTS.md'));
+  return [...ofClaude, ...agents, path.join(homeOf(env), '.gemini/GEMINI.md')];
 }
 
 export function sessionFolders(env: Environment): { claude: string; codex: string } {
@@ -79,7 +104,8 @@ export function sessionFolders(env: Environment): { claude: string; codex: strin
 }
 
 /** Those that exist. In the home folder a file is the user's, and not also the project's. */
-export function findPlaces({ folders, root, env }: Surroundings): Place[] {
+export function findPlaces(surroundings: Surroundings): Place[] {
+  const { folders, root, env } = surroundings;
   const user = ofUser(env).map(([file, holds]): Place => ({ ...holds, file, scope: 'user', folder: root }));
   const project = folders
     .flatMap((folder) =>
@@ -88,25 +114,37 @@ export function findPlaces({ folders, root, env }: Surroundings): Place[] {
       ),
     )
     .filter(({ file }) => !user.some((own) => own.file === file));
-  return [...project, ...user].filter(({ file }) => fs.existsSync(file));
+  const memory: Place = {
+    ...MEMORY,
+    file: path.join(claudeProject(surroundings), 'memory/MEMORY.md'),
+    scope: 'project',
+    folder: root,
+  };
+  return [...project, memory, ...user].filter(({ file }) => fs.existsSync(file));
 }
 
 /** Changes when there may be something new to name. Empty when there is nothing of another agent's. */
 export function stampOf(project: Surroundings): string {
-  const { folders, env } = project;
-  const sources = [...RULE_SOURCES.filter((name) => !RULES_IN_PLACE.includes(name)), '.claude/agents'];
-  const rules = [
-    ...folders.flatMap((folder) => sources.map((name) => path.join(folder, name))),
+  const { root, cwd, env } = project;
+  const folders = foldersDown(root, cwd);
+  const names = [...RULE_SOURCES.filter((name) => !RULES_IN_PLACE.includes(name)), '.claude/agents'];
+  const watched = [
+    ...folders.flatMap((folder) => names.map((name) => path.join(folder, name))),
     ...userRuleSources(env),
+    ...(['skills', 'commands'] as const).flatMap((kind) => [
+      ...folders.flatMap((folder) => othersInProject(kind, folder)),
+      ...othersOfUser(kind, env),
+    ]),
+    ...findPlaces(project).map(({ file }) => file),
   ];
-  const places = findPlaces(project);
   // These change all the time.
   const busy = [
+    claudeProject(project),
     ...Object.values(sessionFolders(env)),
-    ...places.map(({ file }) => file).filter((file) => file.endsWith('/.claude.json')),
+    ...watched.filter((file) => /\/(\.claude\.json|MEMORY\.md)$/.test(file)),
   ];
-  const present = [...new Set([...rules, ...places.map(({ file }) => file), ...busy])].filter((file) =>
-    fs.existsSync(file),
-  );
-  return present.map((file) => `${file} ${busy.includes(file) ? '' : fs.statSync(file).mtimeMs}`).join('\n');
+  return [...new Set([...watched, ...busy])]
+    .filter((file) => fs.existsSync(file))
+    .map((file) => `${file} ${busy.includes(file) ? '' : fs.statSync(file).mtimeMs}`)
+    .join('\n');
 }

@@ -6,8 +6,10 @@ const KINDS: Record<ImportItem['kind'], string> = {
   rule: 'Rules',
   hook: 'Hook',
   server: 'MCP servers',
+  skill: 'Skills',
+  command: 'Commands',
   sessions: 'Sessions',
-  other: 'Settings',
+  other: 'Other',
 };
 const MAX_LABEL = 200;
 
@@ -29,6 +31,18 @@ function groupsOf(items: ImportItem[]): ImportItem[][] {
   return [...groups.values()];
 }
 
+/** The instruction files of a folder of rules go by the folder. */
+function pathsOf(items: ImportItem[]): string[] {
+  const folderOf = ({ kind, path }: ImportItem): string =>
+    (kind === 'instructions' && /^(.*?\.\w+\/(?:rules|instructions|steering))\//.exec(path)?.[1]) || path;
+  const names = items.map((item) => {
+    const count = items.filter((other) => other.path !== item.path && folderOf(other) === folderOf(item)).length + 1;
+    if (item.kind === 'sessions') return `${item.what} from ${item.path}`;
+    return count > 1 ? `${folderOf(item)} (${count} files)` : item.path;
+  });
+  return [...new Set(names)];
+}
+
 function lineOf(group: ImportItem[]): ImportLine[] {
   const [first] = group;
   if (!first) return [];
@@ -38,10 +52,9 @@ function lineOf(group: ImportItem[]): ImportLine[] {
     const names = group.map((item) => (item.what ? `the ${item.what} of ${item.path}` : item.path));
     return [{ kind, scope, status, label: 'In use', text: names.join(', ') }];
   }
-  const named = someOf(
-    group.map((item) => oneLine(item.what ?? item.path)),
-    { most: kind === 'rule' ? 3 : 8 },
-  );
+  const named = someOf((first.what ? group.map(({ what = '' }) => what) : pathsOf(group)).map(oneLine), {
+    most: kind === 'rule' ? 3 : 8,
+  });
   const text = `${named}${first.what ? ` (${path})` : ''}${reason ? `. ${reason}` : ''}`;
   return [{ kind, scope, status, label: scope === 'user' ? `${KINDS[kind]} (mine)` : KINDS[kind], text }];
 }
@@ -59,14 +72,13 @@ export function commandFor({ kind, scope }: Pick<ImportItem, 'kind' | 'scope'>):
 
 /** One line that names the files of what is not applied. Undefined when all is. */
 export function noticeOf(items: ImportItem[]): string | undefined {
-  const byRemedy = new Map<string, Set<string>>();
+  const byRemedy = new Map<string, ImportItem[]>();
   for (const item of items.filter(isLeftOut)) {
     const remedy =
       item.status === 'waiting' ? `"${commandFor(item)}" brings over` : '"cairn doctor" says why it cannot use all of';
-    const name = item.kind === 'sessions' ? `${item.what} from ${item.path}` : item.path;
-    byRemedy.set(remedy, (byRemedy.get(remedy) ?? new Set<string>()).add(name));
+    byRemedy.set(remedy, [...(byRemedy.get(remedy) ?? []), item]);
   }
-  const parts = [...byRemedy].map(([remedy, names]) => `${remedy} ${someOf([...names], { most: 12 })}.`);
+  const parts = [...byRemedy].map(([remedy, group]) => `${remedy} ${someOf(pathsOf(group), { most: 12 })}.`);
   return parts.length ? `Other agents have things here that Cairn does not apply. ${parts.join(' ')}` : undefined;
 }
 

@@ -8,9 +8,9 @@ import { saveFile } from '../../platform/fs/save.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
 import { replaceImports } from './imports.ts';
 import { OVERRIDE } from './instructions.ts';
-import { ruleFilesAt, ruleText, squeezed } from './rule-files.ts';
+import { RULE_SOURCES, ruleFilesAt, ruleText, squeezed } from './rule-files.ts';
 
-const OTHERS_FILE = /\/(CLAUDE\.md|GEMINI\.md|copilot-instructions\.md|\.cursorrules|\.codex\/AGENTS\.md)$/;
+const OTHERS_FILE = /\/(CLAUDE\.md|(\.codex|opencode)\/AGENTS\.md)$/;
 
 export interface ImportedFile {
   file: string;
@@ -96,7 +96,7 @@ export function importRules({ folder, sources, source, save }: RulesImport, boun
   });
   if (!save || additions.length === 0) return results;
   const real = followLinks(target);
-  if (real !== target && OTHERS_FILE.test(real))
+  if (real !== target && (OTHERS_FILE.test(real) || RULE_SOURCES.some((name) => real.endsWith(`/${name}`))))
     throw new CairnError(
       `${target} is a link to another agent's file, which is never changed. Make it a file of its own.`,
     );

@@ -17,6 +17,15 @@ export const RULE_SOURCES = [
   '.windsurfrules',
   '.windsurf/rules',
   '.clinerules',
+  '.roo/rules',
+  '.kiro/steering',
+  '.continue/rules',
+  '.amazonq/rules',
+  '.junie/guidelines.md',
+  '.goosehints',
+  'QWEN.md',
+  'CRUSH.md',
+  'WARP.md',
 ];
 
 export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
@@ -38,7 +47,7 @@ export function ruleText(text: string): string {
   const rule = body.replace(/^@(\.\/)?AGENTS\.md[ \t]*$/gm, '').trim();
   if (!rule) return '';
   if (fields.alwaysApply === true || fields.trigger === 'always_on') return `Always:\n\n${rule}`;
-  const globs = listOf(fields.globs ?? fields.paths ?? fields.applyTo)
+  const globs = listOf(fields.globs ?? fields.paths ?? fields.applyTo ?? fields.fileMatchPattern)
     ?.join(', ')
     .replaceAll('"', '');
   if (globs) return `For files that match \`${globs}\`:\n\n${rule}`;

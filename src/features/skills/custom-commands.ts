@@ -12,6 +12,7 @@ import { descriptionOf, parseFrontMatter } from '../../config/catalogue/front-ma
 import { replaceOutsideCode } from '../../config/catalogue/markdown.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { commandName } from '../../protocol/wording.ts';
+import { ignoredFields, noteOnCommands } from './foreign-parts.ts';
 
 export interface CustomCommand {
   name: string;
@@ -19,6 +20,8 @@ export interface CustomCommand {
   /** What its arguments are, for the menu. */
   hint?: string;
   template: string;
+  /** Fields of its front matter. */
+  ignored: string[];
 }
 
 const ARGUMENTS = '$ARGUMENTS';
@@ -40,7 +43,13 @@ function loadCommand(
   if (!parsed.body) throw new CairnError('It holds no prompt.');
   const stated = [parsed.fields['argument-hint']].flat().filter((part) => typeof part === 'string');
   const hint = stated.join(' ').replace(/[<>[\]]/g, '') || (parsed.body.includes(ARGUMENTS) ? 'text' : undefined);
-  return { name, description: descriptionOf(parsed), hint, template: parsed.body };
+  return {
+    name,
+    description: descriptionOf(parsed),
+    hint,
+    template: parsed.body,
+    ignored: ignoredFields(parsed.fields),
+  };
 }
 
 export function loadCustomCommands(folders: SourceFolder[], bounds: Bounds): Catalogue<CustomCommand> {
@@ -72,5 +81,5 @@ export function fillArguments(template: string, args: string): { text: string; w
 /** Arguments that the template has no place for follow it. */
 export function promptOf({ template }: CustomCommand, args: string): string {
   const { text, whole } = fillArguments(template, args);
-  return (whole ? text : `${text}\n\n${args}`).trim();
+  return (whole ? text : `${text}\n\n${args}`).trim() + noteOnCommands(template);
 }

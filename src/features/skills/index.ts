@@ -9,6 +9,8 @@ import { type CustomCommand, loadCustomCommands } from './custom-commands.ts';
 import { catalogueText, loadSkills, type Skill } from './skills.ts';
 import { skillTool } from './tool.ts';
 
+export { loadCustomCommands, loadSkills };
+
 export type SkillInfo = Pick<Skill, 'name' | 'description' | 'source' | 'folder'>;
 
 export interface SkillsFeature extends Extension {

@@ -13,6 +13,7 @@ import { descriptionOf, parseFrontMatter } from '../../config/catalogue/front-ma
 import { followLinks } from '../../platform/fs/paths.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { commandName, shorten } from '../../protocol/wording.ts';
+import { ignoredFields, noteOnCommands } from './foreign-parts.ts';
 import heading from './skills.md';
 
 export interface Skill {
@@ -26,6 +27,8 @@ export interface Skill {
   outside: boolean;
   forModel: boolean;
   forUser: boolean;
+  /** Fields of its front matter. */
+  ignored: string[];
 }
 
 const FILE_NAMES = ['SKILL.md', 'skill.md'];
@@ -54,13 +57,14 @@ function loadSkill(entry: string, source: Source, bounds: Bounds, groups: string
   const folder = followLinks(entry);
   const outside = source === 'project' && !bounds.holds(folder) && fs.lstatSync(file).isFile();
   const parsed = parseFrontMatter(bounds.read(file, outside ? 'user' : source) ?? '');
-  const { fields, body } = parsed;
+  const { fields } = parsed;
   const description = descriptionOf(parsed);
   if (!description) throw new CairnError('Its SKILL.md is empty.');
   const name = (typeof fields.name === 'string' && commandName(fields.name)) || commandName(path.basename(entry));
   if (!name) throw new CairnError('Its name has no letter or digit. Give it a "name:".');
   const [forModel, forUser] = [fields['disable-model-invocation'] !== true, fields['user-invocable'] !== false];
-  return { name, description, source, folder, body, outside, forModel, forUser };
+  const body = parsed.body.replace(/\$\{CLAUDE_SKILL_DIR\}/g, () => folder);
+  return { name, description, source, folder, body, outside, forModel, forUser, ignored: ignoredFields(fields) };
 }
 
 export function loadSkills(folders: SourceFolder[], bounds: Bounds): Catalogue<Skill> {
@@ -106,5 +110,5 @@ function filesOf({ folder }: Skill): string[] {
 export function skillText(skill: Skill, body: string = skill.body): string {
   const files = filesOf(skill);
   const listing = files.length ? `\n\nIts folder is ${skill.folder}, and holds: ${files.join(', ')}` : '';
-  return `<skill path=${JSON.stringify(skill.name)}>\n${body || skill.description}${listing}\n</skill>`;
+  return `<skill path=${JSON.stringify(skill.name)}>\n${body || skill.description}${noteOnCommands(skill.body)}${listing}\n</skill>`;
 }

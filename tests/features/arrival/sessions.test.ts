@@ -133,6 +133,15 @@ test("Codex's prompts come from its events, in a plain or a packed file, and onl
   expect((await cairn.importSessions()).map(({ id }) => outline(cairn, id))).toEqual([expected, expected]);
 });
 
+test('a Codex session is found however far into its first line the folder is', async () => {
+  const p = await project();
+  const chat = [['event_msg', { type: 'user_message', message: 'hi' }], said('assistant', 'Ho.')];
+  const instructions = '{"cwd":"/elsewhere"} '.repeat(200);
+  p.write(codexFile(p, 'a.jsonl'), rollout([['session_meta', { instructions, id: 'a', cwd: p.dir }], ...chat]));
+  p.write(codexFile(p, 'b.jsonl'), rollout([['session_meta', { instructions, id: 'b', cwd: '/other' }], ...chat]));
+  expect(await p.open().start().importNotice()).toContain('1 session from');
+});
+
 test('a session that has grown is copied again, unless it has gone on in Cairn too', async () => {
   const p = await project();
   p.write(claudeFile(p), claudeChat(p, 'count otters'));

@@ -3,11 +3,10 @@ import * as z from 'zod';
 import { namesIn } from '../../../config/catalogue/catalogue.ts';
 import { anyJson, maybe, maybeText } from '../../../protocol/json.ts';
 import { type AssistantMessage, type ImagePart, userMessage } from '../../../protocol/messages.ts';
+import { claudeSlug } from '../places.ts';
 import { jsonLines } from './json-lines.ts';
 import { OpenCalls, type SessionFormat, type TranscriptItem, timestamp } from './transcript.ts';
 
-/** A longer name is cut, and given a hash. */
-const SLUG_LENGTH = 200;
 /** What Claude Code puts in the user's role without the user having typed it. */
 const INJECTED = /^\s*(<(system-reminder|local-command-\w+|ide_\w+|task-notification)>|\[Request interrupted by user)/;
 
@@ -156,7 +155,7 @@ async function* read(file: string, signal?: AbortSignal): AsyncGenerator<Transcr
 export const claudeSessions: SessionFormat = {
   agent: 'claude',
   files(store, roots) {
-    const slugs = roots.map((root) => root.replace(/[^a-z\d]/gi, '-').slice(0, SLUG_LENGTH));
+    const slugs = roots.map(claudeSlug);
     return namesIn(store)
       .filter((folder) => slugs.some((slug) => folder.startsWith(slug)))
       .flatMap((folder) => namesIn(path.join(store, folder)).map((name) => path.join(store, folder, name)))

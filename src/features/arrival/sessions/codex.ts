@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import { namesIn } from '../../../config/catalogue/catalogue.ts';
@@ -8,6 +9,8 @@ import { OpenCalls, type SessionFormat, type TranscriptItem, timestamp } from '.
 
 /** Year, month and day. */
 const DEPTH = 3;
+const HEAD_BYTES = 1024;
+const PACKED_AT_START = 50;
 
 const text = maybe(
   z.union([
@@ -118,9 +121,32 @@ function rolloutsUnder(folder: string, depth: number): string[] {
   });
 }
 
+/** Every project's sessions lie together, by the thousand, and a first line is long. Its start says whose it is. */
+function isPlainlyElsewhere(file: string, roots: string[]): boolean {
+  const head = Buffer.alloc(HEAD_BYTES);
+  try {
+    const descriptor = fs.openSync(file, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK);
+    try {
+      fs.readSync(descriptor, head);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+  } catch {
+    // Reading it in full names the fault.
+    return false;
+  }
+  const cwd = parseJson(/"cwd": ?("(?:[^"\\]|\\.)*")/.exec(head.toString())?.[1] ?? '');
+  return typeof cwd === 'string' && !roots.some((root) => cwd.startsWith(root));
+}
+
 export const codexSessions: SessionFormat = {
   agent: 'codex',
-  files: (store) => rolloutsUnder(store, DEPTH),
+  files(store, roots, atStart) {
+    const all = rolloutsUnder(store, DEPTH);
+    const packed = all.filter((file) => file.endsWith('.zst'));
+    const plain = all.filter((file) => !file.endsWith('.zst') && !isPlainlyElsewhere(file, roots));
+    return [...(atStart ? packed.slice(-PACKED_AT_START) : packed), ...plain];
+  },
   async header(file) {
     for await (const { type, payload } of jsonLines(file)) {
       const { data } = meta.safeParse(payload);

@@ -29,10 +29,14 @@ function isOfProject(cwd: string, roots: string[]): boolean {
   return roots.some((root) => isWithin(root, cwd) && findRepository(cwd)?.root === root);
 }
 
-async function* findSources({ id, root, env }: ProjectContext, signal?: AbortSignal): AsyncGenerator<Source> {
+async function* findSources(
+  { id, root, env }: ProjectContext,
+  atStart: boolean,
+  signal?: AbortSignal,
+): AsyncGenerator<Source> {
   const roots = [...new Set([root, id])];
   for (const format of [claudeSessions, codexSessions])
-    for (const file of format.files(sessionFolders(env)[format.agent], roots)) {
+    for (const file of format.files(sessionFolders(env)[format.agent], roots, atStart)) {
       signal?.throwIfAborted();
       try {
         const header = fs.statSync(file).isFile() && (await format.header(file));
@@ -46,9 +50,12 @@ async function* findSources({ id, root, env }: ProjectContext, signal?: AbortSig
 }
 
 /** How many of each agent's sessions in this project have no copy. */
-export async function countWaitingSessions(project: ProjectContext): Promise<Record<SessionFormat['agent'], number>> {
+export async function countWaitingSessions(
+  project: ProjectContext,
+  atStart: boolean,
+): Promise<Record<SessionFormat['agent'], number>> {
   const counts = { claude: 0, codex: 0 };
-  for await (const source of findSources(project))
+  for await (const source of findSources(project, atStart))
     if ('id' in source && !copyOf(project, source.id) && !project.keyValues.get(emptyKey(source.id)))
       counts[source.format.agent] += 1;
   return counts;
@@ -84,7 +91,7 @@ async function importOne(
 export async function importSessions(project: ProjectContext, signal?: AbortSignal): Promise<ImportedSession[]> {
   if (project.storeError) throw project.storeError;
   const results: ImportedSession[] = [];
-  for await (const source of findSources(project, signal)) {
+  for await (const source of findSources(project, false, signal)) {
     const result = await importOne(project, source, signal).catch((error: unknown) => {
       signal?.throwIfAborted();
       return { status: 'skipped' as const, reason: messageOf(error) };

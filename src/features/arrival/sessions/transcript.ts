@@ -16,8 +16,8 @@ export type TranscriptItem = { at?: number } & ({ message: Message } | { summary
 /** How one agent stores its sessions. */
 export interface SessionFormat {
   agent: 'claude' | 'codex';
-  /** Those that may be of a project in these folders. */
-  files(store: string, roots: string[]): string[];
+  /** Those that may be of a project in these folders. `atStart` leaves out those that are too slow to look into. */
+  files(store: string, roots: string[], atStart: boolean): string[];
   /** Reads only as far as it must. Undefined for a file that is no session of the user's own. */
   header(file: string): Promise<{ id: string; cwd: string } | undefined>;
   read(file: string, signal?: AbortSignal): AsyncIterable<TranscriptItem>;

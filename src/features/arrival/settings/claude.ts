@@ -4,7 +4,7 @@ import { isObject, type JsonObject } from '../../../protocol/json.ts';
 import { loadClaudeHooks } from '../../hooks/index.ts';
 import type { Place } from '../places.ts';
 import { addAllowRules, rulesIn } from './allow-rules.ts';
-import { type Found, type SettingsDraft, skipped } from './draft.ts';
+import { type Found, isEmpty, otherKeys, type SettingsDraft, skipped } from './draft.ts';
 
 /** Those that change what an agent may do, with Cairn's way of doing the same. */
 const NOT_APPLIED = {
@@ -16,7 +16,7 @@ const NOT_APPLIED = {
   'permissions.additionalDirectories': 'Use --add-dir.',
 };
 
-const isEmpty = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
+const DEALT_WITH = ['permissions', 'hooks', 'disableAllHooks', ...Object.keys(NOT_APPLIED)];
 
 async function addHooks(settings: JsonObject, draft: SettingsDraft): Promise<Found[]> {
   return (await loadClaudeHooks()).translateClaudeHooks(settings.hooks).map((translated): Found => {
@@ -49,11 +49,12 @@ export async function addClaudeSettings(
     ...(denies ? [{ kind: 'rule', what: 'deny rules', status: 'in use' } as const] : []),
     ...addAllowRules({ allow, ask, userFolder: scope === 'user' ? path.dirname(file) : undefined }, draft),
     ...askRulesOf(settings).map((rule) =>
-      skipped('rule', rule, 'Cairn has no ask rules. A deny rule holds in every mode.'),
+      skipped('rule', rule, 'Cairn has no ask rules: auto mode will not ask. Use a deny rule.'),
     ),
     ...(await addHooks(settings, draft)),
     ...Object.entries(NOT_APPLIED)
       .filter(([key]) => !isEmpty(valueAt(settings, key.split('.'))))
       .map(([key, advice]) => skipped('other', key, advice)),
+    ...otherKeys(settings, DEALT_WITH, 'Cairn takes only rules and hooks from this file.'),
   ];
 }

@@ -1,15 +1,15 @@
 /** How each agent writes an MCP server down. */
 
-import { valueAt } from '../../../config/json-file.ts';
 import { isObject, type JsonObject } from '../../../protocol/json.ts';
 import type { Dialect } from '../places.ts';
 
 interface ServerDialect {
-  servers(settings: JsonObject): unknown;
+  /** Where the servers are: under the first of these that is there. */
+  keys: string[];
   /** The entry under Cairn's keys. `hidden` lists tools that must not be used. Unknown keys pass through. */
   respell(entry: JsonObject): JsonObject;
-  /** Settings beside the servers that restrict the agent, and that Cairn does not read. */
-  unread?: string[];
+  /** Keys beside the servers that are the agent's own records, and no settings. */
+  records?: string[] | 'all';
 }
 
 const variable = (name: unknown): string => `\${${name}}`;
@@ -69,20 +69,12 @@ function fromOpencode(entry: JsonObject): JsonObject {
 }
 
 const asItIs = (entry: JsonObject): JsonObject => entry;
-const at =
-  (...key: string[]) =>
-  (settings: JsonObject): unknown =>
-    valueAt(settings, key);
 
 export const DIALECTS: Record<Exclude<Dialect, 'claude'>, ServerDialect> = {
-  'claude-state': { servers: at('mcpServers'), respell: asItIs },
-  vscode: { servers: ({ servers, mcpServers }) => servers ?? mcpServers, respell: asItIs },
-  cursor: { servers: at('mcpServers'), respell: asItIs },
-  codex: { servers: at('mcp_servers'), respell: fromCodex, unread: ['hooks', 'developer_instructions'] },
-  gemini: { servers: at('mcpServers'), respell: fromGemini, unread: ['hooks', 'tools', 'excludeTools', 'mcp'] },
-  opencode: {
-    servers: at('mcp'),
-    respell: fromOpencode,
-    unread: ['permission', 'tools', 'instructions', 'agent', 'command', 'plugin'],
-  },
+  'claude-state': { keys: ['mcpServers'], respell: asItIs, records: 'all' },
+  vscode: { keys: ['servers', 'mcpServers'], respell: asItIs, records: ['inputs'] },
+  cursor: { keys: ['mcpServers', 'servers'], respell: asItIs },
+  codex: { keys: ['mcp_servers'], respell: fromCodex, records: ['projects', 'notice'] },
+  gemini: { keys: ['mcpServers'], respell: fromGemini },
+  opencode: { keys: ['mcp'], respell: fromOpencode },
 };

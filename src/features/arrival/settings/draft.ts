@@ -13,6 +13,16 @@ export const skipped = (kind: Found['kind'], what: string, reason: string): Foun
   reason,
 });
 
+export const isEmpty = (value: unknown): boolean =>
+  value == null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/** The keys of a settings file that nothing has dealt with. */
+export function otherKeys(settings: JsonObject, dealtWith: readonly string[], reason: string): Found[] {
+  return Object.keys(settings)
+    .filter((key) => !key.startsWith('$') && !dealtWith.includes(key) && !isEmpty(settings[key]))
+    .map((key) => skipped('other', key, reason));
+}
+
 /** A settings file of Cairn's, as it will be once the additions are saved. */
 export class SettingsDraft {
   readonly file: string;

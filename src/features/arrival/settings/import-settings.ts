@@ -10,7 +10,7 @@ import { type ImportItem, type ImportScope, shownPath } from '../item.ts';
 import { type Dialect, findPlaces, type Place } from '../places.ts';
 import { addClaudeSettings, askRulesOf } from './claude.ts';
 import { DIALECTS } from './dialects.ts';
-import { type Found, SettingsDraft, skipped } from './draft.ts';
+import { type Found, otherKeys, SettingsDraft } from './draft.ts';
 import { addServers } from './servers.ts';
 
 type Targeted = Found & Pick<ImportItem, 'scope' | 'target'>;
@@ -69,18 +69,16 @@ class SettingsImport {
     this.drafts.set(target, draft);
     const targeted = (found: Found[]): Targeted[] => found.map((item) => ({ ...item, scope, target }));
     if (place.dialect === 'claude') return targeted(await addClaudeSettings(settings, place, this.ask, draft));
-    const { servers: serversIn, respell, unread = [] } = DIALECTS[place.dialect];
+    const { keys, respell, records = [] } = DIALECTS[place.dialect];
+    const key = keys.find((name) => name in settings) ?? '';
     const others = Object.fromEntries(
       servers.entries.filter((entry) => entry.scope === scope).map(({ name, written }) => [name, written]),
     );
     return targeted([
-      ...(await addServers(
-        { servers: serversIn(settings), respell, others, env, from: place.scope, to: scope },
-        draft,
-      )),
-      ...unread
-        .filter((key) => settings[key])
-        .map((key) => skipped('other', key, 'Cairn takes only the MCP servers from this file.')),
+      ...(await addServers({ servers: settings[key], respell, others, env, from: place.scope, to: scope }, draft)),
+      ...(records === 'all'
+        ? []
+        : otherKeys(settings, [key, ...records], 'Cairn takes only the MCP servers from this file.')),
     ]);
   }
 

@@ -4,7 +4,7 @@ import { messageOf } from '../../../protocol/errors.ts';
 import { isObject, type JsonObject } from '../../../protocol/json.ts';
 import { loadMcpSpec } from '../../mcp/index.ts';
 import type { ImportScope } from '../item.ts';
-import { type Found, holdsSecret, type SettingsDraft, skipped } from './draft.ts';
+import { type Found, holdsSecret, isEmpty, type SettingsDraft, skipped } from './draft.ts';
 
 const UNDERSTOOD =
   'type transport command args env cwd url serverUrl headers oauth timeout startTimeout required enabled disabled'.split(
@@ -76,5 +76,7 @@ export async function addServers(
     return { kind: 'server', what: name, status: 'waiting', reason };
   }
 
-  return Object.entries(isObject(servers) ? servers : {}).map(([name, written]) => add(name, written));
+  if (!isObject(servers))
+    return isEmpty(servers) ? [] : [skipped('server', 'its servers', 'They must be listed by name.')];
+  return Object.entries(servers).map(([name, written]) => add(name, written));
 }
