@@ -145,11 +145,11 @@ describe('calls', () => {
       call('edit', { file_path: 'a.txt', old_string: 'one', new_string: '1' }),
       call('edit', { path: 'a.txt', edits: JSON.stringify([{ old_string: 'two', new_string: '2' }]) }),
       call('read', { path: 'a.txt', limit: '5', offset: null }),
-      call('list', { directory: 'src' }),
+      call('list', { whereabouts: 'src' }),
       call('teleport', {}),
     ]);
     expect([oks(turn), p.read('a.txt')]).toEqual([[true, true, true, false, false], '1 2\n']);
-    expect(turn.results[3].text).toMatch(/directory: no such argument.*Expected \{path\?: string/);
+    expect(turn.results[3].text).toMatch(/whereabouts: no such argument.*Expected \{path\?: string/);
     expect(turn.results[4].text).toMatch(/no tool named "teleport".*read/);
   });
 

@@ -49,7 +49,8 @@ export async function survey(top: string, options: SurveyOptions): Promise<Surve
   const queue: Array<[prefix: string, folder: Folder, inIgnored: boolean]> = [['', tree, false]];
   for (const [prefix, folder, inIgnored] of queue) {
     // The top counts as a repository's, so that no rule from above it applies.
-    rules.enter(path.resolve(top, prefix), [...folder.children.keys(), prefix ? '' : '.git']);
+    const inside = [...folder.children.keys(), ...(prefix ? [] : ['.git'])].map((base) => path.join(top, prefix, base));
+    rules.enter(path.resolve(top, prefix), inside);
     for (const [base, entry] of folder.children) {
       if (entry.kind === 'own') continue;
       const [name, isFolder] = [prefix + base, entry.kind === 'folder'];
