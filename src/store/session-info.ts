@@ -12,6 +12,14 @@ export const SOURCE_WORDS: Record<OutcomeSource, string> = {
   race: 'raced',
 };
 
+/** An outcome in the user's words; empty when there is none. One that was inferred is only the last run of the tests. */
+export function describeOutcome({ outcome, outcomeSource }: Pick<SessionInfo, 'outcome' | 'outcomeSource'>): string {
+  if (outcome === 'unlabeled') return '';
+  if (outcomeSource === 'bash_infer' && outcome === 'green') return 'tests passing';
+  if (outcomeSource === 'bash_infer' && outcome === 'red') return 'tests failing';
+  return outcomeSource ? `${outcome} (${SOURCE_WORDS[outcomeSource]})` : outcome;
+}
+
 /** The key of a session's value. Sessions with the same value were given the same work, as a race's attempts are. */
 export const ATTEMPT_GROUP = 'attempt-group';
 

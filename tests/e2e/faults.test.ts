@@ -67,12 +67,17 @@ test('Ctrl keys work by position on other layouts', async () => {
   }
 });
 
-test('a fork keeps the mode and the context figure', async () => {
+test('a fork and a session that is loaded again keep the mode and the context figure', async () => {
   const s = await openScreen(await project(), ['hello']);
   await s.see('% context');
   await s.lose('esc to stop');
   s.key('shift+tab', 'shift+tab');
   s.send('/fork');
   await s.see('Forked after');
+  await expect.poll(s.status).toMatch(/edits.*% context/);
+  s.send('/new');
+  await s.see(/\/load \w+/);
+  s.send(/\/load \w+/.exec(s.text())[0]);
+  await s.see('▌ hello');
   await expect.poll(s.status).toMatch(/edits.*% context/);
 });

@@ -58,6 +58,7 @@ test('a question out of sight notifies, takes no keys, and is answered once its 
   await s.see('› y');
   s.key('backspace', 'ctrl+s');
   await s.see(/◆ first task +touch asked\? +waiting/);
+  await s.see(/○ bash +touch asked\n/);
   expect(p.has('asked')).toBe(false);
   s.key('enter');
   await asked(s, 'Run this command?');
@@ -127,6 +128,8 @@ test('a job stays with its session when the user moves on', async () => {
   await s.see('Started it.');
   s.send('/fork');
   await s.see('Forked');
+  s.key('ctrl+s');
+  await s.see(/Sessions[\s\S]* 1 job +\d+ msgs/);
   p.write('go', '');
   await expect.poll(() => p.has('went')).toBe(true);
 });

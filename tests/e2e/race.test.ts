@@ -5,7 +5,7 @@ import { project } from '../support/project.ts';
 import { openScreen } from '../support/screen.ts';
 
 test('a race is watched, its attempts are compared, and the user applies one', async () => {
-  const p = await project({ files: DOUBLING, settings: { checks: { when: 'never' } } });
+  const p = await project({ files: DOUBLING, settings: { checks: { when: 'never' }, keys: { stopAttempt: 'k' } } });
   const models = playing(p, {
     lucky: [code('n+2'), spec([2, 4])],
     able: [code('n * 2'), spec([5, 10])],
@@ -20,7 +20,8 @@ test('a race is watched, its attempts are compared, and the user applies one', a
     'double it',
   ]);
   await s.see(/finished.*\n.*finished.*\n.*slow +. thinking/);
-  s.key('3', 'x');
+  await s.see('k stop');
+  s.key('1', 'x', '3', 'k');
   await asked(s, 'Cairn ranks the attempts');
   s.key('y');
   await s.see('Attempt 2 wins');

@@ -32,6 +32,8 @@ const PAPERS = {
   /** Behind the user's own words. */
   band: { dark: [7, 236, 0x26343a], light: [7, 254, 0xe2efee] },
   code: { dark: [7, 235, 0x23262d], light: [7, 255, 0xf2f4f6] },
+  /** Behind a turn's receipt. */
+  receipt: { dark: [7, 236, 0x282c34], light: [7, 255, 0xeef0f3] },
   /** What a search has found. */
   match: { dark: [7, 58, 0x6b5a1e], light: [7, 228, 0xffe98a] },
   addedLine: { dark: [32, 236, 0x1b3324], light: [32, 194, 0xe3f6e6] },
@@ -110,6 +112,7 @@ export function createTheme(name: ThemeName, depth: ColorDepth, painted: boolean
     selected: paper('selected'),
     band: depth > 4 ? paper('band') : plain,
     code: depth > 4 ? paper('code') : plain,
+    receipt: depth > 4 ? paper('receipt') : plain,
     match: paper('match'),
     addedLine: paper('addedLine'),
     removedLine: paper('removedLine'),

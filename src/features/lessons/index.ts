@@ -4,7 +4,7 @@ import { bindCommands } from '../../protocol/command.ts';
 import type { Extension } from '../../protocol/extension.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
 import type { ActiveCall } from '../../protocol/turn.ts';
-import { type Outcome, type OutcomeSource, SOURCE_WORDS } from '../../store/session-info.ts';
+import { describeOutcome, type Outcome, type OutcomeSource } from '../../store/session-info.ts';
 import { isTestRun } from '../checks/index.ts';
 import type { FeatureContext, ProjectContext } from '../context.ts';
 import type { Copies } from '../copies/index.ts';
@@ -93,11 +93,8 @@ export function openLessons(context: FeatureContext, copies: Copies): LessonsFea
       if (event.type === 'files_changed' && event.paths.length > 0) filesChanged(event.paths);
     },
     badges() {
-      const { lessonId, outcome, outcomeSource } = session.info;
-      return [
-        lessonId ? `lesson ${lessonId}` : [],
-        outcomeSource ? `${outcome} (${SOURCE_WORDS[outcomeSource]})` : [],
-      ].flat();
+      const { lessonId } = session.info;
+      return [lessonId ? `lesson ${lessonId}` : '', describeOutcome(session.info)].filter(Boolean);
     },
   };
 }

@@ -30,7 +30,7 @@ export type { ActiveCall, Turn } from '../../protocol/turn.ts';
 export { evidenceOf, MOST_ATTEMPTS, type RaceAttempt, type RaceEvent } from '../../protocol/verdicts/race.ts';
 export { type ReceiptItem, receiptItems } from '../../protocol/verdicts/receipt.ts';
 export type { Workspace } from '../../protocol/workspace.ts';
-export { OUTCOMES, type Outcome } from '../../store/session-info.ts';
+export { describeOutcome, OUTCOMES, type Outcome } from '../../store/session-info.ts';
 export type { Settings } from '../settings.ts';
 export type * from './cairn.ts';
 export type * from './project.ts';

@@ -227,7 +227,7 @@ describe('outcomes', () => {
     await talk(bash('bin/pytest "sleep 600"', { timeout: 0.1 }), bash('bin/pytest', { background: true }));
     expect(label()).toBe('unlabeled/null');
     await talk(bash('bin/pytest'));
-    expect(session.status.badges).toContain('red (inferred)');
+    expect(session.status.badges).toContain('tests failing');
     await talk(bash('touch ok'));
     expect(label()).toBe('unlabeled/null');
     await talk(bash('bin/pytest'), call('read', { path: 'ok' }), edit('ok', 'absent', 'x'));

@@ -79,6 +79,16 @@ function KeyColumns({
   );
 }
 
+function KeySection({ title, entries, gap }: { title: string; entries: readonly KeyEntry[]; gap: number }): ReactNode {
+  const half = Math.ceil(entries.length / 2);
+  return (
+    <Box marginTop={gap} flexDirection="column">
+      <Label bold>{title}</Label>
+      <KeyColumns left={entries.slice(0, half)} right={entries.slice(half)} gap={0} />
+    </Box>
+  );
+}
+
 /** The keys as they are bound now. */
 export function KeysHelp({ height, onlyReview, onClose }: KeysHelpProps): ReactNode {
   const { keymap } = useScreen();
@@ -101,16 +111,12 @@ export function KeysHelp({ height, onlyReview, onClose }: KeysHelpProps): ReactN
       .flatMap(({ keys: [first, ...others], description }): KeyEntry[] =>
         first ? [[first, description, others.join(', ')]] : [],
       );
-  const review = entriesOf('review');
-  const half = Math.ceil(review.length / 2);
   return (
     <Dialog title="Keys" color="border" hints={hints} position={scroll.position}>
       <Viewport maxHeight={room} top={scroll.top} onMeasure={setRows}>
         {!onlyReview && <KeyColumns left={entriesOf('prompt')} right={WRITING} gap={1} />}
-        <Box marginTop={onlyReview ? 0 : 1}>
-          <Label bold>In the review (/diff)</Label>
-        </Box>
-        <KeyColumns left={review.slice(0, half)} right={review.slice(half)} gap={0} />
+        <KeySection title="In the review (/diff)" entries={entriesOf('review')} gap={onlyReview ? 0 : 1} />
+        {!onlyReview && <KeySection title="In a race (/race)" entries={entriesOf('race')} gap={1} />}
       </Viewport>
     </Dialog>
   );

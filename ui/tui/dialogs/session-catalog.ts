@@ -30,6 +30,7 @@ export interface SessionCatalog {
   currentId(): string;
   /** How a session of this screen stands, and what it asks. Undefined when there is nothing to say. */
   live(id: string): LiveState | undefined;
+  runningJobs(id: string): number;
   find(query: SessionQuery): SessionInfo[];
   searchesByMeaning(): boolean;
   /** The matches by keyword and by meaning together. It makes a request. */
@@ -62,6 +63,11 @@ export function createSessionCatalog(
       const asks = question?.kind === 'permission' ? `${question.subject}?` : undefined;
       return view?.standing && { standing: view.standing, asks };
     },
+    runningJobs: (id) =>
+      cairn
+        .liveSession(id)
+        ?.jobs.list()
+        .filter(({ state }) => state === 'running').length ?? 0,
     find: (query) =>
       query.text ? cairn.project.searchSessions(query.text, filterOf(query)) : cairn.sessions.list(filterOf(query)),
     searchesByMeaning: () => Boolean(cairn.project.settings.embeddings),

@@ -38,7 +38,9 @@ const PREVIEW_ENTRIES = 20;
 
 function previewOf(sessions: SessionCatalog, id: string, width: number, height: number, theme: Theme): string[] {
   try {
-    return previewEntries(sessions.tail(id, PREVIEW_ENTRIES), sessions.toolInfo, width, height, theme);
+    const standing = sessions.live(id)?.standing;
+    const working = standing === 'running' || standing === 'waiting';
+    return previewEntries(sessions.tail(id, PREVIEW_ENTRIES), sessions.toolInfo, width, height, theme, working);
   } catch (error) {
     return wrap(theme.warning(` This session cannot be read: ${sanitizeLine(messageOf(error))}`), width);
   }
@@ -159,6 +161,7 @@ export function SessionPicker({ sessions, height, onCommand, onClose }: DialogPr
         <SessionSummary
           row={row}
           live={sessions.live(row.info.id)}
+          jobs={sessions.runningJobs(row.info.id)}
           current={row.info.id === currentId}
           showFolder={everywhere}
         />

@@ -1,15 +1,13 @@
 import { basename } from 'node:path';
 import { Box } from 'ink';
 import type { ReactNode } from 'react';
-import type { SessionInfo } from '../../../src/index.ts';
+import { describeOutcome, type SessionInfo } from '../../../src/index.ts';
 import { formatAge, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import { truncate } from '../../text/width.ts';
 import { Label } from '../components/label.tsx';
 import { STANDING_COLORS, STANDING_MARKS } from '../session/standing.ts';
 import type { LiveState } from './session-catalog.ts';
-
-const SOURCE_WORDS = { manual: 'manual', lesson_evaluate: 'graded', bash_infer: 'inferred', race: 'raced' } as const;
 
 export interface SessionRow {
   info: SessionInfo;
@@ -20,6 +18,8 @@ export interface SessionRow {
 interface SessionSummaryProps {
   row: SessionRow;
   live?: LiveState;
+  /** How many of its jobs are running. */
+  jobs: number;
   /** It is the session that is open here. */
   current: boolean;
   /** A list of several projects must name each session's folder. */
@@ -28,7 +28,13 @@ interface SessionSummaryProps {
 
 const LONGEST_FOLDER = 16;
 const DEEPEST_BRANCH = 12;
-const OUTCOME_COLORS = { green: 'success', red: 'error', abandoned: 'muted', error: 'warning' } as const;
+const OUTCOME_MARKS = {
+  unlabeled: [' ', 'muted'],
+  green: ['✓', 'success'],
+  red: ['✗', 'error'],
+  abandoned: ['–', 'muted'],
+  error: ['!', 'warning'],
+} as const;
 
 /** Puts each fork under its parent, where that is listed. A family takes the place of its first member. */
 export function forkTree(sessions: readonly SessionInfo[]): SessionRow[] {
@@ -60,13 +66,20 @@ export function titleOf({ title }: SessionInfo): string {
   return sanitizeLine(title) || 'Untitled';
 }
 
-export function SessionSummary({ row: { info, branch }, live, current, showFolder }: SessionSummaryProps): ReactNode {
-  const { outcome, outcomeSource } = info;
+export function SessionSummary({
+  row: { info, branch },
+  live,
+  jobs,
+  current,
+  showFolder,
+}: SessionSummaryProps): ReactNode {
+  const { outcome } = info;
+  const standing = live?.standing ?? describeOutcome(info);
+  const [mark, color] = live ? [STANDING_MARKS[live.standing], STANDING_COLORS[live.standing]] : OUTCOME_MARKS[outcome];
   return (
     <>
       <Box width={2} flexShrink={0}>
-        {current && <Label color="success">●</Label>}
-        {live && !current && <Label color={STANDING_COLORS[live.standing]}>{STANDING_MARKS[live.standing]}</Label>}
+        {current ? <Label color="accent">●</Label> : <Label color={color}>{mark}</Label>}
       </Box>
       <Box flexGrow={1}>
         <Label>
@@ -80,13 +93,8 @@ export function SessionSummary({ row: { info, branch }, live, current, showFolde
         </Label>
       </Box>
       <Box flexShrink={0} marginX={1} columnGap={1}>
-        {live && <Label color={STANDING_COLORS[live.standing]}>{live.standing}</Label>}
-        {!live && outcome !== 'unlabeled' && (
-          <Label color={OUTCOME_COLORS[outcome]}>
-            {outcome}
-            {outcomeSource && <Label color="muted"> ({SOURCE_WORDS[outcomeSource]})</Label>}
-          </Label>
-        )}
+        {standing && <Label color={color}>{standing}</Label>}
+        {jobs > 0 && <Label color="accent">{plural(jobs, 'job')}</Label>}
         {showFolder && <Label color="muted">{truncate(sanitizeLine(basename(info.cwd)), LONGEST_FOLDER)}</Label>}
         <Box minWidth={8} justifyContent="flex-end">
           <Label color="muted">{plural(info.messageCount, 'msg')}</Label>

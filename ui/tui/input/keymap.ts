@@ -54,10 +54,17 @@ const IN_REVIEW = [
   { action: 'toggleSplit', keys: ['|'], description: 'Side by side, or unified' },
 ] as const;
 
-const PLACES = { prompt: DEFAULTS, review: IN_REVIEW };
+const IN_RACE = [
+  { action: 'openAttempt', keys: ['enter'], description: "Open the attempt's steps" },
+  { action: 'attemptDiff', keys: ['d'], description: "Open the attempt's diff" },
+  { action: 'applyAttempt', keys: ['a'], description: 'Apply the attempt' },
+  { action: 'stopAttempt', keys: ['x'], description: 'Stop the attempt' },
+] as const;
+
+const PLACES = { prompt: DEFAULTS, review: IN_REVIEW, race: IN_RACE };
 export type KeyPlace = keyof typeof PLACES;
 export type Action = (typeof PLACES)[KeyPlace][number]['action'];
-const ACTIONS: readonly Action[] = [...DEFAULTS, ...IN_REVIEW].map(({ action }) => action);
+const ACTIONS: readonly Action[] = [...DEFAULTS, ...IN_REVIEW, ...IN_RACE].map(({ action }) => action);
 
 export interface Binding {
   action: Action;
@@ -69,6 +76,8 @@ export interface Keymap {
   is(event: InputEvent, action: Action): boolean;
   /** The action's first key, as a hint shows it; empty when it has none. */
   label(action: Action): string;
+  /** That key and what it `does`; empty when it has none. */
+  hint(action: Action, does: string): string;
   /** Keys are spelled as hints show them. */
   bindings(place?: KeyPlace): Binding[];
   /** What was wrong in the `keys` setting, and so ignored. */
@@ -92,16 +101,22 @@ export function createKeymap(setting: Settings['keys'] = {}): Keymap {
       keys: chosen.get(action) ?? keys.filter((key) => !taken.includes(key)),
     }));
   };
-  const bindings = { prompt: bind('prompt'), review: bind('review') };
-  const byAction = new Map([...bindings.prompt, ...bindings.review].map(({ action, keys }) => [action, keys]));
+  const bindings = { prompt: bind('prompt'), review: bind('review'), race: bind('race') };
+  const byAction = new Map(
+    Object.values(bindings)
+      .flat()
+      .map(({ action, keys }) => [action, keys]),
+  );
   const keysOf = (action: Action): string[] => byAction.get(action) ?? [];
+  const label = (action: Action): string => shorten(keysOf(action)[0] ?? '');
   return {
     problems,
     is: (event, action) =>
       event.type === 'key'
         ? keysOf(action).includes(event.name)
         : event.type === 'text' && keysOf(action).includes(event.text === ' ' ? 'space' : event.text),
-    label: (action) => shorten(keysOf(action)[0] ?? ''),
+    label,
+    hint: (action, does) => label(action) && `${label(action)} ${does}`,
     bindings: (place = 'prompt') => bindings[place].map((binding) => ({ ...binding, keys: binding.keys.map(shorten) })),
   };
 }

@@ -12,17 +12,26 @@ export interface RaceColumns {
   checks: number;
   own: number;
   rivals: number;
+  /** All three, or the news that stands in for them. */
+  evidence: number;
   change: number;
   cost: number;
 }
+
+/** The pointer, the star and the number. */
+const LEAD = 6;
+/** On a wide screen the change and the cost stay near what they belong to. */
+const WIDEST_EVIDENCE = 56;
 
 export function columnsFor(attempts: readonly RaceAttempt[], width: number): RaceColumns {
   const longest = Math.max(...attempts.map((attempt) => modelName(attempt).length));
   const model = Math.min(longest + 2, Math.max(10, width - 62));
   const cost = attempts.some((attempt) => attempt.cost !== undefined) ? 8 : 0;
-  return width < 70
-    ? { model, checks: 0, own: 0, rivals: 0, change: 10, cost: 0 }
-    : { model, checks: 10, own: 13, rivals: 15, change: 11, cost };
+  const layout =
+    width < 70
+      ? { model, checks: 0, own: 0, rivals: 0, change: 10, cost: 0 }
+      : { model, checks: 10, own: 13, rivals: 15, change: 11, cost };
+  return { ...layout, evidence: Math.min(WIDEST_EVIDENCE, width - LEAD - model - layout.change - layout.cost) };
 }
 
 function modelName({ model }: RaceAttempt): string {
@@ -39,17 +48,18 @@ function Cell({ width, color, children }: { width: number; color?: ColorName; ch
 
 export function RaceHeader({ columns }: { columns: RaceColumns }): ReactNode {
   return (
-    <Box marginLeft={6 + columns.model}>
-      <Cell width={columns.checks} color="faint">
-        checks
-      </Cell>
-      <Cell width={columns.own} color="faint">
-        own tests
-      </Cell>
-      <Cell width={columns.rivals} color="faint">
-        rivals’ tests
-      </Cell>
-      <Box flexGrow={1} />
+    <Box marginLeft={LEAD + columns.model}>
+      <Box width={columns.evidence}>
+        <Cell width={columns.checks} color="faint">
+          checks
+        </Cell>
+        <Cell width={columns.own} color="faint">
+          own tests
+        </Cell>
+        <Cell width={columns.rivals} color="faint">
+          rivals’ tests
+        </Cell>
+      </Box>
       <Cell width={columns.change} color="faint">
         change
       </Cell>
@@ -81,8 +91,8 @@ interface AttemptRowProps {
 }
 
 export function AttemptRow({ attempt, number, wins, columns, spinner }: AttemptRowProps): ReactNode {
-  const { checks, own, rivals, change } = evidenceOf(attempt);
-  const { rivalTests, newlyPassing, cost } = attempt;
+  const { checks, own, rivals } = evidenceOf(attempt);
+  const { rivalTests, newlyPassing, added, removed, cost } = attempt;
   const [news, color] = newsOf(attempt, spinner) ?? (columns.checks === 0 ? [`${own} · ${rivals}`] : []);
   const rivalsColor = !rivalTests?.total ? 'faint' : rivalTests.passed === rivalTests.total ? 'success' : 'error';
   return (
@@ -93,8 +103,10 @@ export function AttemptRow({ attempt, number, wins, columns, spinner }: AttemptR
       <Cell width={2} color="muted">
         {String(number)}
       </Cell>
-      <Cell width={columns.model}>{modelName(attempt)}</Cell>
-      <Box flexGrow={1} flexBasis={0} paddingRight={news ? 1 : 0}>
+      <Cell width={columns.model} color={wins ? 'accent' : undefined}>
+        {modelName(attempt)}
+      </Cell>
+      <Box width={columns.evidence} paddingRight={news ? 1 : 0}>
         {news ? (
           <Label color={color}>{sanitizeLine(news)}</Label>
         ) : (
@@ -114,9 +126,12 @@ export function AttemptRow({ attempt, number, wins, columns, spinner }: AttemptR
           </>
         )}
       </Box>
-      <Cell width={columns.change} color="muted">
-        {change}
-      </Cell>
+      <Box width={columns.change} flexShrink={0} paddingRight={1}>
+        <Label>
+          {added > 0 && <Label color="success">{`+${added} `}</Label>}
+          {removed > 0 && <Label color="error">{`−${removed}`}</Label>}
+        </Label>
+      </Box>
       <Cell width={columns.cost} color="muted">
         {cost === undefined ? '' : formatCost(cost)}
       </Cell>

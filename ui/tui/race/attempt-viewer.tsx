@@ -93,10 +93,10 @@ export function AttemptViewer({
     const paging = keymap.is(event, 'scrollUp') ? 1 - rows : keymap.is(event, 'scrollDown') ? rows - 1 : 0;
     const step = stepOf(event) + wheelOf(event) * WHEEL_ROWS + paging;
     if (isCancel(event, keymap) || key === 'q') onPage(undefined);
-    else if (key === 'tab' || key === 'd') onPage(page === 'diff' ? 'steps' : 'diff');
+    else if (key === 'tab' || keymap.is(event, 'attemptDiff')) onPage(page === 'diff' ? 'steps' : 'diff');
     else if (key === 'left' || key === 'right')
       onSelect((index + (key === 'left' ? attempts.length - 1 : 1)) % attempts.length);
-    else if (key === 'a' && stage === 'ended') services.apply(index + 1);
+    else if (keymap.is(event, 'applyAttempt') && stage === 'ended') services.apply(index + 1);
     else if (keymap.is(event, 'expand')) toggle();
     else if (step && page === 'diff') scroll.to(scroll.top + step);
     else if (step) {
@@ -118,7 +118,7 @@ export function AttemptViewer({
   const hints = [
     '←→ attempt',
     `tab ${page === 'diff' ? 'steps' : 'diff'}`,
-    stage === 'ended' && 'a apply',
+    stage === 'ended' && keymap.hint('applyAttempt', 'apply'),
     `${keymap.label('stop')} back`,
   ];
   return (

@@ -8,7 +8,7 @@ import { wrap } from '../../text/wrap.ts';
 import { DIALOG_CHROME, Dialog, innerWidth } from '../components/dialog.tsx';
 import { Lines } from '../components/lines.tsx';
 import { Select } from '../components/select.tsx';
-import { isCancel, keyOf, useInputEvents } from '../hooks/input.ts';
+import { isCancel, useInputEvents } from '../hooks/input.ts';
 import { useList } from '../hooks/list.ts';
 import { useScreen } from '../hooks/screen.ts';
 import { useSpinner } from '../hooks/spinner.ts';
@@ -46,13 +46,13 @@ export function RaceBoard({ race, services, height, active }: RaceBoardProps): R
   const { current } = list;
 
   function handle(event: InputEvent): boolean {
-    const key = event.type === 'text' ? event.text : keyOf(event);
     if (!current) return false;
-    if (key === 'enter' || key === 'd') setPage(key === 'd' ? 'diff' : 'steps');
-    else if (key === 'x' && !ended) services.stop(current.sessionId);
-    else if (key === 'a' && ended) services.apply(list.index + 1);
+    if (keymap.is(event, 'openAttempt')) setPage('steps');
+    else if (keymap.is(event, 'attemptDiff')) setPage('diff');
+    else if (keymap.is(event, 'stopAttempt') && !ended) services.stop(current.sessionId);
+    else if (keymap.is(event, 'applyAttempt') && ended) services.apply(list.index + 1);
     else if (ended && isCancel(event, keymap)) services.dismiss();
-    else if (event.type === 'text' && attempts[Number(key) - 1]) list.select(Number(key) - 1);
+    else if (event.type === 'text' && attempts[Number(event.text) - 1]) list.select(Number(event.text) - 1);
     else return list.handle(event);
     return true;
   }
@@ -71,8 +71,12 @@ export function RaceBoard({ race, services, height, active }: RaceBoardProps): R
       />
     );
   const layout = columnsFor(attempts, width);
-  const stop = keymap.label('stop');
-  const hints = ['enter open', 'd diff', ...(ended ? ['a apply', `${stop} close`] : ['x stop', `${stop} stop all`])];
+  const hints = [
+    keymap.hint('openAttempt', 'open'),
+    keymap.hint('attemptDiff', 'diff'),
+    ended ? keymap.hint('applyAttempt', 'apply') : keymap.hint('stopAttempt', 'stop'),
+    keymap.hint('stop', ended ? 'close' : 'stop all'),
+  ];
   return (
     <Dialog
       title={`Race · “${sanitizeLine(race.prompt)}”`}

@@ -11,7 +11,7 @@ import type { Call, Look } from './blocks.ts';
 import { foldHead, foldHint, foldOutput, inset } from './fold.ts';
 import { BODY_MARGIN, headline, outputRemarks, timeRunning } from './headline.ts';
 
-const FOLDED = { diff: 16, output: 4, text: 3, report: 6, steps: 3 };
+const FOLDED = { diff: 16, output: 4, failure: 8, text: 3, report: 6, steps: 3 };
 /** Calls whose line says enough; their result shows only when expanded. */
 const QUIET: ReadonlySet<ToolKind> = new Set(['read', 'search', 'fetch', 'move', 'delete']);
 /** Calls that only wait for the user, so that their time says nothing. */
@@ -63,7 +63,7 @@ function remarks(call: Call, look: Look): string[] {
     return [only && others.length === 0 ? renderChange(only, theme) : renderCounts(display.files, theme)];
   }
   const changed =
-    call.result?.changed?.count === 1 ? changedFiles(call, look).map((file) => theme.faint('· ') + file) : [];
+    call.result?.changed?.count === 1 ? changedFiles(call, look).map((file) => theme.faint('→ ') + file) : [];
   if (display?.kind === 'output') return [...changed, ...outputRemarks(display.exitCode, ms, theme)];
   const key = steps && !expanded ? expandKey : '';
   return [steps, theme.faint(ms >= 1000 ? formatDuration(ms) : ''), theme.faint(key)];
@@ -107,7 +107,8 @@ function diffLines(files: FileDiff[], look: Look): string[] {
 
 function displayLines(call: Call, display: Display, look: Look): string[] {
   if (display.kind === 'diff') return diffLines(display.files, look);
-  if (display.kind === 'output') return foldOutput(display.text, FOLDED.output, look);
+  if (display.kind === 'output')
+    return foldOutput(display.text, display.exitCode ? FOLDED.failure : FOLDED.output, look);
   if (display.kind === 'todos' && !look.expanded) return [];
   const lines = renderDisplay(display, look.width, look.theme);
   return call.kind === 'plan' ? lines : foldHead(lines, FOLDED.diff, look);

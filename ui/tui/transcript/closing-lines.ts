@@ -3,7 +3,7 @@ import { pathOf, renderChange, renderCounts } from '../../text/diff.ts';
 import { formatCost, formatDuration, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
 import type { Theme } from '../../text/theme.ts';
-import { widthOf } from '../../text/width.ts';
+import { pad, widthOf } from '../../text/width.ts';
 import { hang, wrap } from '../../text/wrap.ts';
 import type { BlockOf, Look } from './blocks.ts';
 import { foldHead, foldOutput, inset } from './fold.ts';
@@ -15,7 +15,8 @@ const WORST_FIRST = ['error', 'warning', 'success'] as const;
 
 function verdict({ mark, text, tone }: ReceiptItem, theme: Theme): string {
   const words = sanitizeLine(tone === 'success' ? text.replace(/ passed$/, '') : text);
-  return tone === 'success' ? `${theme.success(mark)} ${words}` : theme[tone](`${mark} ${words}`);
+  const said = theme[tone](`${mark} ${words}`);
+  return tone === 'muted' ? said : theme.bold(said);
 }
 
 /** As many to a line as fit. One that has a reason takes a line of its own. */
@@ -39,7 +40,7 @@ function summary(block: BlockOf<'closing'>, changed: string, theme: Theme): stri
     changed.trimEnd(),
     theme.muted(block.ms === undefined ? '' : formatDuration(block.ms)),
     theme.muted(block.cost ? formatCost(block.cost) : ''),
-    theme.muted(block.undoable ? '/diff  /undo' : ''),
+    theme.accent(block.undoable ? '/diff  /undo' : ''),
   ]
     .filter(Boolean)
     .join(theme.faint(' · '));
@@ -56,7 +57,9 @@ function failure({ command, output }: ReceiptItem, look: Look): string[] {
 /** The files are named on the line itself when they fit, and else listed below. */
 function changeLines(block: BlockOf<'closing'>, look: Look): string[] {
   const { theme, width } = look;
-  const files = block.files.map((file) => `${theme.muted(pathOf(file))} ${renderChange(file, theme)}`.trimEnd());
+  const files = block.files.map((file) =>
+    `${theme.link(pathOf(file), file.path)} ${renderChange(file, theme)}`.trimEnd(),
+  );
   const named = summary(block, files.slice(0, FOLDED_FILES).join(theme.faint(' · ')), theme);
   const listed = files.length > FOLDED_FILES || (files.length > 0 && widthOf(named) > width);
   const counted = `${theme.muted(plural(files.length, 'file'))} ${renderCounts(block.files, theme)}`;
@@ -85,5 +88,6 @@ export function closingLines(block: BlockOf<'closing'>, look: Look): string[] {
     ...items.flatMap((item) => failure(item, inner)),
     ...changeLines(block, inner),
   ];
-  return lines.map((line) => bar + line);
+  const { painted, depth, receipt } = look.theme;
+  return lines.map((line) => (painted && depth > 4 ? receipt(pad(bar + line, look.width)) : bar + line));
 }

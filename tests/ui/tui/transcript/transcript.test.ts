@@ -114,7 +114,7 @@ test('a flood of live output folds to its last lines, and all the earlier ones a
 test('expanding shows what was folded', () => {
   const { transcript, draw } = open(SAMPLE);
   transcript.expandKey = 'f2';
-  expect(draw()).toContain('13 earlier lines · f2');
+  expect(draw()).toContain('9 earlier lines · f2');
   expect(draw()).not.toMatch(/case 0|Then test/);
   expect(draw({ expanded: true })).toMatch(/Then test.*case 0/s);
 });
