@@ -94,7 +94,7 @@ test('a file, a folder and an image can each be attached', async () => {
   const workspace = open(tempDir({ 'src/a.txt': 'one\r\n', long: 'x\n'.repeat(3000), 'shot.dat': png }));
   expect((await attach(workspace, 'src/a.txt'))[0].text).toBe('<file path="src/a.txt">\none\n</file>');
   expect((await attach(workspace, 'src'))[0].text).toBe('<folder path="src">\nsrc/a.txt\n</folder>');
-  expect((await attach(workspace, 'long'))[0].text).toContain('from line 2001');
+  expect((await attach(workspace, 'long'))[0].text).toContain('continue with offset 2001');
   expect((await attach(workspace, 'shot.dat'))[0]).toEqual({
     type: 'image',
     mediaType: 'image/png',

@@ -138,10 +138,14 @@ function filesystemRules(
   };
 }
 
+/** The runtime starts its relay to the proxy alongside the command, whose first connection could be refused. */
+const AWAIT_PROXY = `socat -u /dev/null "TCP4:127.0.0.1:\${HTTP_PROXY##*:},retry=250,interval=0.02" 2>/dev/null; `;
+
 /** The runtime sets a TMPDIR of its own, and keeps local addresses from the proxy, which alone can reach them. */
 function preamble(temporary: string, hosts: readonly string[], cwd?: string): string {
   const listsLocal = hosts.some((host) => /^(localhost|[\d.]+|\[.+\])(:\d+)?$/.test(host));
   // Entered from inside, so that a hidden folder stays hidden.
   const enter = cwd ? `cd ${shellQuote(cwd)} || exit; ` : '';
-  return `export TMPDIR=${shellQuote(temporary)}; ${listsLocal ? 'unset NO_PROXY no_proxy; ' : ''}${enter}`;
+  const wait = hosts.length > 0 && process.platform === 'linux' ? AWAIT_PROXY : '';
+  return `export TMPDIR=${shellQuote(temporary)}; ${listsLocal ? 'unset NO_PROXY no_proxy; ' : ''}${wait}${enter}`;
 }
