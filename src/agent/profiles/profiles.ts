@@ -90,7 +90,7 @@ function loadProfile(file: string, source: Source, { providers }: ProfileProject
   const { data, error } = fieldsSchema.safeParse(ofClaude ? fromClaudeAgent(given, providers) : given);
   if (!data) throw new CairnError(error.issues.map((issue) => `${issue.path.join('.')}: ${issue.message}`).join('; '));
   const model = data.model === 'inherit' ? undefined : data.model;
-  const name = (ofClaude && typeof given.name === 'string' && commandName(given.name)) || path.basename(file, '.md');
+  const name = (ofClaude && typeof given.name === 'string' && commandName(given.name)) || path.parse(file).name;
   return { ...data, model, name, source, prompt: body || coder };
 }
 
@@ -99,7 +99,7 @@ export function loadProfiles(project: ProfileProject): Catalogue<Profile> {
   const load = (entry: string, source: Source): Profile | typeof GROUP | undefined => {
     const ofClaude = !own.includes(path.dirname(entry));
     if (ofClaude && fs.statSync(entry).isDirectory()) return GROUP;
-    if (!entry.endsWith('.md') || (ofClaude && /\/readme\.md$/i.test(entry))) return undefined;
+    if (!/\.md$/i.test(entry) || (ofClaude && /\/readme\.md$/i.test(entry))) return undefined;
     const profile = loadProfile(entry, source, project, ofClaude);
     if (ofClaude && BUILT_IN.some(({ name }) => name === profile.name))
       throw new CairnError(`Cairn has a profile named ${profile.name} itself. Give this one another "name:"`);
@@ -109,7 +109,7 @@ export function loadProfiles(project: ProfileProject): Catalogue<Profile> {
 }
 
 export function findProfile({ items, problems }: Catalogue<Profile>, name: string): Profile {
-  const broken = problems.find((problem) => path.basename(problem.path) === `${name}.md`);
+  const broken = problems.find((problem) => path.parse(problem.path).name === name);
   // One of Claude Code's cannot take a built-in profile's place, and so cannot break it.
   const isForeign = broken?.path.includes('/.claude/') && BUILT_IN.some((profile) => profile.name === name);
   if (broken && !isForeign)

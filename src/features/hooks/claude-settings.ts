@@ -20,7 +20,7 @@ const groups = z.array(z.object({ matcher: z.string().nullish(), hooks: z.array(
 const handler = z.strictObject({
   type: z.literal('command').optional(),
   command: z.string().min(1),
-  timeout: z.number().positive().optional(),
+  timeout: z.coerce.number().positive().nullish(),
   async: z.literal(false).optional(),
   shell: z.literal('bash').optional(),
   statusMessage: z.unknown().optional(),
@@ -55,7 +55,11 @@ function translate(event: string, matcher: string | undefined, written: unknown)
   }
   const problem = matcherProblem(matcher, moment);
   if (problem) return { label, problem };
-  return { label, moment, hook: { format: 'claude', match: matcher, command: data.command, timeout: data.timeout } };
+  return {
+    label,
+    moment,
+    hook: { format: 'claude', match: matcher, command: data.command, timeout: data.timeout ?? undefined },
+  };
 }
 
 /** The `hooks` of a settings file of Claude Code's. */

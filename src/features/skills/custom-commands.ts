@@ -36,9 +36,9 @@ function loadCommand(
   groups: string[],
 ): CustomCommand | typeof GROUP | undefined {
   if (fs.statSync(file).isDirectory()) return GROUP;
-  if (!file.endsWith('.md')) return undefined;
+  if (!/\.md$/i.test(file)) return undefined;
   const parsed = parseFrontMatter(bounds.read(file, source) ?? '', { asWritten: ['argument-hint'] });
-  const name = commandName([...groups, path.basename(file, '.md')].join(':'));
+  const name = commandName([...groups, path.parse(file).name].join(':'));
   if (!name) throw new CairnError('Its name has no letter or digit. Rename it.');
   if (!parsed.body) throw new CairnError('It holds no prompt.');
   const stated = [parsed.fields['argument-hint']].flat().filter((part) => typeof part === 'string');

@@ -31,7 +31,7 @@ export interface Skill {
   ignored: string[];
 }
 
-const FILE_NAMES = ['SKILL.md', 'skill.md'];
+const FILE_NAMES = ['SKILL.md', 'skill.md', 'Skill.md', 'SKILL.MD'];
 const CATALOGUE_BYTES = 8000;
 const DESCRIPTION_LENGTHS = [1024, 300, 150, 70, 0];
 const NEAREST_FIRST: Source[] = ['project', 'user', 'built-in'];

@@ -176,3 +176,16 @@ test('a damaged file is skipped by name, and leaves nothing behind', async () =>
   ]);
   expect(p.open().project.db.all('SELECT title FROM sessions')).toEqual([{ title: 'count otters' }]);
 });
+
+test('a session of 100 MB is imported with a heap that could not hold it', async () => {
+  const p = await project();
+  const content = 'otter '.repeat(85_000);
+  p.write(claudeFile(p), jsonl([claudeLine(p, 1, null, 'user', 'count')]));
+  for (let n = 2; n < 402; n += 2) {
+    const use = claudeLine(p, n, n - 1, 'assistant', [{ type: 'tool_use', id: `t${n}`, name: 'Bash', input: {} }]);
+    const result = claudeLine(p, n + 1, n, 'user', [{ type: 'tool_result', tool_use_id: `t${n}`, content }]);
+    fs.appendFileSync(claudeFile(p), jsonl([use, result]));
+  }
+  await p.ok(['sessions', 'import'], { env: { NODE_OPTIONS: '--max-old-space-size=64' } });
+  expect(JSON.parse(await p.ok(['sessions', 'list', '--json']))).toMatchObject([{ messageCount: 401 }]);
+});

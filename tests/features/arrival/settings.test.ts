@@ -21,7 +21,7 @@ async function imported(files, options) {
 
 describe("Claude Code's settings", () => {
   test('hooks and allow rules apply once imported and trusted, and are not doubled', async () => {
-    const guard = command(`grep -q '"tool_input".*forbidden' && exit 2`);
+    const guard = command(`grep -q '"tool_input".*forbidden' && exit 2`, { timeout: '20' });
     const claude = {
       permissions: { allow: ['Bash(touch:*)'] },
       hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [guard] }] },

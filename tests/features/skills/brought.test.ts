@@ -45,3 +45,12 @@ test.each([
 ])('%j given %j', (template, args, prompt) => {
   expect(promptOf({ template }, args)).toBe(prompt);
 });
+
+test('a file whose extension is in capitals loads like any other', async () => {
+  const files = { '.claude/commands/go.MD': 'Go.', '.claude/skills/a/SKILL.MD': 'Aye.', '.cairn/agents/b.MD': 'Bee.' };
+  const cairn = (await project({ files })).open({}, { trust: true });
+  const session = cairn.start();
+  expect((await slash(session, '/go')).input.message.content[0].text).toBe('Go.');
+  expect(session.skills().items.map(({ name }) => name)).toContain('a');
+  expect(cairn.project.profiles().items.map(({ name }) => name)).toContain('b');
+});
