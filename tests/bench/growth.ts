@@ -59,7 +59,8 @@ async function find(screen, size: number): Promise<number[]> {
   screen.type('\x06');
   const keys = [];
   let typed = '';
-  for (const key of 'message 2.') {
+  // A space shows nothing to wait for, so it goes with the key after it.
+  for (const key of [...'message', ' 2', '.']) {
     await delay(KEY_GAP_MS);
     typed += key;
     screen.type(key);

@@ -21,6 +21,9 @@ export interface Frame {
 
 /** Moving rows must save redrawing more than this many. */
 const WORTH_SCROLLING = 2;
+/** Fewer spaces than this are shorter than the codes that stand for them. */
+const WORTH_ERASING = 5;
+const TINT_ENDS = '\x1b[49m';
 /** Terminals disagree about the width of what lies past this, so nothing after it is addressed by column. */
 const FIRST_UNSURE_WIDTH = 0x2600;
 
@@ -95,5 +98,14 @@ function drawRow(old: string, row: string, y: number, columns: number): string {
   const tail = row.slice(index);
   // In the last column the cursor stays on the character just drawn, where erasing would take it.
   const erase = column + widthOf(tail) < columns ? '\x1b[K' : '';
-  return `${moveTo(column, y)}${pen.open()}${tail}\x1b[m${erase}`;
+  return `${moveTo(column, y)}${pen.open()}${withoutPadding(tail)}\x1b[m${erase}`;
+}
+
+/** Has the terminal fill in the blank end of a tinted row. One that erases without colour leaves it untinted. */
+function withoutPadding(row: string): string {
+  if (!row.endsWith(TINT_ENDS)) return row;
+  let end = row.length - TINT_ENDS.length;
+  while (row[end - 1] === ' ') end -= 1;
+  const blank = row.length - TINT_ENDS.length - end;
+  return blank > WORTH_ERASING ? `${row.slice(0, end)}\x1b[${blank}X\x1b[${blank}C` : row;
 }

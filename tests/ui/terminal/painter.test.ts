@@ -5,6 +5,7 @@ import { Painter } from '../../../ui/terminal/painter.ts';
 
 const columns = 12;
 const frame = (rows, more = {}) => ({ rows, columns, scrolling: rows.length - 1, ...more });
+const tinted = (text, length) => `\x1b[44m${text.padEnd(length)}\x1b[49m`;
 
 /** Every cell's character and colour, as a terminal shows them after these bytes. */
 async function cells(bytes, rows) {
@@ -12,7 +13,10 @@ async function cells(bytes, rows) {
   await new Promise((resolve) => terminal.write(bytes, resolve));
   const cell = (x, y) => terminal.buffer.active.getLine(y).getCell(x);
   return Array.from({ length: rows }, (_, y) =>
-    Array.from({ length: columns }, (_, x) => `${cell(x, y).getChars() || ' '}${cell(x, y).getFgColor()}`).join(''),
+    Array.from(
+      { length: columns },
+      (_, x) => `${cell(x, y).getChars() || ' '}${cell(x, y).getFgColor()},${cell(x, y).getBgColor()}`,
+    ).join(''),
   );
 }
 
@@ -34,6 +38,10 @@ test('rows that only moved are not sent again', () => {
   expect(bytes).not.toMatch(/bee|cat|dog|eel|status/);
 });
 
+test('the blank end of a tinted row is not spelt out', () => {
+  expect(new Painter().paint(frame([tinted('a', 11)]))).not.toContain(' ');
+});
+
 test('the cursor is shown only where a frame asks for it', () => {
   const painter = new Painter();
   expect(painter.paint(frame(['a'], { cursor: { x: 1, y: 0 } }))).toContain('\x1b[1;2H\x1b[?25h');
@@ -50,6 +58,9 @@ test('after any series of frames the screen shows exactly the last', async () =>
     'abc',
     red('ab'),
     `a${red('bc')}`,
+    tinted('a', 11),
+    tinted('ab', 12),
+    tinted(red('abc'), 21),
     '三四',
     '三x',
     'full-of-text',

@@ -63,7 +63,7 @@ function changeLines(block: BlockOf<'closing'>, look: Look): string[] {
   const named = summary(block, files.slice(0, FOLDED_FILES).join(theme.faint(' · ')), theme);
   const listed = files.length > FOLDED_FILES || (files.length > 0 && widthOf(named) > width);
   const counted = `${theme.muted(plural(files.length, 'file'))} ${renderCounts(block.files, theme)}`;
-  const git = block.git ? theme.faint(`git · ${sanitizeLine(block.git)}`) : '';
+  const git = block.git ? theme.muted(`git · ${sanitizeLine(block.git)}`) : '';
   return [
     ...(named ? wrap(listed ? summary(block, counted, theme) : named, width) : []),
     ...inset(2, look, (inner) =>
