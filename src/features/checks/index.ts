@@ -14,7 +14,7 @@ import { validateTool } from './tool.ts';
 export { detectChecks } from './detect/detect.ts';
 export { readPackage, textAt } from './detect/manifests.ts';
 export { isTestRun } from './detect/test-command.ts';
-export { type TestRun, testRuns } from './detect/test-runs.ts';
+export { runnerCall, type TestRun, testRuns } from './detect/test-runs.ts';
 export { type ChecksSettings, checksSettings } from './settings.ts';
 
 export const loadExecute = (): Promise<typeof import('./execute.ts')> => import('./execute.ts');

@@ -20,6 +20,25 @@ test.each([
   expect(detectRecipe(tempDir(files), [name])).toEqual(recipe);
 });
 
+const DIRECTLY = 'export PATH="$PWD/node_modules/.bin:$PATH" && ';
+
+test.each([
+  [{ test: 'jest' }, 'npm run test -- --verbose a.test.js --coverage=false'],
+  [{ test: 'jest && npm run types', types: 'tsd' }, `${DIRECTLY}jest --verbose a.test.js --coverage=false`],
+  [{ test: 'xo && ava && tsd' }, `${DIRECTLY}ava --tap a.test.js`],
+  [{ test: 'npm run lint && mocha', lint: 'own-linter' }, `${DIRECTLY}mocha --reporter=tap a.test.js`],
+  [
+    { pretest: 'tsc', test: 'npm run unit', unit: 'vitest' },
+    `${DIRECTLY}tsc && vitest --run --reporter=verbose a.test.js`,
+  ],
+  [{ test: 'node --test || true' }, `${DIRECTLY}node --test a.test.js`],
+  [{ test: 'npm test' }, 'npm run test'],
+  [{ test: 'sh -c "jest && tsd"' }, 'npm run test'],
+  [{ test: 'mocha && jest && tsd' }, 'npm run test'],
+])('the runner in the scripts %j is asked to name its tests', (scripts, evaluate) => {
+  expect(detectRecipe(tempDir({ 'package.json': { scripts } }), ['a.test.js'])).toEqual({ evaluate });
+});
+
 test('tests, code and prose are told apart by their paths', () => {
   const tests = ['a.test.ts', 'src/a_test.go', 'test_a.py', 'pkg/tests/data.json', 'test.js', 'src/CartTest.java'];
   const code = ['src/latest.ts', 'src/test-command.ts', 'src/isTest.ts', 'contest/a.py', 'package.json'];

@@ -24,7 +24,7 @@ const LANGUAGES: Array<[file: RegExp, manifests: string[]]> = [
   [/\.go$/, ['go.mod']],
 ];
 
-const SCRIPT_RUNNER = /(?:^|[ /])(vitest|jest|mocha|(?:node|tsx)(?: \S+)*? --test)( run)?((?: [^\s&|;<>]+)*)$/;
+const SCRIPT_RUNNER = /(?:^|[ /])(vitest|jest|mocha|ava|(?:node|tsx)(?: \S+)*? --test)( run)?((?: [^\s&|;<>]+)*)$/;
 const VALUED_FLAG =
   /(^| )(-c|-r|--config|--require|--import|--loader|--project|--reporter|--test-reporter|--timeout) \S+/g;
 /** What makes a runner name every test, and end. */
@@ -32,6 +32,7 @@ const FLAGS: Record<string, string[]> = {
   vitest: ['--reporter=verbose'],
   jest: ['--verbose'],
   mocha: ['--reporter=tap'],
+  ava: ['--tap'],
 };
 
 function testCommandAt(folder: string, detect = ownChecks): string | undefined {
@@ -49,12 +50,29 @@ function homeOf(root: string, file: string): string {
   return folder;
 }
 
+const asArgument = (file: string): string => (file.startsWith('-') ? `./${file}` : file);
+
+/** For a script that ends in a known JavaScript runner: the words to add, so that it names each test of these files. */
+export function runnerCall(
+  script: string,
+  files: string[],
+): { runner: string; words: string[]; narrowed: boolean } | undefined {
+  const [, runner, run, rest = ''] = SCRIPT_RUNNER.exec(script.trim()) ?? [];
+  if (!runner) return undefined;
+  const needsCompiling = runner.startsWith('node') && !/tsx|ts-node|-types|--import|--loader/.test(runner + rest);
+  const runnable = needsCompiling ? /\.[cm]?js$/ : /\.[cm]?[jt]sx?$/;
+  // A script that names its own files would run them all the same.
+  const narrowed =
+    files.length > 0 && files.every((file) => runnable.test(file)) && !/ [^-]/.test(rest.replace(VALUED_FLAG, ''));
+  const once = runner === 'vitest' && !run && !rest.includes('--run') ? ['--run'] : [];
+  return { runner, words: [...once, ...(FLAGS[runner] ?? []), ...(narrowed ? files.map(asArgument) : [])], narrowed };
+}
+
 function narrow(folder: string, command: string, files: string[]): { command: string; narrowed: boolean } {
   const join = (start: string, words: string[]): string => [start, ...words.map(shellQuote)].join(' ');
   const all = (pattern: RegExp): boolean => files.length > 0 && files.every((file) => pattern.test(file));
-  const paths = files.map((file) => (file.startsWith('-') ? `./${file}` : file));
   if (/(^|[ /])pytest( -o '[^']*')?$/.test(command) && all(/\.py$/))
-    return { command: join(command, paths), narrowed: true };
+    return { command: join(command, files.map(asArgument)), narrowed: true };
   if (command === 'cargo test') {
     const targets = all(/^tests\/[^/]+\.rs$/) ? files.flatMap((file) => ['--test', path.basename(file, '.rs')]) : [];
     return { command: join(command, ['--no-fail-fast', ...targets]), narrowed: targets.length > 0 };
@@ -63,14 +81,7 @@ function narrow(folder: string, command: string, files: string[]): { command: st
     return { command: join('go test', [...new Set(files.map((file) => `./${path.dirname(file)}`))]), narrowed: false };
 
   const [, manager, name = ''] = /^(npm|pnpm|yarn|bun) run (\S+)$/.exec(command) ?? [];
-  const [, runner, run, rest = ''] = SCRIPT_RUNNER.exec(readPackage(folder)?.scripts[name]?.trim() ?? '') ?? [];
-  if (!runner) return { command, narrowed: false };
-  // A script that names its own files would run them all the same.
-  const needsCompiling = runner.startsWith('node') && !/tsx|ts-node|-types|--import|--loader/.test(runner + rest);
-  const narrowed =
-    all(needsCompiling ? /\.[cm]?js$/ : /\.[cm]?[jt]sx?$/) && !/ [^-]/.test(rest.replace(VALUED_FLAG, ''));
-  const once = runner === 'vitest' && !run && !rest.includes('--run') ? ['--run'] : [];
-  const words = [...once, ...(FLAGS[runner] ?? []), ...(narrowed ? paths : [])];
+  const { words = [], narrowed = false } = runnerCall(readPackage(folder)?.scripts[name] ?? '', files) ?? {};
   return { command: words.length ? join(manager === 'npm' ? `${command} --` : command, words) : command, narrowed };
 }
 

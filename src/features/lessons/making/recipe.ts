@@ -5,6 +5,7 @@ import { shellQuote } from '../../../platform/process/quote.ts';
 import { parseJson } from '../../../protocol/json.ts';
 import { testRuns, textAt } from '../../checks/index.ts';
 import { INSTALLS } from '../grading/install-key.ts';
+import { runnerCommand } from './runner-command.ts';
 
 /** Stands for the lesson's own test files in an `evaluate` command. */
 export const TESTS = '{tests}';
@@ -41,7 +42,7 @@ function detectSetup(root: string): string | undefined {
 }
 
 function detectEvaluate(root: string, tests: string[]): string | undefined {
-  const commands = testRuns(root, tests).map(({ command }) => command);
+  const commands = testRuns(root, tests).map((run) => runnerCommand(root, run));
   if (commands.length > 0) return commands.length > 1 ? `(${commands.join(') && (')})` : commands[0];
   const template = tests.length > 0 && BY_TEST_NAME.find(([name]) => tests.every((test) => name.test(test)))?.[1];
   return template ? withTests(template, tests) : undefined;
