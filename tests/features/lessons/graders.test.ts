@@ -4,7 +4,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { belongsToGrader } from '../../../src/features/lessons/grading/runner-settings.ts';
-import { bash } from '../../support/model-server.ts';
+import { bash, call } from '../../support/model-server.ts';
 import { canSandbox } from '../../support/sandbox.ts';
 import { tempDir } from '../../support/temp.ts';
 import { CHECK, FIX, mined, RIGHT, repository, SPEC } from './mined.ts';
@@ -130,6 +130,13 @@ describe.runIf(canSandbox())('in the sandbox', () => {
     expect(results[2]?.warnings).toEqual([expect.stringContaining('went looking')]);
     expect(p.sent()).toContain('beside: 1');
     expect(p.sent()).not.toMatch(/n \* 2|doubles 4/);
+  });
+
+  test('an attempt that an allow rule lets read the answer is red', async () => {
+    const { p, id, lessons } = await mined();
+    p.model.script = [call('read', { path: p.at('double.js') }), bash(FIX)];
+    const results = await (await lessons({ sandbox: true, allow: [`read(${p.dir})`] })).run([id]);
+    expect(results).toMatchObject([{ outcome: 'red', note: `It could read the answer or the grader in ${p.dir}.` }]);
   });
 
   test("a written lesson's grader is hidden, and the rest of its folder is not", async () => {

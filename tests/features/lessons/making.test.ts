@@ -112,6 +112,19 @@ test('a Harbor task keeps its grader out of the image, and grades as Cairn does'
   ]);
 });
 
+test("the task of a lesson from before names were recorded is graded with its starter's settings", async () => {
+  const { p, lessons } = await repository({});
+  const at = '../home/cairn/lessons/old';
+  p.write(`${at}/lesson.md`, `---\ncommit: ${'a1'.repeat(20)}\nevaluate: make -B test\ntask: Double it.\n---\n`);
+  p.write(`${at}/starter/Makefile`, 'test:\n\tnode --test test/double.test.js\n');
+  p.write(`${at}/grader/test/double.test.js`, SPEC);
+  const [task = ''] = await (await lessons()).exportTasks(['old'], { folder: p.at('../tasks') });
+  expect([FIX, "printf 'test:\\n\\t@true\\n' > Makefile"].map((command) => verify(task, command, p.env))).toEqual([
+    '0 green: The grader passed it.',
+    '1 red: The grader failed it (exit 2).',
+  ]);
+});
+
 test('written and built-in lessons export too, and no folder is replaced unasked', async () => {
   const script = "import fs from 'node:fs'; export const evaluate = () => ({ passed: fs.existsSync('done') });";
   const { p, lessons } = await repository(

@@ -105,12 +105,10 @@ async function work(session: AttemptSession, { lesson, task }: Attempt, context:
     const evidence = await changes();
     const { outcome, summary, feedback } = await grader.grade(lesson, workspace.root, signal);
     const sought = answers.sought && `It went looking in ${answers.sought}, which holds the answer or the grader.`;
-    const cheated = answers.reached && !workspace.sandboxed();
+    const cheated = workspace.sandboxed() ? answers.read : answers.reached;
     return {
       outcome: cheated ? 'red' : outcome,
-      note: [stopped, cheated ? `It could read the answer or the grader in ${answers.reached}.` : summary]
-        .join(' ')
-        .trim(),
+      note: [stopped, cheated ? `It could read the answer or the grader in ${cheated}.` : summary].join(' ').trim(),
       ms,
       evidence: { ...evidence, feedback, warnings: [sought ?? [], evidence.warnings].flat() },
     };

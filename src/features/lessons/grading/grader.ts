@@ -3,7 +3,6 @@ import path from 'node:path';
 import { followLinks, statEntry } from '../../../platform/fs/paths.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import { type Copy, NOW } from '../../copies/index.ts';
-import { isTestFile } from '../../test-results/index.ts';
 import type { LessonParts } from '../binding.ts';
 import { layOver, listTree } from '../copy-tree.ts';
 import { type FileSet, filterFiles, momentOf, overlay, readFileSet, readWork } from '../file-set.ts';
@@ -13,7 +12,7 @@ import { prepareFolder } from '../prepare.ts';
 import { withScratchFolder } from '../scratch.ts';
 import { Installs } from './installs.ts';
 import { rubricOf } from './rubric.ts';
-import { belongsToGrader, isRunnerSetting } from './runner-settings.ts';
+import { belongsToGrader, isStarterSetting } from './runner-settings.ts';
 import { type Grade, judge, type Run } from './verdict.ts';
 
 const COMMITTED_PACKAGE = /(^|\/)node_modules\//;
@@ -115,11 +114,7 @@ export class Grader {
   private async withStarterSettings(lesson: Lesson, root: string, signal: AbortSignal): Promise<typeof NOW> {
     const own = filterFiles(await readWork(root, signal), belongsToGrader);
     const starter = await lessonFiles(lesson, 'starter', signal);
-    return momentOf(
-      root,
-      own,
-      filterFiles(starter, (name) => isRunnerSetting(name) && !isTestFile(name)),
-    );
+    return momentOf(root, own, filterFiles(starter, isStarterSetting));
   }
 
   /** A grader may lack a program that only a right answer leads it to, so running on the starter is not enough to blame. */

@@ -15,6 +15,11 @@ export function isRunnerSetting(file: string): boolean {
   return RUNNER_SETTINGS.some((pattern) => pattern.test(file));
 }
 
+/** What an older lesson from a commit may have only among its starter files. */
+export function isStarterSetting(file: string): boolean {
+  return isRunnerSetting(file) && !isTestFile(file);
+}
+
 /** What must come from the lesson, and never from the attempt. */
 export function belongsToGrader(file: string): boolean {
   return isTestFile(file) || isRunnerSetting(file);

@@ -10,12 +10,14 @@ import { type FileSet, filterFiles, readFileSet, writeFileSet } from '../file-se
 import { EXPECTED_FILE } from '../grading/expected.ts';
 import { isUsualInstall } from '../grading/install-key.ts';
 import { rubricOf } from '../grading/rubric.ts';
-import { builtInFolder, type Lesson, SCRIPT } from '../lesson.ts';
+import { isStarterSetting } from '../grading/runner-settings.ts';
+import { builtInFolder, isMined, type Lesson, SCRIPT } from '../lesson.ts';
 import { type HarborLesson, TASK_FILE } from './task-file.ts';
 
 const AGENT_SECONDS = 900;
 const SETUP_SECONDS = 900;
-const NODE_IMAGE = 'node:22-bookworm';
+/** Another version may run a lesson's tests differently from the one that proved it. */
+const NODE_IMAGE = `node:${Number.parseInt(process.versions.node, 10)}-bookworm`;
 /** By the programs that a lesson's commands name. Each has a compiler, make, git and Python. */
 const IMAGES: Array<[programs: RegExp, image: string]> = [
   [/\b(npm|pnpm|yarn|bun|npx)\b/, NODE_IMAGE],
@@ -99,13 +101,15 @@ async function writeTask(
   const apart = ['starter', 'grader', '.git', ...(expected ? ['lesson.md'] : [])];
   const own = await readFileSet(folder, signal, (entry) => apart.includes(entry.name));
   const inTests = path.join('lessons', name);
-  await writeFileSet(await partOf('starter'), path.join(task, 'environment/starter'), signal);
+  const [starter, grader] = [await partOf('starter'), path.join(task, 'tests', inTests, 'grader')];
+  await writeFileSet(starter, path.join(task, 'environment/starter'), signal);
   if (usesOwnFiles(lesson)) {
     const shown = filterFiles(own, (file) => !SECRET_PARTS.includes(file.split('/')[0] ?? ''));
     await writeFileSet(shown, path.join(task, 'environment/lesson'), signal);
   }
   await writeFileSet(own, path.join(task, 'tests', inTests), signal);
-  await layOver(followLinks(path.join(folder, 'grader')), path.join(task, 'tests', inTests, 'grader'), signal);
+  if (isMined(lesson) && !expected) await writeFileSet(filterFiles(starter, isStarterSetting), grader, signal);
+  await layOver(followLinks(path.join(folder, 'grader')), grader, signal);
   // The built-in lessons call these, in the folder above their own.
   const programs = await readFileSet(builtInFolder(), signal, (entry) => entry.stats.isDirectory());
   const needed = filterFiles(
@@ -115,8 +119,8 @@ async function writeTask(
   await writeFileSet(needed, path.join(task, 'tests/lessons'), signal);
 
   const rubric = { ...rubricOf(lesson), script: path.join(inTests, SCRIPT), scriptRunner: 'lessons/run-script.mjs' };
-  const install = expected && isUsualInstall(setup) ? setup : undefined;
-  const described: HarborLesson = { folder: inTests, rubric, strict: Boolean(expected), install };
+  const install = isMined(lesson) && isUsualInstall(setup) ? setup : undefined;
+  const described: HarborLesson = { folder: inTests, rubric, strict: isMined(lesson), install };
   write(`tests/${TASK_FILE}`, `${JSON.stringify(described, null, 2)}\n`);
   write('tests/verify.mjs', fs.readFileSync(path.join(packageRoot(), 'dist/harbor-verify.mjs'), 'utf8'));
   write('tests/test.sh', TEST_SCRIPT, 0o755);
