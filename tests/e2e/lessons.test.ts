@@ -103,3 +103,9 @@ test("a report holds each attempt's diff and grader output as text, with no key,
     [true, false, false],
   );
 });
+
+test('a run ends by naming a lesson that is easy to fool', async () => {
+  const p = await project({ files: sumLesson({ fields: `commit: ${'a1'.repeat(20)}\nevaluate: sh grade.sh` }) });
+  const { code, err } = await p.run(['lessons', 'run', 'sum', '--yes']);
+  expect([code, err]).toEqual([0, expect.stringContaining('sum: It has no record of which tests must pass.')]);
+});

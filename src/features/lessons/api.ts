@@ -9,6 +9,7 @@ import { findLesson, findLessons, type Lesson, loadLessons } from './lesson.ts';
 import type { CommitLessons, CommitOptions } from './making/from-commits.ts';
 import type { SessionLesson } from './making/from-session.ts';
 import type { MakingOptions } from './making/make-lesson.ts';
+import { warningsOf } from './warnings.ts';
 
 export interface LessonRunOptions extends Partial<BatchOptions> {
   /** Each as `provider/model`, or an alias. Without any, the model in use. */
@@ -30,6 +31,8 @@ export interface Lessons {
    * After `signal` fires it resolves to the results that there are, and the same call later runs the rest.
    */
   run(ids: string[], options?: LessonRunOptions): Promise<ReportedResult[]>;
+  /** What makes a lesson unfair or easy to fool, each as a sentence. */
+  warnings(lesson: Lesson): string[];
   /** Each model's showing, best first, with pass@`k`. */
   scores(results: Result[], k: number): Score[];
   /** The scores, a chart and each attempt's diff and grader output, as the pieces of one document. */
@@ -56,6 +59,7 @@ export function lessonsOf(runner: Runner): Lessons {
     list: () => loadLessons(runner.project),
     find: (id) => findLesson(runner.project, id),
     run: (ids, options = {}) => run(runner, ids, options),
+    warnings: warningsOf,
     scores: scoresOf,
     report: (results, options) => reportOf(runner.project, results, options),
     fromCommits: async (revisions, options = {}) =>

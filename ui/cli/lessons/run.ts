@@ -33,6 +33,7 @@ export type RunFlags = Flags & {
 };
 
 const PROGRESS_CELLS = 20;
+const SHOWN_WARNINGS = 5;
 const INDENT = '  ';
 
 const cellsOf = ({ lesson, model, number }: LessonAttempt): string[] =>
@@ -41,19 +42,21 @@ const cellsOf = ({ lesson, model, number }: LessonAttempt): string[] =>
 /** A line for each finished attempt, above those that are under way. */
 class Progress implements BatchWatcher {
   readonly board = new ProgressBoard(() => this.liveLines());
+  attempts: LessonAttempt[] = [];
   private readonly theme = themeFor(process.stderr);
   private readonly running = new Map<LessonAttempt, { since: number; doing: string }>();
   private readonly explained = new Set<string>();
   private widths: number[] = [];
-  private total = 0;
   private done = 0;
 
   began(attempts: LessonAttempt[], kept: number): void {
     this.widths = naturalWidths(attempts.map(cellsOf));
-    this.total = attempts.length;
+    this.attempts = attempts;
     this.done = kept;
     if (kept)
-      this.board.say(`Resuming: ${kept} of ${plural(this.total, 'attempt')} finished earlier. --fresh starts again.`);
+      this.board.say(
+        `Resuming: ${kept} of ${plural(this.attempts.length, 'attempt')} finished earlier. --fresh starts again.`,
+      );
   }
 
   working(attempt: LessonAttempt, doing: string): void {
@@ -87,7 +90,8 @@ class Progress implements BatchWatcher {
   }
 
   private liveLines(): string[] {
-    const { theme, done, total } = this;
+    const { theme, done } = this;
+    const total = this.attempts.length;
     const rows = [...this.running].map(([attempt, { since, doing }]) => {
       const elapsed = `${Math.floor((Date.now() - since) / 1000)}s`;
       return `${theme.accent('●')} ${elapsed.padEnd(5)}  ${this.nameOf(attempt)}  ${theme.muted(sanitizeLine(doing.slice(0, 200)))}`;
@@ -108,6 +112,15 @@ function printResults(lessons: Lessons, results: LessonResult[], flags: RunFlags
   }
 }
 
+/** A report has the reasons in full. */
+function warnOfLessons(lessons: Lessons, attempts: LessonAttempt[]): void {
+  const flagged = [...new Set(attempts.map(({ lesson }) => lesson))].flatMap((lesson) =>
+    lessons.warnings(lesson).map((warning) => `${lesson.name}: ${warning}`),
+  );
+  for (const line of flagged.slice(0, SHOWN_WARNINGS)) warn(sanitizeLine(line));
+  if (flagged.length > SHOWN_WARNINGS) warn(`And ${flagged.length - SHOWN_WARNINGS} more, which a --report lists.`);
+}
+
 async function run(cairn: Cairn, ids: string[], flags: RunFlags, signal: AbortSignal): Promise<void> {
   const { model: models, attempts, shard, timeout: seconds, jobs } = flags;
   const resumption = flags.fresh ? 'never' : flags.continue || flags.resume ? 'always' : 'interrupted';
@@ -118,6 +131,7 @@ async function run(cairn: Cairn, ids: string[], flags: RunFlags, signal: AbortSi
     .run(ids, { models, attempts, shard, seconds, jobs, resumption, signal, watcher })
     .finally(() => watcher.board.close());
   printResults(lessons, results, flags);
+  warnOfLessons(lessons, watcher.attempts);
   if (report && results.length > 0) {
     await report.write(
       lessons.report(results, { format: report.format, k: flags.passAt ?? attempts, partial: signal.aborted }),
