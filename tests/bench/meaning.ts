@@ -87,7 +87,9 @@ async function scoreAll(cairn: LiveCairn, method: string, halves: Map<string, Qu
 export async function measure(): Promise<Row[]> {
   const { CAIRN_LIVE_EMBED_URL: baseUrl, CAIRN_LIVE_EMBED_MODEL: model } = process.env;
   if (!baseUrl || !model)
-    throw new Error('Set CAIRN_LIVE_EMBED_URL and CAIRN_LIVE_EMBED_MODEL to an embedding server (docs/performance.md).');
+    throw new Error(
+      'Set CAIRN_LIVE_EMBED_URL and CAIRN_LIVE_EMBED_MODEL to an embedding server (docs/performance.md).',
+    );
   const home = fs.mkdtempSync(path.join(os.tmpdir(), 'cairn-bench-'));
   const cairn = new LiveCairn({ cwd: home, env: { HOME: home, CAIRN_HOME: path.join(home, 'cairn') } });
   try {
