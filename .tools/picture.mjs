@@ -6,7 +6,7 @@ import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { screenSvg } from './screen-svg.mjs';
 
-const [COLUMNS, ROWS] = [80, 36];
+const [COLUMNS, ROWS] = [100, 44];
 
 const terminal = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
 const home = fs.mkdtempSync(`${os.tmpdir()}/cairn-picture-`);

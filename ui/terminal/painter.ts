@@ -101,11 +101,14 @@ function drawRow(old: string, row: string, y: number, columns: number): string {
   return `${moveTo(column, y)}${pen.open()}${withoutPadding(tail)}\x1b[m${erase}`;
 }
 
-/** Has the terminal fill in the blank end of a tinted row. One that erases without colour leaves it untinted. */
+/**
+ * Has the terminal fill in the blank end of a tinted row. One that erases without colour leaves it untinted.
+ * The last space is written, since tmux takes a row to end at its last written cell.
+ */
 function withoutPadding(row: string): string {
   if (!row.endsWith(TINT_ENDS)) return row;
   let end = row.length - TINT_ENDS.length;
   while (row[end - 1] === ' ') end -= 1;
-  const blank = row.length - TINT_ENDS.length - end;
-  return blank > WORTH_ERASING ? `${row.slice(0, end)}\x1b[${blank}X\x1b[${blank}C` : row;
+  const blank = row.length - TINT_ENDS.length - end - 1;
+  return blank > WORTH_ERASING ? `${row.slice(0, end)}\x1b[${blank}X\x1b[${blank}C ` : row;
 }

@@ -39,7 +39,7 @@ test('rows that only moved are not sent again', () => {
 });
 
 test('the blank end of a tinted row is not spelt out', () => {
-  expect(new Painter().paint(frame([tinted('a', 11)]))).not.toContain(' ');
+  expect(new Painter().paint(frame([tinted('a', 11)]))).not.toContain('  ');
 });
 
 test('the cursor is shown only where a frame asks for it', () => {
