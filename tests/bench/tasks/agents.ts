@@ -1,13 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-export const AGENTS = ['lean', 'coder', 'pi'] as const;
+export const AGENTS = ['lean', 'coder', 'pi', 'race'] as const;
+/** `race` is this many attempts of `lean`. */
+export const ATTEMPTS = 3;
 export type Agent = (typeof AGENTS)[number];
 
 export interface Setup {
   model: string;
   window: number;
   replyTokens: number;
+  steps: number;
   /** The scripts to run, and the Node that runs pi's. */
   cairn: string;
   peer: string;
@@ -30,7 +33,9 @@ function setUpCairn(agent: Agent, home: string, baseUrl: string, setup: Setup): 
   const models = { [setup.model]: { contextWindow: setup.window, maxOutput: setup.replyTokens } };
   const settings = { model: `local/${setup.model}`, providers: { local: { baseUrl, models } } };
   writeJson(path.join(home, '.config/cairn/config.json'), settings);
-  const args = [setup.cairn, '--agent', agent, '--yes', '-p'];
+  // The proxy cannot tell a race's attempts apart, so Cairn limits the steps of each.
+  const race = ['lean', '--race', String(ATTEMPTS), '--max-steps', String(setup.steps)];
+  const args = [setup.cairn, '--agent', ...(agent === 'race' ? race : [agent]), '--yes', '-p'];
   return { program: process.execPath, args, env: { OLLAMA_HOST: baseUrl } };
 }
 

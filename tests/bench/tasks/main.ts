@@ -23,6 +23,7 @@ const flagsSchema = z.object({
   steps: count(6),
   'reply-tokens': count(256),
   'output-tokens': count(512),
+  temperature: z.coerce.number().min(0).max(2).default(0),
   timeout: count(1800),
 });
 
@@ -45,11 +46,18 @@ async function main(): Promise<void> {
   const { CAIRN_LIVE_URL: url, CAIRN_LIVE_MODEL: model } = process.env;
   if (!url || !model) throw new Error('Set CAIRN_LIVE_URL and CAIRN_LIVE_MODEL: see docs/local-models.md.');
   const flags = readFlags();
-  const { out, cairn, peer = '', 'peer-node': peerNode, window, steps, timeout } = flags;
-  const agents = flags.agents ?? AGENTS.filter((agent) => peer || agent !== 'pi');
+  const { out, cairn, peer = '', 'peer-node': peerNode, window, steps, temperature, timeout } = flags;
+  const agents = flags.agents ?? AGENTS.filter((agent) => agent !== 'race' && (peer || agent !== 'pi'));
   if (agents.includes('pi') && !peer) throw new Error('To run pi, give its script with --peer.');
   const tasks = chooseTasks(flags.tasks);
-  const conditions = { model, window, steps, replyTokens: flags['reply-tokens'], outputTokens: flags['output-tokens'] };
+  const conditions = {
+    model,
+    window,
+    steps,
+    temperature,
+    replyTokens: flags['reply-tokens'],
+    outputTokens: flags['output-tokens'],
+  };
   const results = loadResults(out, conditions);
 
   fs.mkdirSync(out, { recursive: true });

@@ -11,6 +11,7 @@ export interface Limits {
   replyTokens: number;
   /** Tokens in all the replies of one run. */
   outputTokens: number;
+  temperature: number;
 }
 
 export interface Step {
@@ -91,8 +92,8 @@ export async function startProxy(serverUrl: string, limits: Limits): Promise<Pro
     }
     const request = {
       ...z.record(z.string(), z.unknown()).parse(JSON.parse(body)),
-      temperature: 0,
-      seed: 1,
+      temperature: limits.temperature,
+      seed: steps.length + 1,
       max_tokens: Math.min(limits.replyTokens, left),
       max_completion_tokens: undefined,
       stream_options: { include_usage: true },

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { type Agent, type Setup, setUp } from './agents.ts';
+import { type Agent, ATTEMPTS, type Setup, setUp } from './agents.ts';
 import { type Limits, type Step, startProxy, total } from './proxy.ts';
 import type { Result } from './results.ts';
 import { copyPart, grade, type Task } from './task.ts';
@@ -29,13 +29,19 @@ function transcript(steps: Step[]): string {
   return parts.join('\n\n');
 }
 
+/** Every attempt's share, and one request to judge a tie. */
+function forRace(limits: Limits): Limits {
+  const { steps, outputTokens, replyTokens } = limits;
+  return { ...limits, steps: steps * ATTEMPTS + 1, outputTokens: outputTokens * ATTEMPTS + replyTokens };
+}
+
 /** One agent on one task. Throws when the server failed it, since that says nothing about the agent. */
 export async function run(agent: Agent, task: Task, options: RunOptions): Promise<Result> {
   const home = path.join(options.scratch, 'home');
   const dir = path.join(options.scratch, 'shop');
   for (const folder of [home, dir]) fs.rmSync(folder, { recursive: true, force: true });
   copyPart(task, 'starter', dir);
-  const proxy = await startProxy(options.url, options);
+  const proxy = await startProxy(options.url, agent === 'race' ? forRace(options) : options);
   const { program, args, env } = setUp(agent, home, proxy.baseUrl, options);
   const began = performance.now();
   const child = spawn(program, [...args, task.task], {

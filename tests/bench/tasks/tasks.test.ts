@@ -28,7 +28,7 @@ test.each<[string, Limits, number[]]>([
 ])('the proxy counts a run, sets its sampling, and ends it when it is out of %s', async (reason, limits, allowed) => {
   const model = await startModel();
   model.script = ['one', 'two', 'three'].map((text) => ({ text, usage: { input: 100, output: 40 } }));
-  const proxy = await startProxy(`${model.origin}/v1`, limits);
+  const proxy = await startProxy(`${model.origin}/v1`, { ...limits, temperature: 0 });
   onTestFinished(proxy.close);
   const body = JSON.stringify({
     model: 'm',
