@@ -113,3 +113,23 @@ test('/compact summarises with a focus, and /context shows where the tokens go',
   await p.talk(session, []);
   expect([p.sent().includes('The gist.'), p.sent().includes('thought 0')]).toEqual([true, false]);
 });
+
+test('a loaded skill, a sub-agent’s report and a running job outlast two compactions, once each', async () => {
+  const script = [
+    call('skill', { name: 'ship' }),
+    call('task', { prompt: 'look around' }),
+    'The parser lives in lib/.',
+    call('bash', { command: 'sleep 600', background: true }),
+  ];
+  const files = { '.cairn/skills/ship/SKILL.md': '---\ndescription: Ships\n---\nTag before you push.' };
+  const p = await setUp({ script, files, contextWindow: 200_000 });
+  const session = p.open({ mode: 'auto' }).start();
+  await p.talk(session, []);
+  for (const _ of [1, 2]) {
+    await slash(session, '/compact');
+    await p.talk(session, []);
+    const times = (text) => p.sent().split(text).length - 1;
+    expect(['The gist.', 'Tag before you push.', 'The parser lives in lib/.'].map(times)).toEqual([1, 1, 1]);
+    expect(p.sent()).toMatch(/<state>[^<]*sleep 600/);
+  }
+});

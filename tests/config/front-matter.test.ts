@@ -4,7 +4,8 @@ import { parseFrontMatter } from '../../src/config/catalogue/front-matter.ts';
 import { tempDir } from '../support/temp.ts';
 
 function profile(text) {
-  const { items, problems } = loadProfiles([{ source: 'user', folder: tempDir({ 'own.md': text }) }]);
+  const config = tempDir({ 'agents/own.md': text });
+  const { items, problems } = loadProfiles({ paths: { config }, folders: [], untrusted: [], env: { HOME: config } });
   return { loaded: items.find(({ name }) => name === 'own'), problems };
 }
 
