@@ -72,6 +72,7 @@ export class Checkpoints {
     const { session, root, env } = this.environment;
     if (mark.unseen && mark.number === undefined)
       this.noteUnseen({ title: mark.title, label: mark.unseen, time: Date.now() });
+    if (mark.number !== undefined && mark.reach.size > 0) this.noteReach(mark.number, [...mark.reach]);
     const diffs =
       mark.number === undefined ? [] : await this.diff(this.sessionStore.log.steps(session.id, mark.number));
     const note = 'cannot be undone';
@@ -150,6 +151,14 @@ export class Checkpoints {
       this.unseenHere = [];
     } catch {
       // The call has said what is wrong with the store.
+    }
+  }
+
+  private noteReach(turn: number, reach: string[]): void {
+    try {
+      this.sessionStore.log.setTurnReach(this.environment.session.id, turn, reach);
+    } catch {
+      // The next call will say what is wrong with the store.
     }
   }
 

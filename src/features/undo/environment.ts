@@ -36,4 +36,6 @@ export interface TurnMark {
   unrecorded: Set<string>;
   /** Its first call whose effects, if it had any, no checkpoint holds. */
   unseen?: string;
+  /** What its calls may have changed beyond the files that are compared, in words. */
+  reach: Set<string>;
 }

@@ -20,6 +20,7 @@ import type { RecordedFiles } from './recorded-files.ts';
 import type { UndoSettings } from './settings.ts';
 import { savedSessions } from './store/saved-sessions.ts';
 import { checkpointsTool } from './tool.ts';
+import { IN_THE_BACKGROUND } from './wording.ts';
 
 export { carryOut, offer, type UndoParts } from './commands/reversing.ts';
 export type { Past, PastChange, PastMoment } from './past.ts';
@@ -107,6 +108,8 @@ function environmentOf({
   };
 }
 
+const newMark = (title: string): TurnMark => ({ title, unrecorded: new Set(), reach: new Set() });
+
 function canChangeFiles({ readOnly, touches }: ActiveCall): boolean {
   return !readOnly && (touches.command !== undefined || Boolean(touches.external || touches.writes?.length));
 }
@@ -123,7 +126,7 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
     return loading;
   };
   const markFor = (operation: object, title: string = 'the checks that you ran'): TurnMark => {
-    const mark = operationMarks.get(operation) ?? { title, unrecorded: new Set() };
+    const mark = operationMarks.get(operation) ?? newMark(title);
     operationMarks.set(operation, mark);
     return mark;
   };
@@ -173,7 +176,7 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
       const prompt = context.session.last('user');
       running = {
         signal,
-        mark: { title: `“${titleFrom(prompt ? textOf(prompt.entry) : '')}”`, unrecorded: new Set() },
+        mark: newMark(`“${titleFrom(prompt ? textOf(prompt.entry) : '')}”`),
       };
       const rewound = await tellOfRewinds();
       if (rewound) context.emit({ type: 'notice', level: 'warning', text: rewound });
@@ -188,6 +191,10 @@ export function openUndo(context: FeatureContext<UndoSettings>): Undo {
             () => {},
           );
       }, WARM_UP_AFTER_MS).unref();
+    },
+    onEvent(event) {
+      // The user can make a job of a command that is already running.
+      if (event.type === 'job' && event.job.state === 'running') running?.mark.reach.add(IN_THE_BACKGROUND);
     },
     async afterTurn(_reason, turn) {
       const mark = running?.mark;

@@ -3,6 +3,8 @@ import { isWithin } from '../../platform/fs/paths.ts';
 import { someOf } from '../../protocol/wording.ts';
 import type { Gap, GapReason, Limits } from './store/version.ts';
 
+export const IN_THE_BACKGROUND = 'what it changes in the background';
+
 /** Relative to the workspace when inside it. Unlike `Workspace.relative`, it follows no link. */
 export function nameOf(root: string, path: string): string {
   return isWithin(root, path) ? path.slice(root === '/' ? 1 : root.length + 1) || '.' : path;
@@ -30,6 +32,13 @@ export function describeGaps(gaps: readonly Gap[], root: string, limits: Limits)
     names.set(why, group);
   }
   return [...names].map(([why, group]) => `${someOf(group)} (${explain(why, limits)})`).join('; ');
+}
+
+/** Joins lists such as `describeGaps` makes, saying each part once and none that is in `said`. */
+export function listed(lists: readonly string[], said: string = ''): string {
+  const parts = new Set(lists.flatMap((list) => list.split('; ')));
+  for (const part of ['', ...said.split('; ')]) parts.delete(part);
+  return [...parts].join('; ');
 }
 
 /** A name may be quoted as in JSON, which is how the picker passes any name whole. */

@@ -166,6 +166,19 @@ test('/undo names a turn whose changes it could not see before it takes an earli
   expect((await r.slash('/undo')).notice).toMatch(/^Undid/);
 });
 
+test.each([
+  ['a commit', bash('git init -q ../other'), /Not covered: git’s commits/],
+  ['a file elsewhere', bash('echo 1 > ../elsewhere'), /Not covered: anything outside/],
+  ['a job', bash('touch -c none', { background: true }), /Not covered: .* in the background/],
+  ['a detached command', bash('touch -c none &'), /Not covered: .* in the background/],
+])('/undo says that it leaves %s, though that call changed no file here', async (_, reaching, leftover) => {
+  const r = await rig({ files: { a: '0' } });
+  await r.say([reaching, bash('echo 1 > a && true 2>&1')]);
+  await r.say([bash('echo 2 > a && true 2>&1')]);
+  expect((await r.slash('/undo')).notice).not.toMatch(/Not covered/);
+  expect((await r.slash('/undo')).notice).toMatch(leftover);
+});
+
 describe('a file that the user saves while a command runs', () => {
   async function savedMeanwhile() {
     const r = await rig({ files: { 'my notes': 'old\n', z: 'z\n' } });

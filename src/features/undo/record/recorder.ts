@@ -1,5 +1,4 @@
 import { basename } from 'node:path';
-import { isWithin } from '../../../platform/fs/paths.ts';
 import { messageOf } from '../../../protocol/errors.ts';
 import type { ToolResult } from '../../../protocol/tool.ts';
 import type { ActiveCall, Turn } from '../../../protocol/turn.ts';
@@ -9,10 +8,11 @@ import type { TurnMark, UndoEnvironment } from '../environment.ts';
 import type { Intent } from '../store/log.ts';
 import { BEAT_MS, type SessionStore } from '../store/session-store.ts';
 import { gapsOf, isRoutine } from '../store/version.ts';
-import { describeGaps, nameOf } from '../wording.ts';
+import { describeGaps, listed, nameOf } from '../wording.ts';
 import { touchedFiles } from './compare.ts';
 import { Pace } from './pace.ts';
-import { reachesOutside, textOfCall, type Witness } from './provenance.ts';
+import { textOfCall, type Witness } from './provenance.ts';
+import { reachOf } from './reach.ts';
 import type { Area, Scanner } from './scanner.ts';
 import { differences, gapsIn, Snapshot } from './snapshot.ts';
 
@@ -59,7 +59,7 @@ export class Recorder {
     const { snapshot } = await this.scanner.first(this.areaOf(call), new Pace(signal), known);
     this.told = this.uncovered(snapshot);
     this.cautioned.add(call);
-    const uncovered = withReach(this.told, call, this.environment);
+    const uncovered = listed([this.told, ...reachOf(call, this.environment)]);
     return uncovered ? [`Undo does not cover: ${uncovered}.`] : [];
   }
 
@@ -131,10 +131,12 @@ export class Recorder {
       ? await sessionStore.baseline.save(before, pace)
       : { differences: differences(new Snapshot(), before) };
     const uncovered = this.uncovered(before);
+    const reach = reachOf(call, this.environment);
+    for (const part of reach) mark.reach.add(part);
     const draft = {
       kind: 'call' as const,
       label: this.labelOf(call),
-      uncovered: withReach(uncovered, call, this.environment),
+      uncovered: listed([uncovered, ...reach]),
       changes: [],
     };
     const { root, mask } = this.environment;
@@ -204,28 +206,6 @@ export class Recorder {
     this.trouble = why;
     this.environment.emit({ type: 'notice', level: 'warning', text });
   }
-}
-
-/** Adds what a call's own words suggest that it will reach, beyond the files that can be compared. */
-function withReach(
-  uncovered: string,
-  { args, touches }: ActiveCall,
-  { root, worktree, resolve }: UndoEnvironment,
-): string {
-  const { command = '', external } = touches;
-  const background = typeof args === 'object' && args !== null && 'background' in args && args.background === true;
-  const git = /(^|[\s;&|(])git\s/.test(command);
-  return [
-    uncovered,
-    git ? 'git’s commits, branches and index' : '',
-    git && root !== worktree ? 'the rest of the repository' : '',
-    external || !isWithin(root, resolve(touches.cwd ?? '.')) || reachesOutside(command)
-      ? 'anything outside the workspace'
-      : '',
-    background ? 'what it changes in the background' : '',
-  ]
-    .filter(Boolean)
-    .join('; ');
 }
 
 function beat(sessionStore: SessionStore, intent: Intent): void {

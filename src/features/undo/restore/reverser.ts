@@ -16,7 +16,7 @@ import { describeLeft } from '../sqlite/wording.ts';
 import type { SessionStore } from '../store/session-store.ts';
 import type { Change } from '../store/version.ts';
 import type { Reversal } from '../timeline.ts';
-import { describeGaps, nameOf } from '../wording.ts';
+import { describeGaps, listed, nameOf } from '../wording.ts';
 import { applyPlan, movesOf } from './apply.ts';
 import { type Plan, planReversal } from './plan.ts';
 import { Present } from './present.ts';
@@ -183,7 +183,9 @@ export class Reverser {
   private leftovers(reversal: Reversal, { left, leftDatabases, unproven }: Plan, asideFolder: string): string[] {
     const { steps, kind } = reversal;
     const changed = describeGaps(left, this.environment.root, this.environment.limits());
-    const uncovered = kind === 'redo' ? undefined : steps.findLast((step) => step.uncovered)?.uncovered;
+    const latest = kind === 'redo' ? undefined : steps.findLast((step) => step.uncovered)?.uncovered;
+    const reach = kind === 'undo' ? steps.flatMap(({ turnReach = [] }) => turnReach) : [];
+    const uncovered = listed([latest ?? '', ...reach], changed);
     const turns = new Set(steps.map(({ turn }) => turn));
     const stray = this.sessionStore.log
       .steps(this.environment.session.id)
@@ -197,7 +199,7 @@ export class Reverser {
         ? `Set aside in ${asideFolder}, since it may not be Cairn’s work: ${this.names([...new Set(unproven.map(({ path }) => path))])}.`
         : '',
       changed && `Changed but not covered, so left as is: ${changed}.`,
-      uncovered && !changed.includes(uncovered) ? `Not covered: ${uncovered}.` : '',
+      uncovered && `Not covered: ${uncovered}.`,
       late ? `What changed after Cairn was killed is left as is: see /checkpoints ${late.number}.` : '',
     ].filter(Boolean);
   }

@@ -22,6 +22,8 @@ export interface Step {
   branch?: string;
   /** What was not covered, in words. */
   uncovered?: string;
+  /** On a turn's first step: what any of its calls may have changed beyond the files, in words. */
+  turnReach?: string[];
   /** Cairn was killed before it ended. */
   cutShort?: boolean;
   /** A reversal that stopped part-way. It reverses nothing yet, and the next try starts from what it did. */
@@ -165,6 +167,12 @@ export class Log {
   setUnseen(session: string, unseen: readonly Unseen[]): void {
     this.enrol(session);
     this.db.run('UPDATE sessions SET unseen = ? WHERE id = ?', JSON.stringify(unseen), session);
+  }
+
+  /** A call that changes no file leaves no step, and yet may have made a commit or started a job. */
+  setTurnReach(session: string, turn: number, reach: readonly string[]): void {
+    const sql = "UPDATE steps SET details = json_set(details, '$.turnReach', json(?)) WHERE session = ? AND number = ?";
+    this.db.run(sql, JSON.stringify(reach), session, turn);
   }
 
   /** Replaces an intent with what happened: nothing, its step, or its step and a stray one. */
