@@ -27,7 +27,8 @@ test('a job outlives its turn, shows in the status bar, gives its output once, a
 
 test('jobs end when Cairn does', async () => {
   const p = await project();
-  expect((await p.turn([start(SERVER), oncePid(p, 'Started.')])).code).toBe(0);
+  const { code, err } = await p.turn([start(SERVER), oncePid(p, 'Started.')]);
+  expect([code, err]).toEqual([0, expect.stringContaining('Job 1 has not ended, and stops with Cairn')]);
   expect(isRunning(p)).toBe(false);
 });
 

@@ -1,4 +1,4 @@
-import { type AgentEvent, type DoneEvent, receiptItems } from '../../../src/index.ts';
+import { type AgentEvent, type DoneEvent, type JobInfo, receiptItems } from '../../../src/index.ts';
 import { formatDuration, plural } from '../../text/format.ts';
 
 const firstLine = (text: string): string => text.trim().split('\n', 1)[0]?.slice(0, 200) ?? '';
@@ -41,4 +41,11 @@ export function closingLines({ reason, error, refused }: DoneEvent): string[] {
   if (lines.length) lines.unshift(`Refused ${plural(lines.length, 'call')} (see --mode, --allow and --yes):`);
   if (error || reason === 'interrupted') lines.push(`cairn: ${error ?? 'Interrupted.'}`);
   return lines;
+}
+
+/** The model may have left its work to a job, which the end of the run cuts short. */
+export function unfinishedJobs(jobs: readonly JobInfo[]): string[] {
+  return jobs
+    .filter(({ state, keptAs }) => state === 'running' && !keptAs)
+    .map(({ id, command }) => `Job ${id} has not ended, and stops with Cairn: ${firstLine(command)}`);
 }

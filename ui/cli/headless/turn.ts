@@ -1,7 +1,7 @@
 import { type AgentEvent, type DoneReason, type Input, isMessage, type Session, toTrace } from '../../../src/index.ts';
 import type { Flags } from '../flags.ts';
 import { print, printJson, warn } from '../output.ts';
-import { closingLines, progressLine } from './progress.ts';
+import { closingLines, progressLine, unfinishedJobs } from './progress.ts';
 
 export const EXIT_STATUS: Record<DoneReason, number> = {
   finished: 0,
@@ -41,7 +41,7 @@ export async function runTurn(session: Session, input: Input, flags: Flags, sign
   ended = false;
   signal.addEventListener('abort', () => session.send({ type: 'interrupt' }));
   const done = await session.finish(input);
-  for (const line of closingLines(done)) warn(line);
+  for (const line of [...unfinishedJobs(session.jobs.list()), ...closingLines(done)]) warn(line);
   if (flags.trace) {
     const entries = session.stored.since(0).map(({ entry }) => entry);
     printJson(await toTrace(entries.filter(isMessage)));
