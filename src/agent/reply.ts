@@ -45,10 +45,12 @@ export async function interpret(reply: AssistantMessage, isTool?: (name: string)
   if (reply.stop === 'interrupted' || callsOf(reply).length) return { message };
   if (reply.stop === 'refusal') return { message, flaw: 'refused' };
   if (!text.trim()) return { message, flaw: 'empty' };
-  if (!isTool || !MAY_HOLD_CALL.test(text)) return { message };
+  if (!isTool) return { message };
+  const lost = reply.lostCall && 'garbled';
+  if (!MAY_HOLD_CALL.test(text)) return { message, flaw: lost };
 
   const found = (await import('./calls/text-calls.ts')).findTextCalls(text, isTool);
-  if (typeof found !== 'object') return { message, flaw: found };
+  if (typeof found !== 'object') return { message, flaw: lost ?? found };
   const reasoning = content.filter((part) => part.type === 'reasoning');
   const prose = found.prose ? [{ type: 'text' as const, text: found.prose }] : [];
   return { message: { ...reply, content: [...reasoning, ...prose, ...found.calls] }, fromText: true };

@@ -71,6 +71,8 @@ export interface AssistantMessage {
   /** Absent for a message imported from a trace. */
   origin?: Origin;
   stop: StopReason;
+  /** The provider said that the reply ends in a call, and sent none. */
+  lostCall?: true;
   usage?: Usage;
 }
 

@@ -20,6 +20,8 @@ describe('a reply that is no answer', () => {
     ['empty', EMPTY, /empty reply.*1 of 3/],
     ['only thinking', ending({ reasoning_content: 'Hm.' }, 'stop'), /empty reply/],
     ['a broken call', '<tool_call>{"name": "write", "arguments": {"path": </tool_call>', /cannot be read/],
+    ['a call that the server dropped', ending({ content: 'I will write it.' }, 'tool_calls'), /cannot be read/],
+    ['paused', ending({ content: 'So far' }, 'pause_turn'), /go on/],
     ['a call to no tool', '<tool_call>{"name": "teleport", "arguments": {}}</tool_call>', /cannot be read/],
   ])('is asked for again when it is %s', async (_, reply, notice) => {
     const { p, talk } = await working();

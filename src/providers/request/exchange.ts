@@ -120,5 +120,7 @@ export async function exchange(job: Exchange): Promise<AssistantMessage> {
     wire: sent.endpoint.wire,
     ...(reply.model && { answeredBy: reply.model }),
   };
-  return { role: 'assistant', content: reply.content, stop: reply.stop, origin, ...(usage && { usage }) };
+  const { content, stop, calling } = reply;
+  const lostCall = calling && !content.some(({ type }) => type === 'call');
+  return { role: 'assistant', content, stop, origin, ...(lostCall && { lostCall }), ...(usage && { usage }) };
 }

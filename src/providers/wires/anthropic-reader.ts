@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { isObject, maybe, maybeNumber, maybeText } from '../../protocol/json.ts';
 import { streamFault } from '../failures/fault.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
-import { stopFor } from './finish-reason.ts';
+import { endsInCall, stopFor } from './finish-reason.ts';
 
 const usageSchema = z.object({
   input_tokens: maybeNumber,
@@ -67,6 +67,7 @@ export class AnthropicReader implements Reader {
     if (block) this.#begin(index, block);
     if (delta && type === 'content_block_delta') this.#add(index, delta);
     if (delta?.stop_reason) this.#reply.stop = stopFor(delta.stop_reason, this.#reply.content.length === 0);
+    if (delta?.stop_reason) this.#reply.calling = endsInCall(delta.stop_reason);
     if (delta?.stop_reason === 'refusal') this.#reply.refusal = delta.stop_details?.explanation ?? '';
     if (type === 'message_stop') this.#reply.stop ??= 'end';
     return true;

@@ -6,7 +6,7 @@ import { DONE } from '../request/transport.ts';
 import { ChatCalls, callDelta } from './chat-calls.ts';
 import type { ChatReasoning } from './chat-messages.ts';
 import type { Counts, Emit, Reader, Reply } from './codec.ts';
-import { stopFor } from './finish-reason.ts';
+import { endsInCall, stopFor } from './finish-reason.ts';
 import { ThinkTags } from './think-tags.ts';
 
 const texts = z.array(z.object({ text: maybeText }));
@@ -110,6 +110,7 @@ export class ChatReader implements Reader {
     if (this.#outcome.stop === 'length') return;
     if (native) stopFor(native, false);
     this.#outcome.stop = stopFor(reason, !this.#said.text && this.#calls.drafts.length === 0);
+    this.#outcome.calling = endsInCall(reason);
   }
 
   #write(type: 'text' | 'reasoning', delta = ''): void {

@@ -35,6 +35,8 @@ export interface Reply {
   content: AssistantMessage['content'];
   /** Absent while the provider has not said that the reply is over. */
   stop?: StopReason;
+  /** The provider's reason for ending it was a call. */
+  calling?: boolean;
   /** The provider's reason for a refusal, when the text does not give it. */
   refusal?: string;
   counts?: Counts;
