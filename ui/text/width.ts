@@ -2,7 +2,7 @@ import { eastAsianWidth } from 'get-east-asian-width';
 import { Pen, SGR, sgrEnd } from './pen.ts';
 
 /** ASCII, Latin, and the marks and rules that Cairn itself draws: each takes one column. */
-const NARROW = /^[\x20-\x7e\xa0-\u02ff\u2500-\u25ef•…›→↪−–✓✗]*$/;
+const NARROW = /^[\x20-\x7e\xa0-\u02ff\u2500-\u25ef\u2800-\u28ff•…›→↪−–✓✗]*$/;
 const FIRST_COMBINING = 0x300;
 const JOINS_PREVIOUS = /[\p{M}\u1160-\u11ff\u{1f1e6}-\u{1f1ff}\u{1f3fb}-\u{1f3ff}\u{e0020}-\u{e007f}]|\u200c|\u200d/uy;
 const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/u;

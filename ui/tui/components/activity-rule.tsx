@@ -1,52 +1,38 @@
-import { Box } from 'ink';
 import type { ReactNode } from 'react';
 import { formatDuration } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
-import type { ColorName } from '../../text/theme.ts';
+import type { ColorName, Theme } from '../../text/theme.ts';
+import { truncate, widthOf } from '../../text/width.ts';
 import { useScreen } from '../hooks/screen.ts';
 import { TICK_MS, useSpinner } from '../hooks/spinner.ts';
 import type { Progress } from '../session/progress.ts';
-import { Label } from './label.tsx';
-import { Rule } from './rule.tsx';
+import { Lines } from './lines.tsx';
 
-function Description({ progress: { label, since, retry }, now }: { progress: Progress; now: number }): ReactNode {
-  if (retry && retry.at > now)
-    return (
-      <Label color="warning">
-        {` Retry ${retry.attempt} of ${retry.of} in ${Math.ceil((retry.at - now) / 1000)}s `}
-        <Label color="muted">· {sanitizeLine(retry.reason)}</Label>
-      </Label>
-    );
+/** Around the words: a stroke and a space at each end, and the spinner with its own. */
+const FRAMING = 6;
+
+function describe({ label, since, retry }: Progress, now: number, theme: Theme): string {
+  if (retry && retry.at > now) {
+    const wait = `Retry ${retry.attempt} of ${retry.of} in ${Math.ceil((retry.at - now) / 1000)}s`;
+    return `${theme.warning(wait)} ${theme.muted(`· ${sanitizeLine(retry.reason)}`)}`;
+  }
   const seconds = Math.floor((now - since) / 1000);
-  return (
-    <Label>
-      {` ${sanitizeLine(label)}`}
-      {seconds > 0 && <Label color="muted"> {formatDuration(seconds * 1000)}</Label>}
-    </Label>
-  );
+  return sanitizeLine(label) + theme.muted(seconds > 0 ? ` ${formatDuration(seconds * 1000)}` : '');
 }
 
 /**
- * The rule above the composer, with what is being done and how to stop it. It is the only thing that ticks, and only
- * while something runs. Each tick also repaints the transcript's timers.
+ * A rule of the composer, with what is being done and how to stop it. It is the only thing that ticks, and only while
+ * something runs. Each tick also repaints the transcript's timers. It is drawn here and not by Ink, which would go
+ * over its every cell at each tick and each key.
  */
-export function ActivityRule({ progress, color }: { progress: Progress | undefined; color: ColorName }): ReactNode {
-  const stopKey = useScreen().keymap.label('stop');
+export function ActivityRule({ progress, color }: { progress?: Progress; color: ColorName }): ReactNode {
+  const { theme, keymap, columns } = useScreen();
   const spinner = useSpinner(progress !== undefined);
-  const now = Date.now();
+  const [now, width, stroke] = [Date.now(), columns - 2, theme[color]];
   // Most slash commands end at once, and would only flicker.
-  if (!progress || now - progress.since < TICK_MS / 2) return <Rule color={color} />;
-  return (
-    <Rule color={color}>
-      <Box flexShrink={0}>
-        <Label color="accent">{spinner}</Label>
-      </Box>
-      <Description progress={progress} now={now} />
-      {stopKey && (
-        <Box flexShrink={0}>
-          <Label color="faint"> · {stopKey} to stop</Label>
-        </Box>
-      )}
-    </Rule>
-  );
+  if (!progress || now - progress.since < TICK_MS / 2) return <Lines lines={[stroke('─'.repeat(width))]} inserted />;
+  const stop = keymap.label('stop') && ` · ${keymap.hint('stop', 'to stop')}`;
+  const words = truncate(describe(progress, now, theme), width - FRAMING - widthOf(stop));
+  const start = `${stroke('─')} ${theme.accent(spinner)} ${words}${theme.faint(stop)} `;
+  return <Lines lines={[start + stroke('─'.repeat(Math.max(0, width - widthOf(start))))]} inserted />;
 }

@@ -3,7 +3,6 @@ import type { ReactNode } from 'react';
 import type { CommandInfo } from '../../../src/index.ts';
 import { ActivityRule } from '../components/activity-rule.tsx';
 import { Queue } from '../components/queue.tsx';
-import { Rule } from '../components/rule.tsx';
 import { TaskList } from '../components/task-list.tsx';
 import type { SessionState } from '../session/session-store.ts';
 import { Composer, type ComposerServices } from './composer.tsx';
@@ -49,7 +48,7 @@ export function PromptArea({ state, commands, services, height, shape, active }:
       />
       {full && (
         <Box marginX={1} flexDirection="column">
-          <Rule color={color} />
+          <ActivityRule color={color} />
         </Box>
       )}
     </Box>
