@@ -17,6 +17,7 @@ import { type Holder, withWorktreeLock } from './store/lock.ts';
 import type { Step, Unseen } from './store/log.ts';
 import { SessionStore } from './store/session-store.ts';
 import { type Reversal, Timeline } from './timeline.ts';
+import { describeUnseen } from './wording.ts';
 
 const MOST_UNSEEN = 50;
 
@@ -71,7 +72,7 @@ export class Checkpoints {
     await this.recorder.recorded;
     const { session, root, env } = this.environment;
     if (mark.unseen && mark.number === undefined)
-      this.noteUnseen({ title: mark.title, label: mark.unseen, time: Date.now() });
+      this.noteUnseen({ title: mark.title, label: mark.unseen, time: Date.now(), messages: session.info.messageCount });
     if (mark.number !== undefined && mark.reach.size > 0) this.noteReach(mark.number, [...mark.reach]);
     const diffs =
       mark.number === undefined ? [] : await this.diff(this.sessionStore.log.steps(session.id, mark.number));
@@ -90,9 +91,13 @@ export class Checkpoints {
 
   /** The turns after a reversal's steps that ran something of which no checkpoint holds anything. Each is named once. */
   unseen(timeline: Timeline, reversal: Reversal | undefined): Unseen[] {
-    const all = [...this.sessionStore.log.unseen(this.environment.session.id), ...this.unseenHere];
     const since = reversal?.steps.findLast(({ unfinished }) => !unfinished)?.time ?? 0;
-    return all.filter(({ time }) => time >= since && !timeline.wentPast(time));
+    return this.allUnseen().filter(({ time }) => time >= since && !timeline.wentPast(time));
+  }
+
+  /** What a rewind to this many messages cannot take back for the same reason, in a sentence. */
+  describeUnseenSince(messages: number): string {
+    return describeUnseen(this.allUnseen().filter((turn) => turn.messages > messages));
   }
 
   /** Whether pruning has taken any step made since the session had this many messages. */
@@ -142,12 +147,15 @@ export class Checkpoints {
     return this.opened;
   }
 
+  private allUnseen(): Unseen[] {
+    return [...this.sessionStore.log.unseen(this.environment.session.id), ...this.unseenHere];
+  }
+
   private noteUnseen(unseen: Unseen): void {
     const { id } = this.environment.session;
     this.unseenHere.push(unseen);
     try {
-      const { log } = this.sessionStore;
-      log.setUnseen(id, [...log.unseen(id), ...this.unseenHere].slice(-MOST_UNSEEN));
+      this.sessionStore.log.setUnseen(id, this.allUnseen().slice(-MOST_UNSEEN));
       this.unseenHere = [];
     } catch {
       // The call has said what is wrong with the store.

@@ -1,6 +1,7 @@
 import { formatSize } from '../../platform/fs/encoding.ts';
 import { isWithin } from '../../platform/fs/paths.ts';
 import { someOf } from '../../protocol/wording.ts';
+import type { Unseen } from './store/log.ts';
 import type { Gap, GapReason, Limits } from './store/version.ts';
 
 export const IN_THE_BACKGROUND = 'what it changes in the background';
@@ -32,6 +33,11 @@ export function describeGaps(gaps: readonly Gap[], root: string, limits: Limits)
     names.set(why, group);
   }
   return [...names].map(([why, group]) => `${someOf(group)} (${explain(why, limits)})`).join('; ');
+}
+
+export function describeUnseen(turns: readonly Unseen[]): string {
+  const calls = someOf(turns.map(({ title, label }) => `${title} (${label})`).reverse());
+  return turns.length > 0 ? `Undo saw no change from ${calls}, so whatever that did stays.` : '';
 }
 
 /** Joins lists such as `describeGaps` makes, saying each part once and none that is in `said`. */

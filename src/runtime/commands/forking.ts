@@ -53,7 +53,9 @@ async function offerFiles(kept: number, terms: Terms, context: CoreContext): Pro
     throw new CairnError(
       'The checkpoints that far back were pruned. /fork without --files keeps the files as they are.',
     );
-  return offer(reversal, terms, { ...context, undo });
+  const caution = checkpoints.describeUnseenSince(kept);
+  const proposal = await offer(reversal, { ...terms, caution }, { ...context, undo });
+  return caution && 'plan' in proposal ? { ...proposal, leftovers: [...proposal.leftovers, caution] } : proposal;
 }
 
 /** A fork with `kept` messages. Without a proposal the files stay as they are. */
@@ -153,7 +155,7 @@ async function promptChoices(messages: Messages, context: CoreContext): Promise<
 async function rewindFiles(proposal: Proposal, kept: number, { session, signal }: CoreContext): Promise<CoreResult> {
   const label = `rewind the files to before message ${kept}`;
   const reversal = { ...proposal.reversal, kind: 'restore', label, own: true } as const;
-  if (reversal.changes.length === 0) return { notice: 'No file has changed since.' };
+  if (reversal.changes.length === 0) return { notice: proposal.leftovers.join(' ') || 'No file has changed since.' };
   const outcome = await carryOut({ ...proposal, reversal }, session.features.undo.parts, signal);
   return { notice: proposal.files.length > 0 ? `Restored ${outcome} /undo takes this back.` : outcome };
 }

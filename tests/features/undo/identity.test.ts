@@ -166,6 +166,16 @@ test('/undo names a turn whose changes it could not see before it takes an earli
   expect((await r.slash('/undo')).notice).toMatch(/^Undid/);
 });
 
+test.each(['/rewind 4', '/rewind 4 files', '/fork 3 --files'])(
+  '%s names a turn that it cannot take back',
+  async (line) => {
+    const r = await rig({ files: { '.gitignore': 'data/', 'data/deep/rows': '' } });
+    await r.say([bash('echo 1 > data/deep/rows')], { prompt: 'fill the table' });
+    await r.say([bash('echo 2 > data/deep/rows')], { prompt: 'fill it again' });
+    expect((await r.slash(line)).notice).toMatch(/Undo saw no change from “fill it again” \([^)]*\), so/);
+  },
+);
+
 test.each([
   ['a commit', bash('git init -q ../other'), /Not covered: git’s commits/],
   ['a file elsewhere', bash('echo 1 > ../elsewhere'), /Not covered: anything outside/],

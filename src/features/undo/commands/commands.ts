@@ -1,10 +1,9 @@
 import type { CommandResult, SlashCommand } from '../../../protocol/command.ts';
 import { CairnError } from '../../../protocol/errors.ts';
-import { someOf } from '../../../protocol/wording.ts';
 import { takeLastFlags } from '../../command-flags.ts';
 import type { Checkpoints } from '../checkpoints.ts';
-import type { Unseen } from '../store/log.ts';
 import type { Reversal } from '../timeline.ts';
+import { describeUnseen } from '../wording.ts';
 import { browseCheckpoints } from './browse.ts';
 import { leavingOut } from './keep.ts';
 import { carryOut, offer, type UndoContext } from './reversing.ts';
@@ -13,11 +12,6 @@ type Direction = 'undo' | 'redo';
 
 /** The flag, and the words up to the next one. */
 const KEEP = /(?:^|\s)--keep((?:\s+(?:"(?:[^"\\]|\\.)*"|(?!--)\S+))*)(?=\s|$)/;
-
-function describeUnseen(turns: readonly Unseen[]): string {
-  const calls = someOf(turns.map(({ title, label }) => `${title} (${label})`).reverse());
-  return turns.length > 0 ? `Undo saw no change from ${calls}, so whatever that did stays.` : '';
-}
 
 /** The next reversal that has more to do than wait for a database to be closed. It records nothing. */
 async function pastOpenDatabases(

@@ -45,7 +45,7 @@ export interface Watch {
 }
 
 /** A command after which nothing that is covered had changed. */
-export type Unseen = Pick<Step, 'title' | 'label' | 'time'>;
+export type Unseen = Pick<Step, 'title' | 'label' | 'time' | 'messages'>;
 
 /** A rename that a reversal is about to make. */
 export interface Move {
