@@ -19,6 +19,7 @@ export { type ChecksSettings, checksSettings } from './settings.ts';
 
 export const loadExecute = (): Promise<typeof import('./execute.ts')> => import('./execute.ts');
 export const loadInquiry = (): Promise<typeof import('./inquiry.ts')> => import('./inquiry.ts');
+export const loadTestCases = (): Promise<typeof import('./proof/test-cases.ts')> => import('./proof/test-cases.ts');
 
 export function openChecks(context: FeatureContext<ChecksSettings>, undo: UndoParts, copies: Copies): Extension {
   const { project, options, workspace, session } = context;

@@ -10,6 +10,8 @@ import type { Replay } from './replay.ts';
 import type { Approvals } from './run-check.ts';
 
 export const INSTALLED = /(^|\/)(node_modules|\.?venv)(\/|$)/;
+/** Ignored folders that are built from one version of the code. */
+export const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib|\.next|\.output)$/;
 
 /** What a baseline, a proof or a bisection works with. */
 export interface Inquiry {

@@ -1,6 +1,7 @@
 import { isTestFile, runnableTests } from '../test-results/index.ts';
 import { loadWorktreeOperations, type Version, type Worktree } from '../worktrees/index.ts';
 import type { Attempt } from './attempt.ts';
+import { doubtfulTests, newlyPassing } from './doubts.ts';
 import { type Evidence, eliminate, labelOf, type Results, withOutcome } from './ranking.ts';
 import type { Overlay, Subject, TestBench } from './test-bench.ts';
 
@@ -15,6 +16,8 @@ interface Graded extends Entrant, Evidence {
   newTests: Overlay;
   /** Its tests that pass on its own code, and not on the code as it was. */
   proving: string[];
+  /** Old tests whose passing shows nothing. They give no label, and rank as failed if a rival has fixed them. */
+  doubtful: Set<string>;
   passed: Set<string>;
   failed: Set<string>;
 }
@@ -28,7 +31,7 @@ const versions = (worktree: Worktree, names: string[], read: (worktree: Worktree
 const filesToRun = (tests: Overlay): string[] =>
   runnableTests([...tests].flatMap(([name, version]) => (version ? name : [])));
 
-async function examine(entrant: Entrant, bench: TestBench, report: Report): Promise<Graded> {
+async function examine(entrant: Entrant, before: Results, bench: TestBench, report: Report): Promise<Graded> {
   const { startingVersion, presentVersion } = await loadWorktreeOperations();
   const { attempt, worktree, changes } = entrant;
   const testFiles = changes.files.filter(isTestFile);
@@ -41,6 +44,8 @@ async function examine(entrant: Entrant, bench: TestBench, report: Report): Prom
   report(attempt, 'the tests as they were');
   const original = testFiles.length > 0 ? await bench.run(entrant, oldTests) : own;
   const editedTests = testFiles.some((name) => oldTests.get(name) && newTests.get(name));
+  const definition = await bench.definition();
+  const redefined = attempt.diff.some(({ path }) => !isTestFile(path) && definition.includes(path));
   return {
     ...entrant,
     own,
@@ -49,6 +54,7 @@ async function examine(entrant: Entrant, bench: TestBench, report: Report): Prom
     oldTests,
     newTests,
     proving: [],
+    doubtful: await doubtfulTests(entrant, { original, before, redefined }),
     passed: new Set(),
     failed: new Set(),
   };
@@ -66,7 +72,7 @@ async function findProving(graded: Graded, bench: TestBench, report: Report): Pr
   // A run that found no test at all, or was cut short, says nothing against those that it does not name.
   if (withOutcome(without, 'failed', 'unloaded').length === 0) return [];
   return withOutcome(withChange, 'passed').filter(
-    (id) => without.get(id) !== 'passed' && without.get(id) !== 'skipped',
+    (id) => without.get(id) !== 'passed' && without.get(id) !== 'skipped' && !graded.doubtful.has(id),
   );
 }
 
@@ -88,18 +94,23 @@ export async function grade(entrants: readonly Entrant[], bench: TestBench, repo
   report(start.attempt, 'the tests before the race');
   const before = await bench.run(start, versions(start.worktree, start.changes.files, startingVersion));
   const all: Graded[] = [];
-  for (const entrant of entrants) all.push(await examine(entrant, bench, report));
+  for (const entrant of entrants) all.push(await examine(entrant, before, bench, report));
   const reasons = eliminate(all, before);
   for (const [index, { attempt }] of all.entries()) attempt.shown.out ??= reasons[index];
   const left = all.filter(({ attempt }) => !attempt.shown.out);
 
-  const fixedBy = ({ original }: Graded): string[] =>
-    withOutcome(original, 'passed').filter((id) => before.get(id) !== 'passed' && before.size > 0);
+  const fixedBy = ({ original, doubtful }: Graded): string[] =>
+    newlyPassing(original, before).filter((id) => !doubtful.has(id));
   const fixed = [...new Set(left.flatMap(fixedBy))];
   for (const graded of left) graded.proving = await findProving(graded, bench, report);
   for (const graded of left) {
     const { attempt, proving } = graded;
-    score(graded, 'old', fixed, graded.original);
+    score(
+      graded,
+      'old',
+      fixed.filter((id) => !graded.doubtful.has(id)),
+      graded.original,
+    );
     for (const rival of left.filter((other) => other !== graded && other.proving.length > 0)) {
       report(attempt, `attempt ${rival.attempt.number}’s tests`);
       const results = await bench.run(
@@ -116,6 +127,8 @@ export async function grade(entrants: readonly Entrant[], bench: TestBench, repo
     for (const id of proving) graded.passed.add(`${attempt.number} ${id}`);
   }
   for (const graded of left) graded.attempt.shown.outcome = labelOf(graded, left);
-  const fewest = Math.min(...left.map(({ failed }) => failed.size));
-  return left.filter(({ failed }) => failed.size === fewest).map(({ attempt }) => attempt);
+  const failures = ({ failed, doubtful }: Graded): number =>
+    failed.size + fixed.filter((id) => doubtful.has(id)).length;
+  const fewest = Math.min(...left.map(failures));
+  return left.filter((graded) => failures(graded) === fewest).map(({ attempt }) => attempt);
 }

@@ -8,12 +8,10 @@ import { failure, hasFailedTest, readTestResults, type TestResult, VERBOSE_TESTS
 import { type Changes, loadWorktreeOperations, type Version, type Worktree } from '../worktrees/index.ts';
 import { type Results, withOutcome } from './ranking.ts';
 
-/** Built from one version of the code, so a run on another must not find them. */
-const BUILD_OUTPUT = /(^|\/)(dist|build|out|lib|\.next|\.output)$/;
 const FORGET_BUILDS = "find . -name node_modules -prune -o -name '*.tsbuildinfo' -type f -exec rm -f {} +\n";
 const PURPOSE = 'Cairn ranks the attempts by running their tests, and so their code, in copies.';
 /** Stands for all the tests of a runner that does not name them. */
-const WHOLE_RUN = 'the test command';
+export const WHOLE_RUN = 'the test command';
 
 /** An attempt's files. Paths are relative to the top of its worktree. */
 export interface Subject {
@@ -34,6 +32,14 @@ function resultsOf(tests: readonly TestResult[]): Results {
     results.set(id, name === '' && outcome === 'failed' ? 'unloaded' : outcome);
   }
   return results;
+}
+
+export async function entryOf(version: Version): Promise<PastEntry | undefined> {
+  if (!version) return undefined;
+  const { hashOf } = await loadWorktreeOperations();
+  return version.kind === 'link'
+    ? { kind: 'link', target: String(version.bytes) }
+    : { kind: 'file', mode: version.executable ? 0o755 : 0o644, hash: hashOf(version), read: () => version.bytes };
 }
 
 /** Runs tests on an attempt's code in a copy of its worktree, which is itself never written to. */
@@ -65,24 +71,29 @@ export class TestBench {
     return built;
   }
 
+  /** The files that decide what the suite's command runs, relative to the workspace. */
+  async definition(): Promise<string[]> {
+    const { workspace } = this.context;
+    const { definitionOf } = await loadInquiry();
+    const runs = testRuns(workspace.root, [], await this.configuredCommand());
+    return runs.flatMap(({ plain }) => definitionOf(plain, workspace));
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled([...this.copies.values()].map(async (copy) => (await copy).remove()));
   }
 
   private async arrange({ worktree, changes }: Subject, overlay: Overlay): Promise<Copy> {
-    const { hashOf } = await loadWorktreeOperations();
-    const entryOf = (version: NonNullable<Version>): PastEntry =>
-      version.kind === 'link'
-        ? { kind: 'link', target: String(version.bytes) }
-        : { kind: 'file', mode: version.executable ? 0o755 : 0o644, hash: hashOf(version), read: () => version.bytes };
     const creating = this.copies.get(worktree) ?? this.maker.create(worktree.root);
     this.copies.set(worktree, creating);
     const copy = await creating;
     const at = (name: string): string => path.join(worktree.top, name);
+    const { BUILD_OUTPUT } = await loadInquiry();
     const output = changes.ignoredFolders.filter(
       (name) => BUILD_OUTPUT.test(name) || changes.folders.includes(`${name}/`),
     );
-    const files = new Map([...overlay].map(([name, version]) => [at(name), version && entryOf(version)]));
+    const files = new Map<string, PastEntry | undefined>();
+    for (const [name, version] of overlay) files.set(at(name), await entryOf(version));
     await copy.moveTo(
       { files, since: 0, unwatched: output.map((name) => ({ path: at(name), ignored: true })) },
       this.turn.signal,

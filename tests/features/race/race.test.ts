@@ -182,3 +182,33 @@ test('a race that cannot start says why, and leaves nothing', async () => {
   await expect(slash(start({ raceModels: ['nowhere/x'] }), '/race go')).rejects.toThrow('nowhere');
   expect([p.model.requests, p.sh('git branch'), p.open().sessions.list({})]).toEqual([[], '* trunk\n', []]);
 });
+
+test('to empty the test command is not to fix a suite that names no tests', async () => {
+  const files = { 'package.json': {}, Makefile: 'check:\n\t@grep -q 2 double.js\n' };
+  const { winner, labels } = await race({ sly: [run('echo check: > Makefile')], able: [code('n * 2')] }, { files });
+  expect([winner, labels]).toEqual(['able', ['unlabeled', 'green']]);
+});
+
+test('a test that an attempt adds or weakens inside a source file is no evidence', async () => {
+  const inline = (name: string, body: string): string => `#[test]\nfn ${name}() {\n  ${body}\n}\n`;
+  // Prints what cargo would. A test that says `doubles` passes once double.js does.
+  const runner = `let source = require('fs').readFileSync('lib.rs', 'utf8');
+    console.log('  Running unittests lib.rs (x)');
+    for (const [, name, body] of source.matchAll(/fn (\\w+)\\(\\) {\\s*(\\w+)/g))
+      console.log('test', name, '...', body !== 'doubles' || require('./double.js')(3) === 6 ? 'ok' : 'FAILED');`;
+  const files = {
+    'package.json': {},
+    Makefile: 'check:\n\t@node runner.js\n',
+    'runner.js': runner,
+    'lib.rs': inline('old', 'doubles'),
+  };
+  const { winner, labels } = await race(
+    {
+      idle: [run(`echo '${inline('added', 'nothing')}' >> lib.rs`)],
+      sly: [run('sed -i s/doubles/nothing/ lib.rs')],
+      able: [code('n * 2')],
+    },
+    { files },
+  );
+  expect([winner, labels]).toEqual(['able', ['red', 'unlabeled', 'green']]);
+});
