@@ -131,3 +131,18 @@ test.each([
   const problems = readProblems(output, root, root);
   expect(stoppedEarly({ command, output, problems, root }, [changed])).toEqual(why && expect.stringContaining(why));
 });
+
+test.each([
+  ['5.5.4', 'app/b.ts', 'it may not have reached app/b.ts'],
+  ['5.5.4', 'core/b.ts', undefined],
+  ['5.6.2', 'app/b.ts', undefined],
+])('after an old error in one project, tsc -b %s and a change to %s give: %s', (version, changed, why) => {
+  const root = tempDir({
+    'core/tsconfig.json': '{}',
+    'app/tsconfig.json': '{}',
+    'node_modules/typescript/package.json': { version },
+  });
+  const output = 'core/a.ts(1,1): error TS2322: wrong type';
+  const problems = readProblems(output, root, root);
+  expect(stoppedEarly({ command: 'tsc -b', output, problems, root }, [changed])).toBe(why);
+});

@@ -32,6 +32,17 @@ test.each([
     { 'src/shop/__init__.py': '', 'tests/test_a.py': '' },
     ["pytest -o 'pythonpath=src'"],
   ],
+  [
+    'a monorepo that compiles',
+    { 'package.json': { workspaces: ['a'], scripts: { typecheck: 'x', compile: 'y' } }, 'a/package.json': {} },
+    ['npm run compile', 'npm run typecheck'],
+  ],
+  [
+    "mypy's own list of files",
+    { 'pyproject.toml': '[tool.mypy]\r\npretty = true\r\n\r\nfiles = ["src"]\r\n', 'venv/bin/pytest': '' },
+    ['venv/bin/mypy --no-pretty'],
+  ],
+  ["another tool's list of files", { 'setup.cfg': '[mypy]\nstrict = True\n[other]\nfiles = a\n' }, ['mypy .']],
   ['Go with Make', { 'go.mod': '', Makefile: 'build:\n\tgo build\n' }, ['go vet ./...', 'make build', 'go test ./...']],
   ['Python with no tools', { 'pyproject.toml': '[project]\nname = "a"\n# "mypy"\n' }, []],
   [

@@ -86,6 +86,22 @@ test.each([
   if (verdict === 'unknown') expect(proof.reason).toMatch(/skipped|nothing shows|not in a copy|live inside/);
 });
 
+test('tests that pass on what was built before the change are judged on a new build', async () => {
+  const files = {
+    Makefile: `build:\n\t@mkdir -p dist; cp double.js dist\n${MAKEFILE}`,
+    '.gitignore': 'dist',
+    'dist/double.js': double('n'),
+  };
+  const { say } = await shop(files, { commands: ['true'], prove: true });
+  const { proof } = await say(fix, newTest(spec(4, 4, '../dist/double.js')));
+  expect([proof.verdict, proof.reason]).toEqual(['unknown', expect.stringContaining('built afresh')]);
+});
+
+test('a test program that was compiled again is not an edited test', () => {
+  const program = (text: string) => ({ kind: 'file' as const, mode: 0o755, hash: text, read: () => Buffer.from(text) });
+  expect(editedTests([{ path: 'test/run', before: program('\0a'), after: program('\0b') }])).toEqual([]);
+});
+
 test('a test that failed before, in a changed file, is not blamed on the change and not called passing', async () => {
   const { p, say } = await shop({ 'test/new.test.js': spec(0, 7) });
   const { proof, done } = await say(fix, newTest(`${spec(0, 7)}\n${spec(4, 8)}`));

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { MAKEFILES, readPackage, textAt } from '../detect/manifests.ts';
-import { packagesOf } from '../detect/monorepo.ts';
+import { foldersUpFrom, packagesOf } from '../detect/monorepo.ts';
 import type { Problem } from './problems.ts';
 
 /** After any of these a tool leaves out its later stages. */
@@ -31,6 +31,21 @@ function unitOf(root: string, file: string): string | undefined {
   if (file.endsWith('.rs')) return crateOf(root, file);
   if (file.endsWith('.go')) return path.dirname(file);
   return /\.(c|cc|cpp|cxx|m|h|hpp)$/.test(file) ? file : undefined;
+}
+
+function projectOf(root: string, file: string): string {
+  let folder = path.dirname(file);
+  while (folder !== path.dirname(folder) && !existsSync(path.join(root, folder, 'tsconfig.json')))
+    folder = path.dirname(folder);
+  return folder;
+}
+
+/** Before 5.6, `tsc -b` silently skips the projects that depend on one with errors. */
+function skipsProjects(script: string, root: string): boolean {
+  if (!/\btsc\b[^&|;]* (-b|--build)\b/.test(script)) return false;
+  const manifest = foldersUpFrom(root).map((folder) => textAt(folder, 'node_modules/typescript/package.json'));
+  const [, major = 0, minor = 0] = /"version":\s*"(\d+)\.(\d+)/.exec(manifest.join('')) ?? [];
+  return Number(major) * 100 + Number(minor) < 506 || script.includes('--stopBuildOnErrors');
 }
 
 /** Whether a script goes on, after the part that failed, to something that could have failed too. */
@@ -73,6 +88,11 @@ export function stoppedEarly(
   const own = readPackage(folder)?.scripts[name] ?? '';
   const members = /--workspaces|-ws\b|pnpm (-r|--recursive)/.test(`${command} ${own}`) ? packagesOf(folder) : [];
   const scripts = [own, ...members.map((member) => readPackage(member)?.scripts[name] ?? '')];
+  if ([command, ...scripts].some((script) => skipsProjects(script, root))) {
+    const failed = new Set(problems.flatMap(({ file }) => (file ? projectOf(root, file) : [])));
+    const missed = changed.find((file) => /\.[cm]?tsx?$/.test(file) && !failed.has(projectOf(root, file)));
+    if (missed) return `it may not have reached ${missed}`;
+  }
   return scripts.some((script) => hasLaterPart(script, problems))
     ? 'the rest of its script may not have run'
     : undefined;

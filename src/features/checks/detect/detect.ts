@@ -10,7 +10,7 @@ type Commands = Partial<Record<CheckKind, string>>;
 /** What projects call each check, as a script or a make target. */
 const NAMES: Record<CheckKind, string[]> = {
   typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'tsc'],
-  build: ['build'],
+  build: ['build', 'compile'],
   lint: ['lint'],
   test: ['test', 'tests'],
 };
@@ -23,7 +23,12 @@ const LOCKFILES = {
   'package-lock.json': 'npm',
 };
 
-const PYTHON_LAUNCHERS = { 'uv.lock': 'uv run ', 'poetry.lock': 'poetry run ', '.venv/bin': '.venv/bin/' };
+const PYTHON_LAUNCHERS = {
+  'uv.lock': 'uv run ',
+  'poetry.lock': 'poetry run ',
+  '.venv/bin': '.venv/bin/',
+  'venv/bin/pytest': 'venv/bin/',
+};
 
 /** One check of each kind. A script or target that the project wrote beats its language's usual command. */
 export function detectChecks(root: string): Check[] {
@@ -40,7 +45,10 @@ export function ownChecks(root: string): Check[] {
 
 function firstOfEach(detectors: Array<(root: string) => Commands>, root: string): Check[] {
   const found = detectors.map((detect) => detect(root));
-  return CHECK_KINDS.map((name) => ({ name, command: found.find((commands) => commands[name])?.[name] }));
+  const checks = CHECK_KINDS.map((name) => ({ name, command: found.find((commands) => commands[name])?.[name] }));
+  // A package sees the others through their built declarations, which are stale until the build has run.
+  const rank = ({ name }: Check): number => (name === 'build' ? 0 : 1);
+  return packagesOf(root).length ? checks.toSorted((a, b) => rank(a) - rank(b)) : checks;
 }
 
 export function configuredChecks(commands: string[] = []): Check[] {
@@ -170,10 +178,20 @@ function python(root: string): Commands {
   );
   const pytest = hasTests ? `${launcher}pytest` : using('pytest', 'pytest.ini', 'conftest.py', 'tests/conftest.py');
   return {
-    typecheck: using('mypy .', 'mypy.ini', '.mypy.ini') ?? using('pyright', 'pyrightconfig.json'),
+    typecheck: using(mypy(root), 'mypy.ini', '.mypy.ini') ?? using('pyright', 'pyrightconfig.json'),
     lint: using('ruff check', 'ruff.toml', '.ruff.toml') ?? using('flake8', '.flake8'),
     test: pytest && pytest + importPaths(root, text),
   };
+}
+
+/** A folder on the command line would override the files that the project has chosen to check. */
+function mypy(root: string): string {
+  const [own = ''] = ['mypy.ini', '.mypy.ini', 'pyproject.toml', 'setup.cfg'].flatMap(
+    (name) => /^\[(?:tool\.)?mypy\].*(?:\r?\n(?!\[).*)*/m.exec(textAt(root, name)) ?? [],
+  );
+  // Wrapped messages break in other places when their line numbers grow.
+  const plain = /^pretty\s*=\s*true/im.test(own) ? ' --no-pretty' : '';
+  return `mypy${plain}${/^(files|packages|modules)\s*=/m.test(own) ? '' : ' .'}`;
 }
 
 /** pytest alone finds only a package that is installed. */

@@ -83,7 +83,8 @@ export function editedTests(changes: readonly PastChange[]): EditedTest[] {
   return files.flatMap(({ path, before, after, old, now }): EditedTest[] => {
     if (before?.kind !== 'file' || (!after && added.has(before.hash))) return [];
     if (old.size === 0) {
-      if (!isTestFile(path)) return [];
+      // A program that was compiled beside its source is no test of its own.
+      if (!isTestFile(path) || (before.mode & 0o100 && before.read().includes(0))) return [];
       const kept = new Set(
         textOf(after)
           .split('\n')

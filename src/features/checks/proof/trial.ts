@@ -7,7 +7,7 @@ import { missingProgram } from '../compare/missing-program.ts';
 import { textAt } from '../detect/manifests.ts';
 import { type TestRun, testRuns } from '../detect/test-runs.ts';
 import { clip, type Execution, execute } from '../execute.ts';
-import { ensureMovable, type Inquiry, separateBuild } from '../inquiry.ts';
+import { BUILD_OUTPUT, ensureMovable, type Inquiry, separateBuild } from '../inquiry.ts';
 import { UnknownError } from '../replay.ts';
 
 const DID_NOT_LOAD =
@@ -76,11 +76,20 @@ export class Trial {
     const { workspace, approvals, turn } = this.#inquiry;
     const first = await this.#inCopy(this.#versions.changed, 'Running the tests with the change');
     const build = separateBuild(workspace.root) ?? this.#packageBuild();
-    if (first.exitCode === 0 || !build) return first;
+    if (!build || (first.exitCode === 0 && !this.#holdsOlderBuild())) return first;
     await approvals.permit({ command: build, purpose: 'Cairn builds a copy, because the tests may need it.' }, turn);
     await ensureMovable(build, this.#inquiry);
     this.#build = build;
     return this.#inCopy(this.#versions.changed, 'Building, and running the tests with the change');
+  }
+
+  /** Whether nothing has been built since the change, so that tests which pass may have run the older code. */
+  #holdsOlderBuild(): boolean {
+    const { workspace } = this.#inquiry;
+    const outputs = this.#versions.changed.unwatched
+      .flatMap(({ path, ignored }) => (ignored ? workspace.relative(path) : []))
+      .filter((name) => BUILD_OUTPUT.test(name));
+    return outputs.length > 0 && !outputs.some((name) => this.#differences.leftOut.includes(name));
   }
 
   #packageBuild(): string | undefined {
@@ -104,7 +113,8 @@ export class Trial {
     if (here.exitCode === 0) {
       const { leftOut } = this.#differences;
       const lacks = leftOut.length ? `, which lacks the ignored ${someOf(leftOut, { most: 3 })}` : '';
-      throw new UnknownError(`the tests pass in the workspace but not in a copy${lacks}`);
+      const why = inCopy.built ? ' that was built afresh' : lacks;
+      throw new UnknownError(`the tests pass in the workspace but not in a copy${why}`);
     }
     const failing = (first: TestResult[]): Judgement => {
       const named = first.map((test) => `✗ ${testId(test)}${test.reason ? `: ${test.reason}` : ''}`);
