@@ -3,7 +3,7 @@ import { saveKey } from '../config/keys.ts';
 import { type UserPaths, userPaths } from '../config/paths.ts';
 import { checkExtension } from '../features/extensions/index.ts';
 import { forgetDeletedSessions } from '../features/undo/index.ts';
-import { worktreeAround } from '../features/worktrees/index.ts';
+import { worktreeAround, worktreeOfSession } from '../features/worktrees/index.ts';
 import type { Environment } from '../protocol/environment.ts';
 import { CairnError } from '../protocol/errors.ts';
 import type { ImagePart } from '../protocol/messages.ts';
@@ -110,6 +110,11 @@ export class LiveCairn extends ProjectServices implements Cairn {
         ? new StoredSession(db, this.sessions.find(idOrPrefix), 'ephemeral')
         : this.sessions.open(idOrPrefix),
     );
+  }
+
+  worktreeOf(sessionId: string): string | undefined {
+    const worktree = worktreeOfSession(this.project, sessionId);
+    return worktree?.record.temporary ? undefined : worktree?.name;
   }
 
   latestSession(worktree: string | undefined = this.worktree): SessionInfo | undefined {

@@ -133,3 +133,13 @@ test('a job stays with its session when the user moves on', async () => {
   p.write('go', '');
   await expect.poll(() => p.has('went')).toBe(true);
 });
+
+test('the picker names the worktree that a session works in', async () => {
+  const p = await project({ git: true, files: { 'a.txt': 'a' } });
+  await p.run(['-p', 'plain work']);
+  await p.run(['-w', 'vite', '-p', 'upgrade it']);
+  const s = await openScreen(p);
+  s.key('ctrl+s');
+  await s.see(/upgrade it +worktree vite +2 msgs/);
+  await s.see(/plain work +2 msgs/);
+});

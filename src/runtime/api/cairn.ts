@@ -41,6 +41,8 @@ export interface Cairn extends CairnServices {
   resume(idOrPrefix: string, options?: SessionOptions): Session;
   /** What `--continue` resumes: the newest session of this work tree, or of the named worktree; else the project's. */
   latestSession(worktree?: string): SessionInfo | undefined;
+  /** The name of the worktree that a session of this project works in. A race's passing copies do not count. */
+  worktreeOf(sessionId: string): string | undefined;
   /** The session with this id, if it is open in this Cairn. */
   liveSession(id: string): Session | undefined;
   /** Opens a copy of a session, up to but not including the entry `endSeq`. */

@@ -31,6 +31,7 @@ export interface SessionCatalog {
   /** How a session of this screen stands, and what it asks. Undefined when there is nothing to say. */
   live(id: string): LiveState | undefined;
   runningJobs(id: string): number;
+  worktree(id: string): string | undefined;
   find(query: SessionQuery): SessionInfo[];
   searchesByMeaning(): boolean;
   /** The matches by keyword and by meaning together. It makes a request. */
@@ -68,6 +69,7 @@ export function createSessionCatalog(
         .liveSession(id)
         ?.jobs.list()
         .filter(({ state }) => state === 'running').length ?? 0,
+    worktree: (id) => cairn.worktreeOf(id),
     find: (query) =>
       query.text ? cairn.project.searchSessions(query.text, filterOf(query)) : cairn.sessions.list(filterOf(query)),
     searchesByMeaning: () => Boolean(cairn.project.settings.embeddings),

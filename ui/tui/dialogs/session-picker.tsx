@@ -162,6 +162,7 @@ export function SessionPicker({ sessions, height, onCommand, onClose }: DialogPr
           row={row}
           live={sessions.live(row.info.id)}
           jobs={sessions.runningJobs(row.info.id)}
+          worktree={sessions.worktree(row.info.id)}
           current={row.info.id === currentId}
           showFolder={everywhere}
         />

@@ -20,6 +20,7 @@ interface SessionSummaryProps {
   live?: LiveState;
   /** How many of its jobs are running. */
   jobs: number;
+  worktree?: string;
   /** It is the session that is open here. */
   current: boolean;
   /** A list of several projects must name each session's folder. */
@@ -70,6 +71,7 @@ export function SessionSummary({
   row: { info, branch },
   live,
   jobs,
+  worktree,
   current,
   showFolder,
 }: SessionSummaryProps): ReactNode {
@@ -95,6 +97,7 @@ export function SessionSummary({
       <Box flexShrink={0} marginX={1} columnGap={1}>
         {standing && <Label color={color}>{standing}</Label>}
         {jobs > 0 && <Label color="accent">{plural(jobs, 'job')}</Label>}
+        {worktree && <Label color="muted">worktree {truncate(worktree, LONGEST_FOLDER)}</Label>}
         {showFolder && <Label color="muted">{truncate(sanitizeLine(basename(info.cwd)), LONGEST_FOLDER)}</Label>}
         <Box minWidth={8} justifyContent="flex-end">
           <Label color="muted">{plural(info.messageCount, 'msg')}</Label>
