@@ -35,7 +35,7 @@ export const SUBCOMMANDS: Record<string, Subcommand> = {
     load: () => import('./commands/import.ts'),
   },
   lessons: { summary: 'list, make and run lessons', load: () => import('./lessons/lessons.ts') },
-  export: { summary: 'write sessions as JSON Lines, for training', load: () => import('./commands/export.ts') },
+  export: { summary: 'write sessions out, for training or for reading', load: () => import('./commands/export.ts') },
   serve: { summary: 'serve the agent over an OpenAI-compatible API', load: () => import('./commands/serve.ts') },
   acp: {
     summary: 'serve the agent to an editor, over the Agent Client Protocol',

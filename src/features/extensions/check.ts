@@ -19,6 +19,7 @@ const HOOKS: Array<keyof Extension> = [
   'carryOver',
   'onEvent',
   'badges',
+  'working',
   'forSubAgent',
   'close',
 ];
