@@ -201,3 +201,12 @@ describe('stats', () => {
     expect(await p.json('stats', '--all', '--days', '50')).toHaveLength(2);
   });
 });
+
+test('tests that --until has run count in the receipt', async () => {
+  const p = await project({ files: { Makefile: 'check:\n\t@test -f a.js\n' } });
+  const turn = await p.turn(
+    [{ calls: [['write', { path: 'a.js', content: '' }]] }],
+    ['--yes', '--until', 'make check'],
+  );
+  expect(turn.of('receipt').at(-1).checks.at(-1)).toMatchObject({ name: 'tests', status: 'passed' });
+});

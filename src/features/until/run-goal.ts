@@ -27,7 +27,12 @@ export async function runGoal(
           ended === 'timeout'
             ? `Stopped after ${MAX_MINUTES} minutes`
             : `Exit code ${exitCode ?? 'none: it was killed'}`;
-        return { ok: exitCode === 0, text: `${plainText(output).trim()}\n[${ending}]`.trimStart() };
+        const text = plainText(output).trim();
+        return {
+          ok: exitCode === 0,
+          text: `${text}\n[${ending}]`.trimStart(),
+          display: { kind: 'output', text, exitCode },
+        };
       },
     );
   } catch (error) {
