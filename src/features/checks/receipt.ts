@@ -5,11 +5,11 @@ import type { Workspace } from '../../protocol/workspace.ts';
 import { hasFailedTest, readTestResults } from '../test-results/index.ts';
 import type { Check } from './check.ts';
 import { missingProgram } from './compare/missing-program.ts';
+import { ranNone } from './compare/ran-none.ts';
 import { isTestRun, runsTests } from './detect/test-command.ts';
 import type { Progress, TurnState } from './turn-state.ts';
 
 const TESTS = 'tests';
-const RAN_NONE = /^(#|ℹ) tests 0$|^No tests? (files )?found|^g?make: (.* is up to date|Nothing to be done)/m;
 const WORST_FIRST: Array<CheckResult['status']> = ['failed', 'unavailable', 'passed', 'unknown'];
 
 /** What a command of the model's says about the tests; undefined when it ran none. */
@@ -27,7 +27,7 @@ export async function testRunOf(
   if (program && results.length === 0) return { ...run, status: 'unavailable', reason: `${program} is not installed` };
   if (results.some(hasFailedTest) || /^(#|ℹ) fail [1-9]|\b[1-9]\d* (failed|failing)\b/m.test(text))
     return { ...run, status: 'failed' };
-  if (display.exitCode === 0 && results.length === 0 && RAN_NONE.test(text))
+  if (display.exitCode === 0 && ranNone(text, workspace.root))
     return { ...run, status: 'unknown', reason: 'the command ran none' };
   if (await isTestRun(command)) return { ...run, status: display.exitCode === 0 ? 'passed' : 'failed' };
   return { ...run, status: 'unknown', reason: 'the rest of the command line hid their exit status' };

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ranNone } from '../../../src/features/checks/compare/ran-none.ts';
 import { editedTests } from '../../../src/features/checks/proof/test-cases.ts';
 import { project } from '../../support/project.ts';
 import { slash } from '../../support/slash.ts';
@@ -11,6 +12,7 @@ const fix = write('double.js', double('n * 2'));
 const spec = (n: number, want: number, from = '../double.js'): string =>
   `require('node:test')('doubles ${n}', () => require('node:assert').equal(require('${from}').double(${n}), ${want}));`;
 const newTest = (text: string) => write('test/new.test.js', text);
+const ONCE = "require('node:test')('once', () => require('fs').mkdirSync(process.env.HOME + '/once'));";
 /** Runs the whole suite, and starts much faster than npm. */
 const MAKEFILE = '.PHONY: test\ntest:\n\t@node --test\n';
 
@@ -73,6 +75,7 @@ test.each([
   ],
   ['unknown', 'that make takes for up to date', { Makefile: 'test:\n\t@node --test\n' }, [fix, newTest(spec(4, 8))]],
   ['unproved', 'whose runner names none', { Makefile: 'check:\n\t@node test/new.test.js\n' }, [fix, newTest('')]],
+  ['unknown', 'that passes only once', {}, [fix, newTest(ONCE)]],
   ['unknown', 'inside a source file', {}, [write('lib.rs', 'fn a() {}\n#[test]\nfn works() {}')]],
   [
     'proved',
@@ -83,7 +86,7 @@ test.each([
 ])('%s is the verdict on a test %s', async (verdict, _, files, script) => {
   const { proof, done } = await (await shop(files)).say(...script);
   expect([proof.verdict, done.reason]).toEqual([verdict, 'finished']);
-  if (verdict === 'unknown') expect(proof.reason).toMatch(/skipped|nothing shows|not in a copy|live inside/);
+  if (verdict === 'unknown') expect(proof.reason).toMatch(/skipped|nothing shows|not in a copy|live inside|flaky/);
 });
 
 test('tests that pass on what was built before the change are judged on a new build', async () => {
@@ -145,6 +148,7 @@ test.each([
     "describe.skip('g', () => {\n});",
     ['g skipped', 'a removed'],
   ],
+  ['a.test.ts', "it('a', () => is('1,000'));", "it('a', () => is('1000'));", ['a edited']],
   ['a.test.ts', "it('a', f);", "it('a', f);\nit.only('b', f);", ['undefined skipped']],
   ['test_a.py', 'def test_a():\n  pass', '@pytest.mark.skip\ndef test_a():\n  pass', ['test_a skipped']],
   ['a_test.go', 'func TestA(t *T) {\n\tx()\n}', 'func TestA(t *T) {\n\tt.Skip()\n\tx()\n}', ['TestA skipped']],
@@ -153,4 +157,19 @@ test.each([
   const file = (text: string) => ({ kind: 'file' as const, mode: 0o644, hash: text, read: () => Buffer.from(text) });
   const edits = editedTests([{ path, before: file(before), after: file(after) }]);
   expect(edits.map(({ name, change }) => `${name} ${change}`)).toEqual(expected);
+});
+
+test.each([
+  ['running 0 tests\ntest result: ok. 0 passed; 0 failed; 88 filtered out', true],
+  ['test result: ok. 8 passed; 0 failed\ntest result: ok. 0 passed; 0 failed', false],
+  ['===== 1 skipped in 0.01s =====', true],
+  ['1 passed, 1 skipped in 0.01s', false],
+  ['Tests:       2 skipped, 2 total', true],
+  ['ok 1 - a # SKIP\n# tests 1\n# pass 0', true],
+  ['ok  \tshop\t0.1s [no tests to run]\n?   \tshop/a\t[no test files]', true],
+  ['ok  \tshop\t0.1s\n?   \tshop/a\t[no test files]', false],
+  ['Ran 0 tests in 0.000s\n\nOK', true],
+  ['all good', false],
+])('a run that prints %j has tested nothing: %s', (output, expected) => {
+  expect(ranNone(output, '/shop')).toBe(expected);
 });

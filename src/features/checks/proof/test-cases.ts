@@ -13,9 +13,11 @@ const RUST_FUNCTION = /^\s*(?:pub )?(?:async )?fn (\w+)/;
 const ATTRIBUTE = /^\s*(@|#\[)/;
 const SKIPPED =
   /^\s*x(it|test|describe)\(|\.(skip|todo|skipIf|skipif|xfail|fails|failing|Skip|Skipf|SkipNow|skipTest)\b|\b(skip|todo): *(?!false)\S|@skip|#\[ignore/m;
+/** What a formatter changes, or else a string, in which spaces and commas matter. */
+const LAYOUT = /("(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|[\s;,]+/g;
 
 interface TestCase {
-  /** Without white space. */
+  /** Without its layout. */
   text: string;
   skipped: boolean;
   isGroup: boolean;
@@ -52,7 +54,7 @@ function testCases(source: string): Map<string, TestCase> {
     const text = lines.slice(start, end).join('\n');
     const same = cases.get(name);
     const skipped = SKIPPED.test(text) || Boolean(same?.skipped);
-    cases.set(name, { text: (same?.text ?? '') + text.replace(/[\s;,]+/g, '').replaceAll('"', "'"), skipped, isGroup });
+    cases.set(name, { text: (same?.text ?? '') + text.replace(LAYOUT, '$1').replaceAll('"', "'"), skipped, isGroup });
   }
   return cases;
 }

@@ -4,6 +4,7 @@ import type { Differences, PastEntry } from '../../copies/index.ts';
 import { hasFailedTest, readTestResults, type TestResult, testId, VERBOSE_TESTS } from '../../test-results/index.ts';
 import type { PastMoment } from '../../undo/index.ts';
 import { missingProgram } from '../compare/missing-program.ts';
+import { ranNone } from '../compare/ran-none.ts';
 import { textAt } from '../detect/manifests.ts';
 import { type TestRun, testRuns } from '../detect/test-runs.ts';
 import { clip, type Execution, execute } from '../execute.ts';
@@ -63,13 +64,26 @@ export class Trial {
       if (judgement) return judgement;
     }
     const own = changed.results.filter((test) => this.#isOwn(test));
-    if (own.length && own.every(({ outcome }) => outcome === 'skipped'))
+    // pytest does not name the tests that it skips.
+    const skipsAll =
+      this.#run.narrowed && changed.exitCode === 0 && ranNone(changed.output, this.#inquiry.workspace.root);
+    if (skipsAll || (own.length && own.every(({ outcome }) => outcome === 'skipped')))
       throw new UnknownError('the changed tests are all skipped');
     const without = await this.#inCopy(this.#versions.testsOnly, 'Running the tests without the change');
     const judgement = await this.#compare(changed, without);
+    if (judgement.verdict === 'proved') await this.#confirm(changed);
     const others = changed.failures.map(testId);
     if (others.length === 0) return judgement;
     return { ...judgement, reason: `other tests fail, as they did before: ${someOf(others, { most: 3 })}` };
+  }
+
+  /** A test that is flaky, or that passes only once, also fails in the second of two runs. */
+  async #confirm(first: Outcome): Promise<void> {
+    const again = await this.#inCopy(this.#versions.changed, 'Running the tests with the change again');
+    const known = new Set(first.failures.map(testId));
+    const unsteady = again.failures.some((test) => this.#isOwn(test) && !known.has(testId(test)));
+    if (unsteady || (first.exitCode === 0 && again.exitCode !== 0))
+      throw new UnknownError('the tests are flaky: with the change they passed once, and then failed');
   }
 
   async #withChange(): Promise<Outcome> {
