@@ -32,9 +32,9 @@ export type Advice =
   | { kind: 'last-steps'; left: number };
 
 /** Why there is no room: the conversation is near the window, or the provider said that it is past it. */
-export type CompactionCause = 'limit' | 'overflow';
+type CompactionCause = 'limit' | 'overflow';
 
-export type Phase =
+type Phase =
   | { name: 'idle' }
   | { name: 'streaming' }
   | { name: 'compacting'; cause: CompactionCause }

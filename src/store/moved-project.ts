@@ -8,7 +8,7 @@ import { quickQuestionsOf } from './quick-questions.ts';
 const FILED = { sessions: 'project', prompts: 'project', rules: 'project', facts: 'owner', topics: 'owner' };
 
 /** Files under `to` the sessions, memory, saved rules and costs of `from`. Returns how many sessions there were. */
-export function refileProject(db: Database, from: string, to: string): number {
+function refileProject(db: Database, from: string, to: string): number {
   return db.transaction(() => {
     const names = { from, to, asked: quickQuestionsOf(from) };
     const count = db.get<{ count: number }>(

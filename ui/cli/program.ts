@@ -25,7 +25,7 @@ function suggestQuotes(command: Command, args: string[]): void {
 }
 
 /** The command with the named subcommands in full, and the others as their summaries. */
-export async function buildProgram(names: string[]): Promise<Command> {
+async function buildProgram(names: string[]): Promise<Command> {
   const root = rootCommand().helpCommand(false);
   for (const [name, { summary, load }] of Object.entries(SUBCOMMANDS)) {
     const command = root.command(name).description(summary);

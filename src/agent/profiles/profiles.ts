@@ -7,7 +7,7 @@ import { profileFolders, trustedFolders } from '../../config/catalogue/sources.t
 import { readPlainText } from '../../platform/fs/encoding.ts';
 import { CairnError, UsageError } from '../../protocol/errors.ts';
 import { EFFORTS, type Effort, MODES, type Mode } from '../../protocol/modes.ts';
-import { commandName } from '../../protocol/wording.ts';
+import { commandName, oneLine } from '../../protocol/wording.ts';
 import { ownToolName } from '../calls/aliases.ts';
 import ask from './ask.md';
 import { CLAUDE_LIMITS, fromClaudeAgent, type ModelNames } from './claude-agent.ts';
@@ -71,10 +71,7 @@ const toolNames = z.preprocess(
 );
 
 const fieldsSchema = z.object({
-  description: z.coerce
-    .string()
-    .transform((text) => text.trim().replace(/\s+/g, ' '))
-    .default(''),
+  description: z.coerce.string().transform(oneLine).default(''),
   model: z.string().optional(),
   tools: toolNames,
   disallowedTools: toolNames,

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { visibleNamesIn } from '../../platform/fs/entries.ts';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
 
 const MAX_GROUPS = 4;
@@ -18,14 +19,6 @@ export interface Catalogue<Item> {
   items: Item[];
   /** What could not be loaded, and why. */
   problems: Array<{ path: string; source: Source; reason: string }>;
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder).filter((name) => !name.startsWith('.'));
-  } catch {
-    return [];
-  }
 }
 
 function reasonFor(error: unknown): string {
@@ -52,7 +45,7 @@ export function readFolders<Item extends { name: string }>(
   for (const { source, folder } of folders.toReversed()) {
     const own = new Map<string, string>();
     // Breadth first, so that what lies nearer the top keeps its name.
-    const queue = namesIn(folder).map((name) => [name]);
+    const queue = visibleNamesIn(folder).map((name) => [name]);
     for (const names of queue) {
       const entry = path.join(folder, ...names);
       try {
@@ -63,7 +56,7 @@ export function readFolders<Item extends { name: string }>(
           if (names.length > MAX_GROUPS || queue.length > MAX_ENTRIES)
             throw new CairnError(`Only ${MAX_GROUPS} levels of subfolders, and ${MAX_ENTRIES} entries, are read.`);
           queue.push(
-            ...namesIn(entry)
+            ...visibleNamesIn(entry)
               .filter((name) => name !== 'node_modules')
               .map((name) => [...names, name]),
           );

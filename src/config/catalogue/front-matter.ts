@@ -1,6 +1,7 @@
 import { load } from 'js-yaml';
 import { CairnError } from '../../protocol/errors.ts';
 import { isObject, type JsonObject } from '../../protocol/json.ts';
+import { oneLine } from '../../protocol/wording.ts';
 
 export interface FrontMatter {
   fields: JsonObject;
@@ -30,7 +31,7 @@ function parseYaml(text: string): JsonObject | undefined {
   }
 }
 
-function oneLine(value: string): string {
+function folded(value: string): string {
   const lines = value.split('\n').filter((line, index) => index === 0 || !/^\s*(#|$)/.test(line));
   return lines
     .map((line) => line.trim())
@@ -41,7 +42,7 @@ function oneLine(value: string): string {
 /** The field with its value in quotes, so that YAML takes it for text. */
 function quoteValue(field: string): string {
   const [, key, value = ''] = FIELD.exec(field) ?? [];
-  return key ? `${key}: ${JSON.stringify(oneLine(value.replace(BLOCK_START, '\n')))}\n` : '';
+  return key ? `${key}: ${JSON.stringify(folded(value.replace(BLOCK_START, '\n')))}\n` : '';
 }
 
 /** People write values that YAML rejects, such as `globs: *.py`. Such a value is text, and spoils no other field. */
@@ -53,7 +54,7 @@ function parseFields(head: string, textKeys: readonly string[]): JsonObject {
     .split(FIELD_START)
     .map((field) => {
       const [, key = '', value = ''] = FIELD.exec(field) ?? [];
-      const isBareText = textKeys.includes(key) && !BLOCK_START.test(value) && !QUOTED.test(oneLine(value));
+      const isBareText = textKeys.includes(key) && !BLOCK_START.test(value) && !QUOTED.test(folded(value));
       return isBareText ? quoteValue(field) : field;
     });
   const entriesOf = (field: string): Array<[string, unknown]> =>
@@ -93,5 +94,5 @@ export function listOf(value: unknown): string[] | undefined {
 export function descriptionOf({ fields: { description }, body }: FrontMatter): string {
   const stated = typeof description === 'string' ? description.trim() : '';
   const text = stated || (/^[^#\s].*/m.exec(body) ?? /[^#\s].*/.exec(body))?.[0];
-  return (text ?? '').replace(/\s+/g, ' ').trim();
+  return oneLine(text ?? '');
 }

@@ -6,9 +6,10 @@ import { appendText } from '../../platform/fs/encoding.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { saveFile } from '../../platform/fs/save.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
+import { oneLine } from '../../protocol/wording.ts';
 import { replaceImports } from './imports.ts';
 import { OVERRIDE } from './instructions.ts';
-import { RULE_SOURCES, ruleFilesAt, ruleText, squeezed } from './rule-files.ts';
+import { RULE_SOURCES, ruleFilesAt, ruleText } from './rule-files.ts';
 
 const OTHERS_FILE = /\/(CLAUDE\.md|(\.codex|opencode)\/AGENTS\.md)$/;
 
@@ -32,8 +33,8 @@ export interface RulesImport {
 function merge(agents: string, name: string, rule: string): { addition?: string; status: ImportedFile['status'] } {
   if (!rule) return { status: 'empty' };
   const marker = `<!-- Imported from ${name} -->`;
-  const lines = new Set(agents.split('\n').map(squeezed));
-  const known = (text: string): boolean => text.split('\n').every((line) => !line.trim() || lines.has(squeezed(line)));
+  const lines = new Set(agents.split('\n').map(oneLine));
+  const known = (text: string): boolean => text.split('\n').every((line) => !line.trim() || lines.has(oneLine(line)));
   if (known(rule)) return { status: 'already there' };
   if (!lines.has(marker)) return { addition: `${marker}\n${rule}`, status: 'added' };
   const paragraphs = rule.match(/^(```|~~~)[\s\S]*?^\1.*|(?:^(?!```|~~~).+\n?)+|^.+/gm) ?? [];

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { namesIn } from '../../config/catalogue/catalogue.ts';
 import { listOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
+import { visibleNamesIn } from '../../platform/fs/entries.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
+import { oneLine } from '../../protocol/wording.ts';
 
 /** The sources that are also read where they are. */
 export const RULES_IN_PLACE = ['CLAUDE.md', '.claude/CLAUDE.md'];
@@ -28,14 +29,12 @@ export const RULE_SOURCES = [
   'WARP.md',
 ];
 
-export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
 /** A file, or the rule files under a folder. */
 export function ruleFilesAt(entry: string, visited: Set<string> = new Set()): string[] {
   if (!fs.existsSync(entry) || visited.has(followLinks(entry))) return [];
   visited.add(followLinks(entry));
   if (!fs.statSync(entry).isDirectory()) return [entry];
-  const children = namesIn(entry).sort();
+  const children = visibleNamesIn(entry).sort();
   return children
     .flatMap((name) => ruleFilesAt(path.join(entry, name), visited))
     .filter((file) => /\.(mdc?|txt)$/i.test(file));
@@ -51,5 +50,5 @@ export function ruleText(text: string): string {
     ?.join(', ')
     .replaceAll('"', '');
   if (globs) return `For files that match \`${globs}\`:\n\n${rule}`;
-  return typeof fields.description === 'string' ? `When relevant (${squeezed(fields.description)}):\n\n${rule}` : rule;
+  return typeof fields.description === 'string' ? `When relevant (${oneLine(fields.description)}):\n\n${rule}` : rule;
 }

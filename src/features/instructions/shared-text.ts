@@ -1,8 +1,8 @@
 import { blocksOf } from '../../config/catalogue/markdown.ts';
-import { squeezed } from './rule-files.ts';
+import { oneLine } from '../../protocol/wording.ts';
 
 /** `cairn import` puts a comment before what it copies. */
-const keyOf = (block: string): string => squeezed(block.replace(/^<!--.*-->$/gm, ''));
+const keyOf = (block: string): string => oneLine(block.replace(/^<!--.*-->$/gm, ''));
 
 function sectionsOf(text: string): string[][] {
   const sections: string[][] = [[]];

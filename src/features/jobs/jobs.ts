@@ -1,6 +1,6 @@
 import { CairnError } from '../../protocol/errors.ts';
 import type { OutputCollector } from '../../protocol/output.ts';
-import { shorten } from '../../protocol/wording.ts';
+import { oneLine, shorten } from '../../protocol/wording.ts';
 import type { CommandOptions, Workspace } from '../../protocol/workspace.ts';
 import { Job, type JobParts, type JobProcess } from './job.ts';
 import { pipeOutput } from './output.ts';
@@ -25,7 +25,7 @@ export interface JobsParts {
 
 /** A command on one line, short enough for a list. */
 export function briefly(command: string): string {
-  return shorten(command.replace(/\s+/g, ' ').trim(), 80);
+  return shorten(oneLine(command), 80);
 }
 
 export function describeJobs(jobs: readonly Job[]): string {

@@ -40,7 +40,7 @@ type LessonSources = Pick<ProjectContext, 'paths' | 'folders' | 'untrusted'>;
 
 export const SCRIPT = 'lesson.mjs';
 export const DEFAULT_GRADING_SECONDS = 120;
-export const MAX_SECONDS = 86_400;
+const MAX_SECONDS = 86_400;
 
 const TEXT_FIELDS = ['title', 'task', 'evaluate', 'setup'];
 

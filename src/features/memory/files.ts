@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import { namesIn } from '../../config/catalogue/catalogue.ts';
 import { parseFrontMatter } from '../../config/catalogue/front-matter.ts';
 import { readPlainText } from '../../platform/fs/encoding.ts';
+import { visibleNamesIn } from '../../platform/fs/entries.ts';
 import { saveFile } from '../../platform/fs/save.ts';
 import { CairnError, messageOf } from '../../protocol/errors.ts';
 import { shorten } from '../../protocol/wording.ts';
@@ -86,7 +86,7 @@ export interface MemoryImport {
 
 /** Takes a folder, whose other Markdown files are topics, or one file of facts. */
 export function importMemory(memory: Memory, scope: MemoryScope, source: string): MemoryImport {
-  const names = namesIn(source);
+  const names = visibleNamesIn(source);
   const indexName = names.find((name) => name.toLowerCase() === INDEX_FILE.toLowerCase());
   const isFolder = fs.existsSync(source) && fs.statSync(source).isDirectory();
   const text = readPlainText(isFolder ? path.join(source, indexName ?? INDEX_FILE) : source);

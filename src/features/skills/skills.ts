@@ -4,12 +4,12 @@ import type { Bounds } from '../../config/catalogue/bounds.ts';
 import {
   type Catalogue,
   GROUP,
-  namesIn,
   readFolders,
   type Source,
   type SourceFolder,
 } from '../../config/catalogue/catalogue.ts';
 import { descriptionOf, parseFrontMatter } from '../../config/catalogue/front-matter.ts';
+import { visibleNamesIn } from '../../platform/fs/entries.ts';
 import { followLinks } from '../../platform/fs/paths.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import { commandName, shorten } from '../../protocol/wording.ts';
@@ -39,7 +39,7 @@ const MAX_FILES = 50;
 const GROUP_DEPTH = 4;
 
 function holdsSkill(folder: string, depth: number): boolean {
-  const names = namesIn(folder).filter((name) => name !== 'node_modules');
+  const names = visibleNamesIn(folder).filter((name) => name !== 'node_modules');
   return names.some(
     (name) => FILE_NAMES.includes(name) || (depth > 0 && holdsSkill(path.join(folder, name), depth - 1)),
   );
@@ -96,12 +96,13 @@ export function catalogueText(skills: Skill[]): string {
 /** Breadth first, so that a large folder still shows its top. Links are not followed. */
 function filesOf({ folder }: Skill): string[] {
   const files: string[] = [];
-  const queue = namesIn(folder).filter((name) => !FILE_NAMES.includes(name));
+  const queue = visibleNamesIn(folder).filter((name) => !FILE_NAMES.includes(name));
   for (const name of queue) {
     if (files.length === MAX_FILES) return [...files, '…'];
     const entry = path.join(folder, name);
     if (!fs.lstatSync(entry, { throwIfNoEntry: false })?.isDirectory()) files.push(name);
-    else if (!/node_modules$|__pycache__$/.test(name)) queue.push(...namesIn(entry).map((child) => `${name}/${child}`));
+    else if (!/node_modules$|__pycache__$/.test(name))
+      queue.push(...visibleNamesIn(entry).map((child) => `${name}/${child}`));
   }
   return files;
 }

@@ -1,11 +1,10 @@
+import { percent } from '../../protocol/wording.ts';
 import type { Chart } from './document.ts';
 import { escapeHtml } from './html-text.ts';
 
 const SHARES = [0, 0.25, 0.5, 0.75, 1];
 const SVG = { width: 760, left: 64, right: 730, top: 20, bottom: 300, legend: 372, legendRow: 24, radius: 9 };
 const TEXT = { columns: 61, rows: 13, margin: 6 };
-
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 /** A round number at or past every point, whose quarters are round too. */
 function extent({ points }: Chart): number {

@@ -8,7 +8,7 @@ export interface Chart {
   points: Array<{ label: string; x: number; y: number; low: number; high: number }>;
 }
 
-export type Tone = 'good' | 'bad' | 'warning';
+type Tone = 'good' | 'bad' | 'warning';
 
 /** A piece of a document for people to read. Every string is plain text, bar that of a `markdown` block. */
 export type Block =

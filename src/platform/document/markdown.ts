@@ -1,3 +1,4 @@
+import { oneLine } from '../../protocol/wording.ts';
 import { markdownBlocks } from './active-markup.ts';
 import { chartText } from './chart.ts';
 import { type Block, printable } from './document.ts';
@@ -6,7 +7,7 @@ import { escaped, fenced, table } from './markdown-text.ts';
 
 /** One line that starts no heading, list or quotation of its own. */
 function line(text: string): string {
-  return escaped(printable(text).replace(/\s+/g, ' ').trim()).replace(/^[#>+=-]|(?<=^\d+)[.)]/, '\\$&');
+  return escaped(oneLine(printable(text))).replace(/^[#>+=-]|(?<=^\d+)[.)]/, '\\$&');
 }
 
 /** Inside a quotation, a fence that was left open ends with it, and a heading cannot pass for the document's own. */

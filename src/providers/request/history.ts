@@ -15,7 +15,7 @@ import type {
 
 export type Content = UserMessage['content'];
 
-export interface ValidCall extends ToolCall {
+interface ValidCall extends ToolCall {
   /** `arguments`, parsed. */
   input: Record<string, unknown>;
 }

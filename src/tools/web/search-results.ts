@@ -4,7 +4,7 @@ import { withDeadline } from '../../platform/timing.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import { CairnError, codeOf, messageOf } from '../../protocol/errors.ts';
 import { maybe, maybeText, parseJson } from '../../protocol/json.ts';
-import { shorten } from '../../protocol/wording.ts';
+import { oneLine, shorten } from '../../protocol/wording.ts';
 import { readPastCap } from './fetch.ts';
 import { MAX_RESULTS, type SearchService } from './search-services.ts';
 
@@ -28,8 +28,8 @@ function plain(html: string): string {
   return html.replace(/<\/?strong>/g, '').replace(/&(#?\w+);/g, (whole, name: string) => ENTITIES[name] ?? whole);
 }
 
-function oneLine(text: string, length: number): string {
-  return shorten(text.replace(/\s+/g, ' ').trim(), length);
+function clipped(text: string, length: number): string {
+  return shorten(oneLine(text), length);
 }
 
 function adviceFor(status: number, { whenRefused, baseVariable }: SearchService): string {
@@ -71,14 +71,14 @@ export async function searchWeb(
   const found = data.results.flatMap((result) => result ?? []).slice(0, MAX_RESULTS);
   const failed = 'unresponsive_engines' in data ? (data.unresponsive_engines ?? []) : [];
   if (found.length === 0 && failed.length > 0) {
-    const engines = oneLine(failed.map((engine) => engine.join(': ')).join('; '), MAX_EXCERPT_LENGTH);
+    const engines = clipped(failed.map((engine) => engine.join(': ')).join('; '), MAX_EXCERPT_LENGTH);
     throw new CairnError(
       `${service.name} found nothing, and some of its engines failed (${engines}). Try again later.`,
     );
   }
   const entries = found.map(({ url, title = '', content, description = '' }, index) => {
-    const excerpt = oneLine(content ?? plain(description), MAX_EXCERPT_LENGTH);
-    return `${index + 1}. ${oneLine(plain(title), MAX_TITLE_LENGTH)}\n${url}\n${excerpt}`.trimEnd();
+    const excerpt = clipped(content ?? plain(description), MAX_EXCERPT_LENGTH);
+    return `${index + 1}. ${clipped(plain(title), MAX_TITLE_LENGTH)}\n${url}\n${excerpt}`.trimEnd();
   });
   return entries.join('\n\n') || 'No results. Try other words.';
 }

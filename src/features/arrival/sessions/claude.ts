@@ -1,6 +1,6 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { namesIn } from '../../../config/catalogue/catalogue.ts';
+import { visibleNamesIn } from '../../../platform/fs/entries.ts';
 import { anyJson, maybe, maybeText } from '../../../protocol/json.ts';
 import { type AssistantMessage, type ImagePart, userMessage } from '../../../protocol/messages.ts';
 import { claudeSlug } from '../places.ts';
@@ -156,9 +156,9 @@ export const claudeSessions: SessionFormat = {
   agent: 'claude',
   files(store, roots) {
     const slugs = roots.map(claudeSlug);
-    return namesIn(store)
+    return visibleNamesIn(store)
       .filter((folder) => slugs.some((slug) => folder.startsWith(slug)))
-      .flatMap((folder) => namesIn(path.join(store, folder)).map((name) => path.join(store, folder, name)))
+      .flatMap((folder) => visibleNamesIn(path.join(store, folder)).map((name) => path.join(store, folder, name)))
       .filter((file) => file.endsWith('.jsonl'));
   },
   async header(file) {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { namesIn } from '../../../config/catalogue/catalogue.ts';
+import { visibleNamesIn } from '../../../platform/fs/entries.ts';
 import { isObject, maybe, maybeNumber, maybeText, parseJson } from '../../../protocol/json.ts';
 import { type AssistantMessage, type ToolMessage, userMessage } from '../../../protocol/messages.ts';
 import { jsonLines } from './json-lines.ts';
@@ -113,7 +113,7 @@ async function* read(file: string, signal?: AbortSignal): AsyncGenerator<Transcr
 }
 
 function rolloutsUnder(folder: string, depth: number): string[] {
-  const names = namesIn(folder).sort();
+  const names = visibleNamesIn(folder).sort();
   return names.flatMap((name) => {
     const [, plain] = /^(rollout-.*\.jsonl)(?:\.zst)?$/.exec(name) ?? [];
     if (plain) return plain !== name && names.includes(plain) ? [] : [path.join(folder, name)];

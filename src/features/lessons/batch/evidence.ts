@@ -32,7 +32,7 @@ const fileDiff = z.object({
 });
 
 /** What an attempt's session keeps of it, since its folder goes. */
-export const evidenceSchema = z.object({
+const evidenceSchema = z.object({
   files: z.array(fileDiff),
   /** Changed files past the limit. */
   unlisted: z.number(),

@@ -2,7 +2,7 @@ import { exportMask } from '../../../config/secret-patterns.ts';
 import { diffBlocks } from '../../../platform/document/diff-blocks.ts';
 import type { Block, Chart } from '../../../platform/document/document.ts';
 import { type DocumentFormat, renderDocument } from '../../../platform/document/render.ts';
-import { plural } from '../../../protocol/wording.ts';
+import { percent, plural } from '../../../protocol/wording.ts';
 import type { ProjectContext } from '../../context.ts';
 import { type Lesson, loadLessons } from '../lesson.ts';
 import { warningsOf } from '../warnings.ts';
@@ -21,7 +21,6 @@ export interface ReportOptions {
 const MARKS = { green: '✓', red: '✗', error: '!' } as const;
 const TONES = { green: 'good', red: 'bad', error: 'warning' } as const;
 
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 const dollars = (amount: number): string =>
   `$${amount > 0 && amount < 0.1 ? Number(amount.toPrecision(2)) : amount.toFixed(2)}`;
 const tokens = (count: number): string => Math.round(count).toLocaleString('en');

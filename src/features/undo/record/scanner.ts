@@ -1,7 +1,8 @@
 import { dirname } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { entryPath, isWithin, statEntry } from '../../../platform/fs/paths.ts';
 import type { UndoEnvironment } from '../environment.ts';
-import { candidatesFor, isDatabaseNow, membersOf, statsOf } from '../sqlite/members.ts';
+import { candidatesFor, isDatabaseNow, membersOf } from '../sqlite/members.ts';
 import { IgnoreRules } from './ignore-rules.ts';
 import { Listings } from './listings.ts';
 import type { Pace } from './pace.ts';

@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { codeOf } from '../../../protocol/errors.ts';
-import { isDatabaseNow, isWholePages, membersOf, statsOf } from '../sqlite/members.ts';
+import { isDatabaseNow, isWholePages, membersOf } from '../sqlite/members.ts';
 import type { GapReason, Limits, Version } from '../store/version.ts';
 import type { IgnoreRules } from './ignore-rules.ts';
 import { type Listings, pathsIn } from './listings.ts';

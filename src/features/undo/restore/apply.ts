@@ -1,9 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { statEntry } from '../../../platform/fs/paths.ts';
 import { Pace } from '../record/pace.ts';
-import { databasesIn, statsOf } from '../sqlite/members.ts';
+import { databasesIn } from '../sqlite/members.ts';
 import { swapDatabase } from '../sqlite/swap.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Move } from '../store/log.ts';

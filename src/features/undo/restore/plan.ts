@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import type { Pace } from '../record/pace.ts';
-import { candidatesFor, isDatabaseNow, membersOf, statsOf } from '../sqlite/members.ts';
+import { candidatesFor, isDatabaseNow, membersOf } from '../sqlite/members.ts';
 import { movedDatabases } from '../sqlite/moved.ts';
 import { type DatabasePlan, type LeftDatabase, planDatabases } from '../sqlite/plan.ts';
 import type { Blobs } from '../store/blobs.ts';

@@ -1,7 +1,6 @@
-import fs from 'node:fs';
 import { join } from 'node:path';
+import { namesIn, statsOf } from '../../../platform/fs/entries.ts';
 import type { Pace } from '../record/pace.ts';
-import { statsOf } from '../sqlite/members.ts';
 import type { Blobs } from '../store/blobs.ts';
 import {
   type Change,
@@ -51,14 +50,6 @@ export interface RouteOptions {
 
 export function findRoutes(lives: readonly Life[], options: RouteOptions): Promise<Routes> {
   return new Router(lives, options).run();
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return fs.readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 class Router {

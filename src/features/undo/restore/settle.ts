@@ -1,4 +1,4 @@
-import { statsOf } from '../sqlite/members.ts';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { cancelSwap } from '../sqlite/swap.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Move } from '../store/log.ts';

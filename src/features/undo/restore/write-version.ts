@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { statEntry } from '../../../platform/fs/paths.ts';
 import { saveFile } from '../../../platform/fs/save.ts';
-import { statsOf } from '../sqlite/members.ts';
 import { type Blobs, digest } from '../store/blobs.ts';
 import { type Change, hashOf, type Version } from '../store/version.ts';
 

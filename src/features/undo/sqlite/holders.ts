@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import { basename } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { runProgram } from '../../../platform/process/run-program.ts';
 import { Pace } from '../record/pace.ts';
-import { membersOf, statsOf } from './members.ts';
+import { membersOf } from './members.ts';
 
 const LSOF_TIMEOUT_MS = 10_000;
 /** SQLite locks a database at 1 GB, and its shared memory at byte 128. */

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import type { Blobs } from '../store/blobs.ts';
 import type { Change, Version } from '../store/version.ts';
 
@@ -31,15 +32,6 @@ export function isWholePages(size: number): boolean {
 /** Whether these bytes of a member show that it belongs to a database. */
 export function hasMark(database: string, member: string, bytes: Buffer | undefined): boolean {
   return MARKS[member.slice(database.length)]?.test(bytes?.toString('hex', 0, MARK_BYTES) ?? '') ?? false;
-}
-
-/** Undefined for what is missing or out of reach. */
-export function statsOf(path: string): fs.Stats | undefined {
-  try {
-    return fs.lstatSync(path, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
 }
 
 /** A plain read, never a connection, which would roll a journal back or fold it in. */

@@ -1,9 +1,10 @@
+import { statsOf } from '../../../platform/fs/entries.ts';
 import type { Life } from '../restore/lives.ts';
 import type { Present } from '../restore/present.ts';
 import type { Rename } from '../restore/routes.ts';
 import { gapOf, same } from '../store/version.ts';
 import { holdersOf } from './holders.ts';
-import { isDatabaseNow, membersOf, statsOf } from './members.ts';
+import { isDatabaseNow, membersOf } from './members.ts';
 import type { LeftDatabase } from './plan.ts';
 
 /** A database of which there is no whole copy, but which can be given its old name again. */

@@ -1,3 +1,4 @@
+import { statsOf } from '../../../platform/fs/entries.ts';
 import type { Pace } from '../record/pace.ts';
 import type { Present } from '../restore/present.ts';
 import type { Blobs } from '../store/blobs.ts';
@@ -5,7 +6,7 @@ import { type Change, type GapReason, hashOf, same } from '../store/version.ts';
 import type { Reversal } from '../timeline.ts';
 import { fingerprintOf, type State } from './contents.ts';
 import { type Holders, holdersOf } from './holders.ts';
-import { candidatesFor, isDatabase, isDatabaseNow, membersOf, statsOf } from './members.ts';
+import { candidatesFor, isDatabase, isDatabaseNow, membersOf } from './members.ts';
 
 /** A database that stays as it is, with all its side files. */
 export type LeftDatabase = { path: string } & (

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import { basename, dirname } from 'node:path';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import type { FileRecord, Snapshot } from '../record/snapshot.ts';
 import { type Blobs, digest } from '../store/blobs.ts';
 import { type Change, hashOf, type Version } from '../store/version.ts';
-import { candidatesFor, isDatabase, isWholePages, membersOf, statsOf } from './members.ts';
+import { candidatesFor, isDatabase, isWholePages, membersOf } from './members.ts';
 
 function isUnmoved(path: string, entry: FileRecord | undefined): boolean {
   const stats = statsOf(path);

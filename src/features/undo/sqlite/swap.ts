@@ -1,9 +1,9 @@
 import fs from 'node:fs';
+import { statsOf } from '../../../platform/fs/entries.ts';
 import { checkUnchanged, writeVersion } from '../restore/write-version.ts';
 import { type Blobs, digest } from '../store/blobs.ts';
 import { type Change, hashOf, same, type Version } from '../store/version.ts';
 import { holdersOf } from './holders.ts';
-import { statsOf } from './members.ts';
 
 /** Where a database is while its side files are replaced. */
 const asideOf = (database: string): string => `${database}.cairn-undo`;

@@ -34,7 +34,7 @@ export interface Step {
 }
 
 /** What a call is compared with when it has ended. */
-export interface Watch {
+interface Watch {
   starts: string[];
   began: number;
   before: StoredSnapshot;
@@ -65,7 +65,7 @@ export interface Intent {
   moves?: Move[];
 }
 
-export interface StepRow extends Pick<Step, 'number' | 'turn' | 'messages' | 'time'> {
+interface StepRow extends Pick<Step, 'number' | 'turn' | 'messages' | 'time'> {
   details: string;
   changes: string;
 }
