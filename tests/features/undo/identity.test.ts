@@ -179,14 +179,22 @@ test.each(['/rewind 4', '/rewind 4 files', '/fork 3 --files'])(
 test.each([
   ['a commit', bash('git init -q ../other'), /Not covered: git’s commits/],
   ['a file elsewhere', bash('echo 1 > ../elsewhere'), /Not covered: anything outside/],
+  ['a file behind a link', bash('echo 1 >> .env'), /Not covered: anything outside/],
   ['a job', bash('touch -c none', { background: true }), /Not covered: .* in the background/],
   ['a detached command', bash('touch -c none &'), /Not covered: .* in the background/],
 ])('/undo says that it leaves %s, though that call changed no file here', async (_, reaching, leftover) => {
   const r = await rig({ files: { a: '0' } });
+  r.sh('touch ../shared-env && ln -s ../shared-env .env');
   await r.say([reaching, bash('echo 1 > a && true 2>&1')]);
   await r.say([bash('echo 2 > a && true 2>&1')]);
   expect((await r.slash('/undo')).notice).not.toMatch(/Not covered/);
   expect((await r.slash('/undo')).notice).toMatch(leftover);
+});
+
+test('/undo names an ignored folder that a command may have written to, in a turn that also edited', async () => {
+  const r = await rig({ files: { a: '0', '.gitignore': 'data/', 'data/deep/rows': '' } });
+  await r.say([edit('a', '0', '1'), bash('echo 1 > data/deep/rows')]);
+  expect((await r.slash('/undo')).notice).toMatch(/^Undid 1 file: a\. Not covered: data\/ \(ignored\)/);
 });
 
 describe('a file that the user saves while a command runs', () => {

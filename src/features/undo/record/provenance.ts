@@ -22,13 +22,17 @@ export function textOfCall({ touches, args }: ActiveCall): string {
   return touches.command ?? JSON.stringify(args) ?? '';
 }
 
+export function wordsIn(text: string): string[] {
+  return text.split(/[\s;&|<>()='"`:]+/);
+}
+
 export function reachesOutside(command: string): boolean {
   return OUTSIDE.test(command);
 }
 
 /** Whether a text names a file by its own name or a glob, or a new file by one of its folders. */
 function namer({ text, root }: Witness): (path: string, isNew: boolean) => boolean {
-  const words = new Set(text.split(/[\s;&|<>()='"`:]+/).map((word) => word.replace(/^\.\/|\/$/g, '')));
+  const words = new Set(wordsIn(text).map((word) => word.replace(/^\.\/|\/$/g, '')));
   const globs = [...words].filter((word) => word.length < 200 && /[*?{]/.test(word) && /^[\w./*?{},-]+$/.test(word));
   const matches = picomatch(
     globs.slice(0, MOST_GLOBS).map((glob) => `**/${glob}`),

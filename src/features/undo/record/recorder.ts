@@ -132,6 +132,7 @@ export class Recorder {
       : { differences: differences(new Snapshot(), before) };
     const uncovered = this.uncovered(before);
     const reach = reachOf(call, this.environment);
+    if (area.rules && uncovered) mark.reach.add(uncovered);
     for (const part of reach) mark.reach.add(part);
     const draft = {
       kind: 'call' as const,
