@@ -11,7 +11,6 @@ import { readDue } from './due.ts';
 import type { ChecksSettings } from './settings.ts';
 import { validateTool } from './tool.ts';
 
-export { detectChecks } from './detect/detect.ts';
 export { readPackage, textAt } from './detect/manifests.ts';
 export { isTestRun } from './detect/test-command.ts';
 export { runnerCall, type TestRun, testRuns } from './detect/test-runs.ts';

@@ -43,8 +43,6 @@ export interface ScanOptions {
   signal: AbortSignal;
 }
 
-export class TooLargeError extends CairnError {}
-
 /** Returns a function to await often, which lets keys be read and frames drawn during long synchronous work. */
 export function slices(signal: AbortSignal): () => Promise<void> | undefined {
   let until = performance.now() + SLICE_MS;
@@ -107,9 +105,9 @@ export async function scanTree(root: string, options: ScanOptions): Promise<{ tr
       if (entry.kind === 'file') bytes += entry.size;
       if (++count % 64 === 0) await pause();
     }
-    if (count > MAX_ENTRIES) throw new TooLargeError(`${root} has over ${MAX_ENTRIES} files, too many to copy`);
+    if (count > MAX_ENTRIES) throw new CairnError(`${root} has over ${MAX_ENTRIES} files, too many to copy`);
     if (bytes > maxBytes)
-      throw new TooLargeError(
+      throw new CairnError(
         `a copy of ${root} needs more than the ${Math.floor(maxBytes / 2 ** 20)} MB that the disk and copies.maxDiskMb leave`,
       );
   }

@@ -21,7 +21,7 @@ export function withOutcome(results: Results, ...wanted: string[]): string[] {
 const nameOf = (id: string): string => id.slice(id.indexOf('\t') + 1);
 
 /** An id as people read it. */
-export const shownTest = (id: string): string => `“${nameOf(id) || id.trim()}”`;
+const shownTest = (id: string): string => `“${nameOf(id) || id.trim()}”`;
 
 /** The tests that passed before, and that the attempt fails as they were written or no longer passes. */
 function lostBy({ own, original }: Evidence, before: Results): string[] {

@@ -13,7 +13,7 @@ async function git(cwd: string, args: string[], env: Environment): Promise<strin
 }
 
 /** Whether a branch has commits that no other branch or tag has. */
-export async function hasOwnCommits(origin: string, branch: string, env: Environment): Promise<boolean> {
+async function hasOwnCommits(origin: string, branch: string, env: Environment): Promise<boolean> {
   const others = [`--exclude=${branch}`, '--branches', '--tags', '--remotes', 'HEAD'];
   return Boolean(await git(origin, ['rev-list', '-1', `refs/heads/${branch}`, '--not', ...others, '--'], env));
 }

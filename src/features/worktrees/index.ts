@@ -23,7 +23,7 @@ export { type Placement, placeSession, worktreeOfSession } from './placement.ts'
 export { worktreeSettings } from './settings.ts';
 export type { Version } from './version.ts';
 export { findWorktree, type Worktree, worktreeAround } from './worktree.ts';
-export { loadWorktreeOperations, type SessionWorktree };
+export { loadWorktreeOperations };
 
 export interface WorktreeFeature extends Extension {
   /** The worktree that the session works in, or has its changes shelved in. */
