@@ -26,6 +26,11 @@ describe('bytes that Cairn cannot show it made are set aside', () => {
     ['put over another', [bash('mv ../downloads/x a')], 'only copy\n'],
     ['edited', [bash('mv ../downloads/x .'), edit('x', 'only', 'edited')], 'edited copy\nonly copy\n'],
     ['edited at once', [bash('mv ../downloads/x . && sed -i s/only/edited/ x')], 'edited copy\n'],
+    [
+      'put over another, whose inode its edit reuses',
+      [bash('mv ../downloads/x a && sed -i s/only/edited/ a')],
+      'edited copy\n',
+    ],
     ['copied, and removed', [bash('mv ../downloads/x .'), bash('cp x y; rm x')], 'only copy\n'],
     ['as a copy', [bash('cp ../downloads/x .'), bash('rm ../downloads/x')], 'only copy\n'],
     ['with its folder', [bash('mv ../downloads .')], 'only copy\n'],
@@ -240,4 +245,18 @@ test('a Cairn in a repository inside another’s folder waits for it, and neithe
   expect([r.read('own'), r.read('web/w')]).toEqual(['', 'after']);
   await slash(inner, '/undo');
   expect(r.read('web/w')).toBe('before');
+});
+
+test.each([
+  ['swapped, and their contents swapped back', 'mv d t; mv f d; mv t f; mv d/a t; mv f/a d/a; mv t f/a'],
+  ['renamed, with a part moved back to its old path', 'mv d g; mkdir d; mv g/a d/a'],
+])('what stayed where it was is not carried off with folders that were %s', async (_, command) => {
+  const r = await rig({ files: { 'd/a': 'a file\n', 'd/e': 'e\n', 'f/a/x': 'in a folder\n' } });
+  const before = treeOf(r.dir);
+  await r.say([bash(command)]);
+  const after = treeOf(r.dir);
+  await r.slash('/undo');
+  expect(treeOf(r.dir)).toEqual(before);
+  await r.slash('/redo');
+  expect(treeOf(r.dir)).toEqual(after);
 });

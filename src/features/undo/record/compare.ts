@@ -41,9 +41,24 @@ function changeAt(path: string, old: FileRecord | undefined, now: FileRecord | u
   return { path, before, after };
 }
 
+function stayed(old?: FileRecord, now?: FileRecord): boolean {
+  return Boolean(old && now && sameIdentity(old, now));
+}
+
+/**
+ * A folder's move stands for all that is in it. So it counts as none where another folder has taken its path, or it
+ * another's, around something that is still where it was.
+ */
+function dropHollowMoves(moves: Map<string, string>, before: Snapshot, after: Snapshot): void {
+  const ends = [...moves].flat().filter((path) => before.folders.has(path) && after.folders.has(path));
+  if (ends.length === 0) return;
+  const inside = [...after.folders, ...ends.flatMap((folder) => [...(after.groups.get(folder) ?? [])])];
+  const holders = new Set(inside.flatMap(([path, now]) => (stayed(before.get(path), now) ? [dirname(path)] : [])));
+  for (const [to, from] of moves) if (holders.has(to) || holders.has(from)) moves.delete(to);
+}
+
 /** For each path to which a file or folder has come, the path that it has left. */
 function movesBetween(before: Snapshot, found: readonly Difference[]): Map<string, string> {
-  const stayed = (old?: FileRecord, now?: FileRecord): boolean => Boolean(old && now && sameIdentity(old, now));
   const departed = new Map<number, Array<[string, FileRecord]>>();
   for (const [path, now] of found) {
     const old = before.get(path);
@@ -111,6 +126,7 @@ export function compare(before: Snapshot, after: Snapshot): Change[] {
     after: versionOf(after.get(path)),
   });
   const moves = movesBetween(before, seen);
+  dropHollowMoves(moves, before, after);
   for (const from of moves.values()) changes.set(from, whole(from));
   for (const [path, from] of moves) {
     const [old, now] = [before.get(from), after.get(path)];

@@ -2,7 +2,7 @@ import { basename, dirname, relative } from 'node:path';
 import picomatch from 'picomatch';
 import type { ActiveCall } from '../../../protocol/turn.ts';
 import { type Change, gapOf, hashOf } from '../store/version.ts';
-import { type FileRecord, gapsIn, type Snapshot } from './snapshot.ts';
+import { type FileRecord, gapsIn, type Snapshot, sameIdentity } from './snapshot.ts';
 
 /** How far a file's times can lag behind the clock. */
 const CLOCK_SLACK_MS = 30;
@@ -60,12 +60,16 @@ export function noteProvenance(changes: readonly Change[], before: Snapshot, aft
   const longAgo = witness.began - CLOCK_SLACK_MS;
   const isOlder = ({ born, mtime }: FileRecord): boolean => Math.min(born || mtime, mtime) < longAgo;
   const [taken, isNamed] = [mayHaveTaken(witness, changes, before), namer(witness)];
-  const [edited, suspects] = [new Set<number>(), new Map<string | undefined, Change[]>()];
-  for (const { path } of changes) if (hashOf(before.get(path)?.version)) edited.add(before.get(path)?.ino ?? 0);
+  const [edited, suspects] = [new Map<number, FileRecord>(), new Map<string | undefined, Change[]>()];
+  for (const { path } of changes) {
+    const old = before.get(path);
+    if (old && hashOf(old.version)) edited.set(old.ino, old);
+  }
   for (const change of written) {
     const [old, now] = [before.get(change.from ?? change.path), after.get(change.path)];
     if (!now || (change.from && old && hashOf(old.version) === hashOf(change.after))) continue;
-    const wasHere = edited.has(now.ino) && (old?.ino === now.ino || now.linked);
+    const namesake = edited.get(now.ino);
+    const wasHere = namesake && sameIdentity(namesake, now) && (old?.ino === now.ino || now.linked);
     const hash = hashOf(change.after);
     if (!wasHere && !now.linked && now.born && now.born < longAgo) change.foreign = 'older';
     else if (now.size > 0 && !wasHere && (taken || isOlder(now))) {
