@@ -43,8 +43,9 @@ export class CodeCache {
   constructor(
     folder: string,
     private readonly bundleId: string,
+    name: string = 'code',
   ) {
-    this.file = path.join(folder, `code-${process.version}-${process.arch}`);
+    this.file = path.join(folder, `${name}-${process.version}-${process.arch}`);
   }
 
   /** V8 would run damaged code, or that of another bundle of the same length, so the digest covers both. */

@@ -9,14 +9,14 @@ import { CodeCache, cacheFolder } from './code-cache.ts';
 declare const BUNDLE_ID: string;
 
 /**
- * Left alone, V8 answers a long stream by taking 30 MB more for short-lived objects, and spends more on
- * optimising than it wins back. These flags belong to this
- * process only. Code saved after they are set would be refused by the next run, which starts without them.
+ * Left alone, V8 answers a long stream by taking 30 MB more for short-lived objects, and spends more on inlining, and
+ * on sharing each small collection among threads, than it wins back. These flags belong to this process only. Code
+ * saved after they are set would be refused by the next run, which starts without them.
  */
 function keepHeapSmall(): void {
   process
     .getBuiltinModule('node:v8')
-    .setFlagsFromString('--semi-space-growth-factor=1 --optimize-for-size --no-turbo-inlining');
+    .setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge --no-turbo-inlining');
 }
 
 if (process.platform === 'win32') {
@@ -27,7 +27,9 @@ if (process.platform === 'win32') {
 }
 
 const url = new URL('main.js', import.meta.url);
-const cache = new CodeCache(cacheFolder(process.env), BUNDLE_ID);
+// Loading code takes time by its size, so runs that draw no screen keep theirs apart. A wrong guess only costs time.
+const mayDraw = process.stdout.isTTY && !process.argv.includes('-p');
+const cache = new CodeCache(cacheFolder(process.env), BUNDLE_ID, mayDraw ? 'screen' : 'code');
 const script = new Script(fs.readFileSync(url, 'latin1'), { filename: fileURLToPath(url), cachedData: cache.read() });
 
 await script.runInThisContext()({

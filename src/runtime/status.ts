@@ -38,10 +38,7 @@ export class StatusFeed {
   }
 
   publish(): void {
-    if (this.closed) return;
-    const status = this.current;
-    this.published = JSON.stringify(status);
-    this.sources.emit({ type: 'status', status });
+    if (!this.closed) this.emit(this.current);
   }
 
   /** For a session that someone watches: follows an event that changed the status with the new one. */
@@ -57,7 +54,7 @@ export class StatusFeed {
       this.scheduled = false;
       if (this.closed) return;
       const status = this.current;
-      if (JSON.stringify(status) !== this.published) this.publish();
+      if (JSON.stringify(status) !== this.published) this.emit(status);
       // Finding the window can load a large table, which an unused session has no need of.
       if (status.totals.context > 0) void this.findWindow();
     });
@@ -65,6 +62,11 @@ export class StatusFeed {
 
   close(): void {
     this.closed = true;
+  }
+
+  private emit(status: SessionStatus): void {
+    this.published = JSON.stringify(status);
+    this.sources.emit({ type: 'status', status });
   }
 
   private async findWindow(): Promise<void> {

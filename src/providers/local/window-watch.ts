@@ -50,8 +50,9 @@ export function smallWindowWarning(model: string, request: ModelRequest, facts: 
 /** Ollama drops the start of a prompt that passes its window, without a word. So it is given the refusal that it lacks. */
 export function refuseOverflow(model: string, request: ModelRequest, facts: ServerFacts): void {
   const { kind, window } = facts;
+  if (kind !== 'ollama' || !window) return;
   const characters = allCharacters(request);
-  if (kind !== 'ollama' || !window || characters / CHARS_PER_TOKEN.sparse <= window) return;
+  if (characters / CHARS_PER_TOKEN.sparse <= window) return;
   throw new ModelError(
     'overflow',
     `The conversation takes about ${size(characters / CHARS_PER_TOKEN.usual)} tokens, and ${model} has a window of ${size(window)}, so Ollama would cut it`,

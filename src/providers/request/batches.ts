@@ -4,7 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 /** A short reply, such as a tool call, is never held up. */
 const PROMPT_READS = 50;
 const SMALL_READ_BYTES = 8192;
-const BATCH_MS = 15;
+const BATCH_MS = 30;
 
 /** A body's bytes. Once many small pieces have come, they are left to gather, which costs less than one by one. */
 export async function* inBatches(body: Readable): AsyncIterable<Buffer> {
