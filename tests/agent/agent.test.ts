@@ -144,7 +144,7 @@ describe('calls', () => {
     const turn = await p.talk(p.open({ mode: 'auto' }).start(), [
       call('edit', { file_path: 'a.txt', old_string: 'one', new_string: '1' }),
       call('edit', { path: 'a.txt', edits: JSON.stringify([{ old_string: 'two', new_string: '2' }]) }),
-      call('read', { path: 'a.txt', limit: '5', offset: null }),
+      call('read', { path: 'a.txt', limit: '5', offset: null, pages: 'all' }),
       call('list', { whereabouts: 'src' }),
       call('teleport', {}),
     ]);

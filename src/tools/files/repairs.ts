@@ -59,6 +59,8 @@ export function repairRead(raw: JsonObject): JsonObject {
   if (first !== undefined) args.offset = first;
   if (last !== undefined && last !== -1) args.limit = Number(last) - (Number(first) || 1) + 1;
   if (typeof args.pages === 'number') args.pages = String(args.pages);
+  // Small models fill in every argument, and this one means nothing to a text file.
+  if (!/^[1-9]/.test(String(args.pages)) && !/\.pdf/i.test(String([args.path, args.paths]))) delete args.pages;
   if (Array.isArray(args.path)) return { ...args, path: undefined, paths: args.path };
   return typeof args.paths === 'string' ? { ...args, paths: [args.paths] } : args;
 }
