@@ -60,7 +60,13 @@ test('a resumed session remembers what was said', async () => {
 test('a compaction shrinks the request, and the session goes on', async () => {
   const filler = Array.from({ length: 90 }, (_, index) => `Shelf ${index} is empty.`).join('\n');
   const { turn } = liveProject({ 'shelves.txt': filler });
-  const before = await turn('The password is marigold. Here is @shelves.txt for later. Say OK.', '--tools', '');
+  const before = await turn(
+    'The password is marigold. Here is @shelves.txt for later. Say OK.',
+    '--tools',
+    '',
+    '--max-steps',
+    '1',
+  );
   expect((await turn('/compact', '-c', '--tools', '')).code).toBe(0);
   const after = await turn('What is the password?', '-c', '--tools', '');
   expect(Number(after.of('usage')[0]?.input)).toBeLessThan(Number(before.of('usage').at(-1)?.input));

@@ -6,6 +6,8 @@ export default defineConfig({
     include: ['tests/live/*.live.ts'],
     // A model on a busy processor is slow. This only ends a hung test.
     testTimeout: 900_000,
+    // The temporary folder's name is in the prompt, and is enough to change a small model's reply.
+    retry: 2,
     reporters: ['verbose'],
   },
 });
