@@ -1,7 +1,7 @@
 import { messageOf } from '../../protocol/errors.ts';
 import type { ToolResult } from '../../protocol/tool.ts';
 import type { Turn } from '../../protocol/turn.ts';
-import { plural } from '../../protocol/wording.ts';
+import { plural, someOf } from '../../protocol/wording.ts';
 import type { FeatureContext } from '../context.ts';
 import { type Change, changesSince, contentOf } from './changes.ts';
 import { listProblems, type Problem } from './problems.ts';
@@ -31,6 +31,8 @@ export class Feedback {
   private readonly servers: () => Promise<ServerPool> | undefined;
   /** New errors that the model has not heard of yet, because their server was slow. */
   private readonly untold = new Map<LanguageServer, Findings>();
+  /** The files in which this turn has made a syntax error, each with its text from before that. */
+  private readonly broken = new Map<string, string | null>();
 
   constructor(context: FeatureContext<EditFeedbackSettings>, servers: () => Promise<ServerPool> | undefined) {
     this.context = context;
@@ -72,6 +74,22 @@ export class Feedback {
     return this.tellLate(turn);
   }
 
+  /** A model may hear of a syntax error and stop all the same. The user then hears of it too. */
+  async warnOfBroken(turn: Turn): Promise<void> {
+    const places: string[] = [];
+    for (const change of changesSince(this.broken)) {
+      const [first] = await newSyntaxErrors(change).catch(() => []);
+      if (first) places.push(`${this.context.workspace.relative(change.file)}:${first.line}`);
+    }
+    this.broken.clear();
+    if (places.length > 0)
+      turn.record({
+        type: 'notice',
+        level: 'warning',
+        text: `The turn seems to have left a syntax error: ${someOf(places)}.`,
+      });
+  }
+
   private mayQuote(path: string): boolean {
     return this.context.workspace.contains(path) && this.context.gate.canRead(path);
   }
@@ -89,6 +107,8 @@ export class Feedback {
       // The file is written, so the call must not fail.
       return { text: `The syntax was not checked: ${messageOf(error)}`, brief: 'syntax not checked' };
     }
+    for (const { file, before } of changes)
+      if (findings.get(file)?.length && !this.broken.has(file)) this.broken.set(file, before);
     if (count(findings) === 0) return undefined;
     const advice = 'The change was saved. Fix it, unless this is valid syntax that the parser does not know.';
     return { text: `New syntax error:\n${this.list(findings)}\n${advice}`, brief: 'syntax error' };

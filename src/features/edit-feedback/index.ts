@@ -30,6 +30,7 @@ export function openEditFeedback(context: FeatureContext<EditFeedbackSettings>):
       },
       afterBatch: async (turn) => void (await feedback)?.tellLate(turn),
       beforeFinish: async (turn) => ((await (await feedback)?.tellLast(turn)) ? 'continue' : 'finish'),
+      afterTurn: async (_reason, turn) => (await feedback)?.warnOfBroken(turn),
     };
   };
   return { ...forAgent(), forSubAgent: forAgent, close: async () => (await pool)?.close() };

@@ -68,3 +68,13 @@ test('syntaxCheck turns it off', async () => {
   const { results } = await p.talk(p.open({ mode: 'auto' }).start(), [BREAKS[0], 'Done.']);
   expect(results[0].text).toBe('Updated a.py (+1 -1).');
 });
+
+test('the user is warned of a syntax error that the turn leaves, and not of one that it mends', async () => {
+  const p = await project({ files: { 'a.js': 'const a = 1;\n', 'b.js': 'const b = 1;\n' } });
+  const session = p.open({ mode: 'auto' }).start();
+  const change = (path, old_string, new_string) => call('edit', { path, old_string, new_string });
+  const warnings = (turn) => turn.of('notice').flatMap(({ text }) => (/syntax/.test(text) ? [text] : []));
+  const turn = await p.talk(session, [change('a.js', '1', '(1'), change('b.js', '1', '(1'), change('b.js', '(1', '2')]);
+  expect(warnings(turn)).toEqual(['The turn seems to have left a syntax error: a.js:1.']);
+  expect(warnings(await p.talk(session, []))).toEqual([]);
+});
