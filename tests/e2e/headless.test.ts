@@ -145,7 +145,7 @@ describe('sessions', () => {
     expect(await p.json('sessions', 'list')).toMatchObject([
       { id, title: 'Spring beds', messageCount: 2, outcome: 'unlabeled' },
     ]);
-    expect(await p.ok(['sessions', 'show', id])).toMatch(/▌ plan the garden\s+Tulips\./);
+    expect(await p.ok(['sessions', 'show', id])).toMatch(/› plan the garden\s+Tulips\./);
     await p.ok(['sessions', 'delete', id]);
     expect((await p.json('sessions', 'list', '--all')).map(({ title }) => title)).toEqual(['elsewhere']);
   });
