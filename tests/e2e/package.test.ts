@@ -62,7 +62,9 @@ test('the types need only what is installed with the package, and infer argument
 test('every inlined package is among the licences, with its version and text', () => {
   const bundles = ['main.js', ...fs.readdirSync(path.join(root, 'dist/library')).map((name) => `library/${name}`)];
   // The bundler leaves the path of a module in the output, which is evidence apart from its own list of them.
-  const paths = /(?<=["'] ?|^\/\/ )(node_modules\/(@[\w.-]+\/)?[\w.-]+\/)+(?=[\w./-]+\.[cm]?js(on)?(["']|$))/gm;
+  // A manifest's path is only a file that Cairn looks for in the user's project.
+  const paths =
+    /(?<=["'] ?|^\/\/ )(node_modules\/(@[\w.-]+\/)?[\w.-]+\/)+(?!package\.json)(?=[\w./-]+\.[cm]?js(on)?(["']|$))/gm;
   const found = bundles.flatMap((file) => read(`dist/${file}`).match(paths) ?? []);
   const folders = new Set([...found, ...['ink', 'react', 'yoga-layout', 'zod'].map((name) => `node_modules/${name}/`)]);
   expect(folders.size).toBeGreaterThan(50);
