@@ -6,8 +6,9 @@ import { mount } from '../../../support/ink.tsx';
 /** The bar, in `width` columns between its margins. */
 function draw(shown, width) {
   const view = mount(<StatusBar status={shown} />, width + 2);
+  const line = view.raw().slice(1);
   view.unmount();
-  return view.raw().slice(1);
+  return line;
 }
 
 const status = {
