@@ -59,7 +59,8 @@ function readStream(stream: string): Pick<Step, 'reply' | 'input' | 'output'> {
 
 /** Resolves to the answer's body, once it has all been passed on. The global `fetch` gives up on a slow prompt. */
 async function forward(url: URL, method: string, body: string, response: http.ServerResponse): Promise<string> {
-  const request = http.request(url, { method, headers: { 'content-type': 'application/json' } });
+  // Each on a new connection, since llama.cpp closes one after a stream without saying so.
+  const request = http.request(url, { method, agent: false, headers: { 'content-type': 'application/json' } });
   response.on('close', () => request.destroy());
   const [answer] = (await once(request.end(body), 'response')) as [http.IncomingMessage];
   response.writeHead(answer.statusCode ?? 502, { 'content-type': answer.headers['content-type'] ?? 'text/plain' });

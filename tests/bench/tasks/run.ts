@@ -64,7 +64,9 @@ export async function run(agent: Agent, task: Task, options: RunOptions): Promis
   const file = path.join(options.out, `${agent}-${task.name}`);
   fs.writeFileSync(`${file}.json`, JSON.stringify(steps, null, 2));
   fs.writeFileSync(`${file}.txt`, `${transcript(steps)}\n\n=== Printed\n${printed}\n=== Grader\n${feedback}`);
-  if (!steps.some(({ status }) => status === 200) || steps.at(-1)?.status === 0)
+  // A limit cuts off whatever a race's other attempts were asking for.
+  const broken = steps.at(-1)?.status === 0 && !limit.aborted;
+  if (broken || !steps.some(({ status }) => status === 200))
     throw new Error(`${agent} got no answer from ${options.url} on ${task.name}. See ${file}.txt.`);
   const unlimited = child.killed ? 'timeout' : code === 0 ? 'finished' : `exit ${code}`;
   return {
