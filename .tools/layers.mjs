@@ -15,7 +15,7 @@ const LAYERS = [
   ['src/platform'],
   ['src/protocol'],
 ];
-const MAX_FILES_IN_FOLDER = 21;
+const MAX_FILES_IN_FOLDER = 20;
 const IMPORT = /(?:\bfrom\s+|\bimport\s*\(\s*|^import\s+)'(\.[^']+\.tsx?)'/gm;
 
 /** @param {string} file @param {string} folder */

@@ -18,13 +18,13 @@ import type { Cairn, CairnOptions } from './api/cairn.ts';
 import type { ProviderSetup } from './api/provider-setup.ts';
 import { carriedOver } from './commands/command.ts';
 import { listCommands, runCommand } from './commands/registry.ts';
-import { LiveProject, type SharedParts } from './project.ts';
-import { findProject } from './project-location.ts';
+import { findProject } from './project/location.ts';
+import { LiveProject, type SharedParts } from './project/project.ts';
+import { saveSetting } from './project/settings-file.ts';
+import { openUserStore } from './project/user-store.ts';
 import { latestSession } from './services/latest-session.ts';
 import { ProjectServices } from './services/project-services.ts';
-import { LiveSession, type SessionOwner } from './session.ts';
-import { saveSetting } from './settings-file.ts';
-import { openUserStore } from './store.ts';
+import { LiveSession, type SessionOwner } from './session/session.ts';
 
 /** The user's store, the projects in use, and their live sessions. `Cairn` is the part of it that front ends get. */
 export class LiveCairn extends ProjectServices implements Cairn {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { readKeys, saveKey } from '../../src/config/keys.ts';
 import { userPaths } from '../../src/config/paths.ts';
 import { MASK, streamMasker } from '../../src/config/secrets.ts';
-import { mergeSettings, readSettings, saveSetting, splitKey } from '../../src/runtime/settings-file.ts';
+import { mergeSettings, readSettings, saveSetting, splitKey } from '../../src/runtime/project/settings-file.ts';
 import { tempDir } from '../support/temp.ts';
 
 const fileWith = (body) => path.join(tempDir({ 'config.json': body }), 'config.json');

@@ -2,7 +2,7 @@ import type { CommandContext, SlashCommand } from '../../protocol/command.ts';
 import type { Mode } from '../../protocol/modes.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
 import type { CommandOutcome } from '../api/session.ts';
-import type { LiveSession } from '../session.ts';
+import type { LiveSession } from '../session/session.ts';
 
 /** What the runtime's own commands do to the Cairn that holds their session. */
 export interface CommandHost {

@@ -3,7 +3,7 @@ import { compact, describeCompaction } from '../../agent/compaction/compact.ts';
 import { limitFor, windowOf } from '../../agent/compaction/token-budget.ts';
 import type { Sent } from '../../agent/history.ts';
 import { textTokens, tokensOf } from '../../agent/prompt/tokens.ts';
-import type { LiveSession } from '../session.ts';
+import type { LiveSession } from '../session/session.ts';
 import type { CoreCommand } from './command.ts';
 
 const BAR_CELLS = 24;

@@ -8,7 +8,7 @@ import type { SessionOptions } from '../../protocol/options.ts';
 import type { Answer, Question } from '../../protocol/questions.ts';
 import { titleFrom } from '../../store/session-info.ts';
 import { type StoredEntry, TITLED_BY_PROMPT } from '../../store/stored-session.ts';
-import type { LiveSession } from '../session.ts';
+import type { LiveSession } from '../session/session.ts';
 import type { CoreCommand, CoreContext, CoreResult } from './command.ts';
 import { carriedOver } from './command.ts';
 import filesKept from './files-kept.md';

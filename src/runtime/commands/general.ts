@@ -38,7 +38,7 @@ export const otherCommands: CoreCommand[] = [
     group: 'Other',
     description: 'Check the set-up and the connection to the model',
     async run(_, { cairn, session, signal }) {
-      const { examine, FINDING_MARKS } = await import('../doctor.ts');
+      const { examine, FINDING_MARKS } = await import('../services/doctor.ts');
       const model = session.choice.modelIfAny;
       const rows: string[][] = [];
       let failed = false;

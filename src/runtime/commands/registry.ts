@@ -9,7 +9,7 @@ import {
 import { CairnError, UnknownCommandError } from '../../protocol/errors.ts';
 import { offered } from '../../protocol/extension.ts';
 import type { CommandOptions, CommandOutcome } from '../api/session.ts';
-import type { LiveSession } from '../session.ts';
+import type { LiveSession } from '../session/session.ts';
 import type { CommandHost, CoreCommand } from './command.ts';
 import { contextCommands } from './context.ts';
 import { forkCommands } from './forking.ts';

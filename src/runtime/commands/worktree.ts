@@ -2,7 +2,7 @@ import { takeLastFlags } from '../../features/command-flags.ts';
 import { loadWorktreeOperations, requireWorktree } from '../../features/worktrees/index.ts';
 import { CairnError } from '../../protocol/errors.ts';
 import type { SessionOptions } from '../../protocol/options.ts';
-import type { LiveSession } from '../session.ts';
+import type { LiveSession } from '../session/session.ts';
 import { type CoreCommand, carriedOver } from './command.ts';
 
 /** Splits `--worktree` or `--worktree=<name>` off a command's arguments. */

@@ -3,8 +3,8 @@ import { userPaths } from '../../config/paths.ts';
 import { checkRule } from '../../permissions/rules.ts';
 import type { Environment } from '../../protocol/environment.ts';
 import { isObject } from '../../protocol/json.ts';
-import { findProject } from '../project-location.ts';
-import { saveSetting, splitKey } from '../settings-file.ts';
+import { findProject } from '../project/location.ts';
+import { saveSetting, splitKey } from '../project/settings-file.ts';
 
 export interface SettingPlace {
   /** The user's settings unless given. A project's are those of `cwd`. */

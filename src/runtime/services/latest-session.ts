@@ -4,7 +4,7 @@ import { findWorktree, worktreeAround } from '../../features/worktrees/index.ts'
 import { followLinks } from '../../platform/fs/paths.ts';
 import { findRepository } from '../../platform/git/repository.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
-import type { LiveProject } from '../project.ts';
+import type { LiveProject } from '../project/project.ts';
 
 const MOST_CONSIDERED = 500;
 

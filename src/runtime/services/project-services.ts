@@ -14,9 +14,9 @@ import { quickQuestionsOf } from '../../store/quick-questions.ts';
 import type { SessionInfo } from '../../store/session-info.ts';
 import type { CairnServices, Finding, ModelListing, SessionSearch, SessionSearchOptions } from '../api/services.ts';
 import type { Session } from '../api/session.ts';
-import { leaveDraft, leftTitle } from '../left-draft.ts';
-import type { LiveProject } from '../project.ts';
-import type { LiveSession } from '../session.ts';
+import type { LiveProject } from '../project/project.ts';
+import type { LiveSession } from '../session/session.ts';
+import { leaveDraft, leftTitle } from './left-draft.ts';
 
 /** The half of a Cairn that only leads to its features, and needs no more of it than a project and new sessions. */
 export abstract class ProjectServices implements CairnServices {
@@ -60,7 +60,7 @@ export abstract class ProjectServices implements CairnServices {
   }
 
   async *doctor({ model, signal }: { model?: string; signal?: AbortSignal } = {}): AsyncIterable<Finding> {
-    const { examine } = await import('../doctor.ts');
+    const { examine } = await import('./doctor.ts');
     yield* examine(this.project, (options) => this.start(options), model, signal ?? new AbortController().signal);
   }
 

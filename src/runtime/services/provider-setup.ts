@@ -11,7 +11,7 @@ import { PRESETS } from '../../providers/presets.ts';
 import { Providers } from '../../providers/registry.ts';
 import type { Cairn } from '../api/cairn.ts';
 import type { ModelWindow, ProviderCandidate, ProviderSetup } from '../api/provider-setup.ts';
-import type { LiveProject } from '../project.ts';
+import type { LiveProject } from '../project/project.ts';
 
 type SetupHost = Pick<Cairn, 'env' | 'paths' | 'saveKey' | 'saveSetting'> & { project: LiveProject };
 

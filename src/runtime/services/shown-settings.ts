@@ -1,8 +1,8 @@
 import { valueAt } from '../../config/json-file.ts';
 import { maskSettings } from '../../config/secrets.ts';
 import { loadMcpSecrets } from '../../features/mcp/index.ts';
-import type { LiveProject } from '../project.ts';
-import { splitKey } from '../settings-file.ts';
+import type { LiveProject } from '../project/project.ts';
+import { splitKey } from '../project/settings-file.ts';
 
 /** Servers are shown as they were written: once their variables are expanded, any argument may be a secret. */
 export async function shownSettings({ settings, servers, providers }: LiveProject, key?: string): Promise<unknown> {

@@ -1,28 +1,28 @@
 import path from 'node:path';
-import { findProfile, loadProfiles, type Profile } from '../agent/profiles/profiles.ts';
-import type { Catalogue } from '../config/catalogue/catalogue.ts';
-import type { UserPaths } from '../config/paths.ts';
-import { maskDeep } from '../config/secrets.ts';
-import { mayHaveNews } from '../features/arrival/index.ts';
-import type { ProjectContext } from '../features/context.ts';
-import { ProjectServers } from '../features/mcp/index.ts';
-import { searchIndexOf, searchSessions } from '../features/search/index.ts';
-import type { ClaudeDenial } from '../permissions/claude-settings.ts';
-import type { Environment } from '../protocol/environment.ts';
-import type { CairnError } from '../protocol/errors.ts';
-import type { Model } from '../protocol/model.ts';
-import type { Providers } from '../providers/registry.ts';
-import type { Database } from '../store/database.ts';
-import type { KeyValueStore } from '../store/key-value-store.ts';
-import { adoptProject, followRename, lostProjects } from '../store/moved-project.ts';
-import { PromptHistory, SavedRules } from '../store/project-data.ts';
-import type { SessionInfo } from '../store/session-info.ts';
-import type { SessionFilter, Sessions } from '../store/sessions.ts';
-import type { Project } from './api/project.ts';
+import { findProfile, loadProfiles, type Profile } from '../../agent/profiles/profiles.ts';
+import type { Catalogue } from '../../config/catalogue/catalogue.ts';
+import type { UserPaths } from '../../config/paths.ts';
+import { maskDeep } from '../../config/secrets.ts';
+import { mayHaveNews } from '../../features/arrival/index.ts';
+import type { ProjectContext } from '../../features/context.ts';
+import { ProjectServers } from '../../features/mcp/index.ts';
+import { searchIndexOf, searchSessions } from '../../features/search/index.ts';
+import type { ClaudeDenial } from '../../permissions/claude-settings.ts';
+import type { Environment } from '../../protocol/environment.ts';
+import type { CairnError } from '../../protocol/errors.ts';
+import type { Model } from '../../protocol/model.ts';
+import type { Providers } from '../../providers/registry.ts';
+import type { Database } from '../../store/database.ts';
+import type { KeyValueStore } from '../../store/key-value-store.ts';
+import { adoptProject, followRename, lostProjects } from '../../store/moved-project.ts';
+import { PromptHistory, SavedRules } from '../../store/project-data.ts';
+import type { SessionInfo } from '../../store/session-info.ts';
+import type { SessionFilter, Sessions } from '../../store/sessions.ts';
+import type { Project } from '../api/project.ts';
+import type { Settings } from '../settings.ts';
 import { type Configuration, type ConfigurationSources, loadConfiguration, trustKey } from './configuration.ts';
-import type { ProjectLocation } from './project-location.ts';
-import type { Settings } from './settings.ts';
-import type { UserStore } from './store.ts';
+import type { ProjectLocation } from './location.ts';
+import type { UserStore } from './user-store.ts';
 
 /** What every project of one Cairn shares. */
 export interface SharedParts {
@@ -134,7 +134,7 @@ export class LiveProject implements Project, ProjectContext<Settings> {
       onFile?.(file);
       return true;
     };
-    return (await import('../platform/fs/files.ts')).listFiles(this.cwd, signal, { keep });
+    return (await import('../../platform/fs/files.ts')).listFiles(this.cwd, signal, { keep });
   }
 
   searchSessions(text: string, filter: SessionFilter): SessionInfo[] {

@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { homeOf } from '../config/paths.ts';
-import { escapePattern } from '../permissions/path-pattern.ts';
-import { checkRule, parseRule, type Rule } from '../permissions/rules.ts';
-import { isWithin } from '../platform/fs/paths.ts';
-import type { SavedRule } from '../store/project-data.ts';
-import type { StoredSession } from '../store/stored-session.ts';
-import type { LiveProject } from './project.ts';
+import { homeOf } from '../../config/paths.ts';
+import { escapePattern } from '../../permissions/path-pattern.ts';
+import { checkRule, parseRule, type Rule } from '../../permissions/rules.ts';
+import { isWithin } from '../../platform/fs/paths.ts';
+import type { SavedRule } from '../../store/project-data.ts';
+import type { StoredSession } from '../../store/stored-session.ts';
+import type { LiveProject } from '../project/project.ts';
 
 export interface ListedRule extends SavedRule {
   source: 'settings' | 'project' | 'session' | 'flag' | 'claude';

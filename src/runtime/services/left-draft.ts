@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { LiveProject } from './project.ts';
+import type { LiveProject } from '../project/project.ts';
 
 const draftSchema = z.object({ title: z.string(), at: z.number() });
 

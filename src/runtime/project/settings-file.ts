@@ -1,10 +1,10 @@
-import { editJsonFile, readJsonFile } from '../config/json-file.ts';
-import { expandVariables } from '../config/variables.ts';
-import type { Environment } from '../protocol/environment.ts';
-import { UsageError } from '../protocol/errors.ts';
-import { isObject, type JsonObject } from '../protocol/json.ts';
-import { someOf } from '../protocol/wording.ts';
-import { type Settings, settingsSchema } from './settings.ts';
+import { editJsonFile, readJsonFile } from '../../config/json-file.ts';
+import { expandVariables } from '../../config/variables.ts';
+import type { Environment } from '../../protocol/environment.ts';
+import { UsageError } from '../../protocol/errors.ts';
+import { isObject, type JsonObject } from '../../protocol/json.ts';
+import { someOf } from '../../protocol/wording.ts';
+import { type Settings, settingsSchema } from '../settings.ts';
 
 /** Lists under these keys add up across files. Any other list replaces the one before. */
 const ADDITIVE = new Set(['permissions', 'hooks']);

@@ -1,6 +1,6 @@
-import { currentBranch, findRepository } from '../platform/git/repository.ts';
-import type { AgentEvent, SessionStatus } from '../protocol/events.ts';
-import type { Model } from '../protocol/model.ts';
+import { currentBranch, findRepository } from '../../platform/git/repository.ts';
+import type { AgentEvent, SessionStatus } from '../../protocol/events.ts';
+import type { Model } from '../../protocol/model.ts';
 
 /** The events after which the status may differ. */
 const CAUSES = new Set<AgentEvent['type']>(['user', 'mode', 'usage', 'tool_result', 'compacted', 'operations', 'done']);

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { messageOf } from '../protocol/errors.ts';
-import type { Gate } from '../protocol/gate.ts';
-import type { UserMessage } from '../protocol/messages.ts';
-import type { Workspace } from '../protocol/workspace.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Gate } from '../../protocol/gate.ts';
+import type { UserMessage } from '../../protocol/messages.ts';
+import type { Workspace } from '../../protocol/workspace.ts';
 
 /** The scripts that put no space between words. Korean joins its particles to them. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\u3001-\u303f\u30fc\uff01-\uff65`;
@@ -84,7 +84,7 @@ export async function attachMentions(text: string, workspace: Workspace, gate: G
   const attachments: Attachments = { parts: [], problems };
   if (found.length > MAX_ATTACHMENTS) problems.push(`Only the first ${MAX_ATTACHMENTS} files were attached.`);
   for (const { path, lines } of found.slice(0, MAX_ATTACHMENTS)) {
-    const { attach } = await import('../tools/files/attach.ts');
+    const { attach } = await import('../../tools/files/attach.ts');
     try {
       if (gate.canRead(path)) attachments.parts.push(...(await attach(workspace, path, lines)));
       else problems.push(`${path} was not attached: a deny rule hides it.`);

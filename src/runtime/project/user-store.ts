@@ -1,9 +1,9 @@
-import type { UserPaths } from '../config/paths.ts';
-import { CairnError } from '../protocol/errors.ts';
-import { Database, IN_MEMORY } from '../store/database.ts';
-import { KeyValueStore } from '../store/key-value-store.ts';
-import { MIGRATIONS } from '../store/migrations.ts';
-import { Sessions } from '../store/sessions.ts';
+import type { UserPaths } from '../../config/paths.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import { Database, IN_MEMORY } from '../../store/database.ts';
+import { KeyValueStore } from '../../store/key-value-store.ts';
+import { MIGRATIONS } from '../../store/migrations.ts';
+import { Sessions } from '../../store/sessions.ts';
 
 /** The user's database, which every project shares. */
 export interface UserStore {

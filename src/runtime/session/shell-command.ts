@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
-import type { Agent } from '../agent/agent.ts';
-import type { Foreground, MovableOutcome } from '../features/jobs/index.ts';
-import { plainText } from '../platform/process/plain-text.ts';
-import { shellQuote } from '../platform/process/quote.ts';
-import type { Environment } from '../protocol/environment.ts';
-import { messageOf } from '../protocol/errors.ts';
-import type { ShellRun } from '../protocol/events.ts';
+import type { Agent } from '../../agent/agent.ts';
+import type { Foreground, MovableOutcome } from '../../features/jobs/index.ts';
+import { plainText } from '../../platform/process/plain-text.ts';
+import { shellQuote } from '../../platform/process/quote.ts';
+import type { Environment } from '../../protocol/environment.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { ShellRun } from '../../protocol/events.ts';
 
 /** The user writes in their own shell's syntax. A service account's `nologin` or `false` is no shell. */
 function inOwnShell(command: string, { SHELL = '' }: Environment): string {

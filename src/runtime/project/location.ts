@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { findRepository } from '../platform/git/repository.ts';
-import { UsageError } from '../protocol/errors.ts';
+import { findRepository } from '../../platform/git/repository.ts';
+import { UsageError } from '../../protocol/errors.ts';
 
 export interface ProjectLocation {
   /** Its git repository, so that worktrees are one project; else its folder. */

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
-import { loadImportReport } from '../features/arrival/index.ts';
-import { loadExtension } from '../features/extensions/index.ts';
-import { runGit } from '../platform/git/git.ts';
-import { messageOf } from '../protocol/errors.ts';
-import type { SessionOptions } from '../protocol/options.ts';
-import { diagnose } from '../providers/diagnose.ts';
-import type { Finding } from './api/services.ts';
-import type { LiveProject } from './project.ts';
-import type { LiveSession } from './session.ts';
+import { loadImportReport } from '../../features/arrival/index.ts';
+import { loadExtension } from '../../features/extensions/index.ts';
+import { runGit } from '../../platform/git/git.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
+import { diagnose } from '../../providers/diagnose.ts';
+import type { Finding } from '../api/services.ts';
+import type { LiveProject } from '../project/project.ts';
+import type { LiveSession } from '../session/session.ts';
 
 type Start = (options: SessionOptions) => LiveSession;
 

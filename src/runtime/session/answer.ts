@@ -1,5 +1,5 @@
-import { callsOf, type Entry, isCutAnswer, textOf } from '../protocol/messages.ts';
-import type { ToolInfo, ToolKind } from '../protocol/tool.ts';
+import { callsOf, type Entry, isCutAnswer, textOf } from '../../protocol/messages.ts';
+import type { ToolInfo, ToolKind } from '../../protocol/tool.ts';
 
 /** The notes with which a check sends the model back. */
 const SENT_BACK = ['checks', 'proof', 'unrun-tests', 'hook', 'until', 'open-tasks'];

@@ -1,7 +1,7 @@
-import type { SessionOptions } from '../protocol/options.ts';
-import { SavedOutput } from '../store/output/saved-output.ts';
-import type { StoredSession } from '../store/stored-session.ts';
-import type { LiveProject } from './project.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
+import { SavedOutput } from '../../store/output/saved-output.ts';
+import type { StoredSession } from '../../store/stored-session.ts';
+import type { LiveProject } from '../project/project.ts';
 
 function ancestorsOf({ db }: LiveProject, parentId: string | null): string[] {
   const ids: string[] = [];

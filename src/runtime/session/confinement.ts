@@ -1,18 +1,18 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { UserPaths } from '../config/paths.ts';
-import { maskKeys } from '../config/secrets.ts';
-import { createGate } from '../permissions/gate.ts';
-import { isWithin } from '../platform/fs/paths.ts';
-import type { SandboxLimits } from '../platform/sandbox/sandbox.ts';
-import { openWorkspace } from '../platform/workspace.ts';
-import { CairnError } from '../protocol/errors.ts';
-import type { Gate } from '../protocol/gate.ts';
-import type { SessionOptions } from '../protocol/options.ts';
-import type { CommandOptions, CommandOutcome, SandboxView, Workspace } from '../protocol/workspace.ts';
-import type { LiveProject } from './project.ts';
-import type { SessionRules } from './session-rules.ts';
-import type { Settings } from './settings.ts';
+import type { UserPaths } from '../../config/paths.ts';
+import { maskKeys } from '../../config/secrets.ts';
+import { createGate } from '../../permissions/gate.ts';
+import { isWithin } from '../../platform/fs/paths.ts';
+import type { SandboxLimits } from '../../platform/sandbox/sandbox.ts';
+import { openWorkspace } from '../../platform/workspace.ts';
+import { CairnError } from '../../protocol/errors.ts';
+import type { Gate } from '../../protocol/gate.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
+import type { CommandOptions, CommandOutcome, SandboxView, Workspace } from '../../protocol/workspace.ts';
+import type { LiveProject } from '../project/project.ts';
+import type { Settings } from '../settings.ts';
+import type { SessionRules } from './rules.ts';
 
 /** Where a session works, and what it may do there. */
 export interface Confinement {
@@ -69,8 +69,8 @@ function withView(limits: SandboxLimits, { hidden = [], shown = [], hosts = [] }
   };
 }
 
-const loadSandbox = (): Promise<typeof import('../platform/sandbox/sandbox.ts')> =>
-  import('../platform/sandbox/sandbox.ts');
+const loadSandbox = (): Promise<typeof import('../../platform/sandbox/sandbox.ts')> =>
+  import('../../platform/sandbox/sandbox.ts');
 
 interface SessionAccess {
   /** The folders of Cairn's own that it may read. */

@@ -1,18 +1,18 @@
 import path from 'node:path';
-import { readDotEnv } from '../config/dot-env.ts';
-import { readKeys } from '../config/keys.ts';
-import { claudeFolder, type UserPaths } from '../config/paths.ts';
-import { trustSubject } from '../config/trust.ts';
-import { extensionFiles } from '../features/extensions/index.ts';
-import { type ClaudeDenial, readClaudeDenials } from '../permissions/claude-settings.ts';
-import { checkRule } from '../permissions/rules.ts';
-import type { Environment } from '../protocol/environment.ts';
-import { messageOf, UsageError } from '../protocol/errors.ts';
-import { someOf } from '../protocol/wording.ts';
-import { type ProviderSources, Providers } from '../providers/registry.ts';
-import type { KeyValueStore } from '../store/key-value-store.ts';
-import type { ProjectLocation } from './project-location.ts';
-import type { Settings } from './settings.ts';
+import { readDotEnv } from '../../config/dot-env.ts';
+import { readKeys } from '../../config/keys.ts';
+import { claudeFolder, type UserPaths } from '../../config/paths.ts';
+import { trustSubject } from '../../config/trust.ts';
+import { extensionFiles } from '../../features/extensions/index.ts';
+import { type ClaudeDenial, readClaudeDenials } from '../../permissions/claude-settings.ts';
+import { checkRule } from '../../permissions/rules.ts';
+import type { Environment } from '../../protocol/environment.ts';
+import { messageOf, UsageError } from '../../protocol/errors.ts';
+import { someOf } from '../../protocol/wording.ts';
+import { type ProviderSources, Providers } from '../../providers/registry.ts';
+import type { KeyValueStore } from '../../store/key-value-store.ts';
+import type { Settings } from '../settings.ts';
+import type { ProjectLocation } from './location.ts';
 import { mergeSettings, readSettings } from './settings-file.ts';
 
 export interface Configuration {

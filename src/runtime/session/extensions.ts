@@ -1,8 +1,8 @@
-import { ownToolName } from '../agent/calls/aliases.ts';
-import { loadExtension } from '../features/extensions/index.ts';
-import { messageOf } from '../protocol/errors.ts';
-import type { Extension } from '../protocol/extension.ts';
-import type { Tool, ToolInfo } from '../protocol/tool.ts';
+import { ownToolName } from '../../agent/calls/aliases.ts';
+import { loadExtension } from '../../features/extensions/index.ts';
+import { messageOf } from '../../protocol/errors.ts';
+import type { Extension } from '../../protocol/extension.ts';
+import type { Tool, ToolInfo } from '../../protocol/tool.ts';
 
 export interface ExtensionSources {
   /** The built-in features, then those given to `createCairn`. */

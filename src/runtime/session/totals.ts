@@ -1,7 +1,7 @@
 import * as z from 'zod';
-import { TODO_STATUSES, type Todo } from '../protocol/display.ts';
-import type { AgentEvent, Totals } from '../protocol/events.ts';
-import type { StoredSession } from '../store/stored-session.ts';
+import { TODO_STATUSES, type Todo } from '../../protocol/display.ts';
+import type { AgentEvent, Totals } from '../../protocol/events.ts';
+import type { StoredSession } from '../../store/stored-session.ts';
 
 const totalsSchema = z.object({
   input: z.number(),

@@ -1,28 +1,26 @@
 import * as z from 'zod';
-import { Agent } from '../agent/agent.ts';
-import type { Listener } from '../agent/event-stream.ts';
-import type { AgentParts, Brief } from '../agent/parts.ts';
-import { DEFAULT_PROFILE } from '../agent/profiles/profiles.ts';
-import { assembleBrief } from '../agent/prompt/brief.ts';
-import { importNotice, loadImports } from '../features/arrival/index.ts';
-import type { FeatureContext } from '../features/context.ts';
-import { loadTakeUp } from '../features/lessons/index.ts';
-import { placeSession } from '../features/worktrees/index.ts';
-import type { CommandInfo } from '../protocol/command.ts';
-import type { FileDiff } from '../protocol/display.ts';
-import { CairnError, messageOf } from '../protocol/errors.ts';
-import type { Activity, AgentEvent, DoneEvent, SessionStatus } from '../protocol/events.ts';
-import type { Extension } from '../protocol/extension.ts';
-import type { Gate } from '../protocol/gate.ts';
-import type { Input } from '../protocol/inputs.ts';
-import { type Message, type UserMessage, userMessage } from '../protocol/messages.ts';
-import { type Mode, narrowerMode } from '../protocol/modes.ts';
-import type { SessionOptions } from '../protocol/options.ts';
-import type { ToolInfo } from '../protocol/tool.ts';
-import type { Workspace } from '../protocol/workspace.ts';
-import type { SavedOutput } from '../store/output/saved-output.ts';
-import type { StoredSession } from '../store/stored-session.ts';
-import { answerOf } from './answer.ts';
+import { Agent } from '../../agent/agent.ts';
+import type { Listener } from '../../agent/event-stream.ts';
+import type { Brief } from '../../agent/parts.ts';
+import { DEFAULT_PROFILE } from '../../agent/profiles/profiles.ts';
+import { assembleBrief } from '../../agent/prompt/brief.ts';
+import { importNotice, loadImports } from '../../features/arrival/index.ts';
+import { loadTakeUp } from '../../features/lessons/index.ts';
+import { placeSession } from '../../features/worktrees/index.ts';
+import type { CommandInfo } from '../../protocol/command.ts';
+import type { FileDiff } from '../../protocol/display.ts';
+import { CairnError, messageOf } from '../../protocol/errors.ts';
+import type { Activity, AgentEvent, SessionStatus } from '../../protocol/events.ts';
+import type { Extension } from '../../protocol/extension.ts';
+import type { Gate } from '../../protocol/gate.ts';
+import type { Input } from '../../protocol/inputs.ts';
+import { type Message, type UserMessage, userMessage } from '../../protocol/messages.ts';
+import { type Mode, narrowerMode } from '../../protocol/modes.ts';
+import type { SessionOptions } from '../../protocol/options.ts';
+import type { ToolInfo } from '../../protocol/tool.ts';
+import type { Workspace } from '../../protocol/workspace.ts';
+import type { SavedOutput } from '../../store/output/saved-output.ts';
+import type { StoredSession } from '../../store/stored-session.ts';
 import type {
   Catalogue,
   ImportItem,
@@ -33,22 +31,22 @@ import type {
   Review,
   SessionJobs,
   SkillInfo,
-} from './api/services.ts';
-import type { CommandOptions, CommandOutcome, Session, TurnResult } from './api/session.ts';
+} from '../api/services.ts';
+import type { CommandOptions, CommandOutcome, Session, TurnResult } from '../api/session.ts';
+import { type Features, openFeatures } from '../features.ts';
+import type { LiveProject } from '../project/project.ts';
 import { type Confinement, openConfinement } from './confinement.ts';
-import { type Features, openFeatures } from './features.ts';
+import { SessionExtensions } from './extensions.ts';
 import { attachMentions } from './mentions.ts';
 import { ModelChoice } from './model-choice.ts';
-import type { LiveProject } from './project.ts';
-import { SessionExtensions } from './session-extensions.ts';
-import { openSavedOutput } from './session-output.ts';
-import { SessionRules } from './session-rules.ts';
-import type { Settings } from './settings.ts';
+import { openSavedOutput } from './output.ts';
+import { SessionRules } from './rules.ts';
 import { runShellCommand } from './shell-command.ts';
 import { StatusFeed, type StatusSources } from './status.ts';
 import { RunningTotals } from './totals.ts';
+import { stopAgent, untilDone } from './waiting.ts';
+import { agentParts, featureContext } from './wiring.ts';
 
-const DEFAULT_MAX_STEPS = 200;
 const PLANNING = 'choice:planning';
 
 /** What a session needs from the Cairn that holds it. */
@@ -74,10 +72,10 @@ export class LiveSession implements Session {
   readonly features: Features;
   readonly extensions: SessionExtensions;
   readonly agent: Agent;
+  readonly savedOutput: SavedOutput;
+  readonly statusFeed: StatusFeed;
   private readonly owner: SessionOwner;
-  private readonly savedOutput: SavedOutput;
   private readonly totals: RunningTotals;
-  private readonly statusFeed: StatusFeed;
   private listeners = 0;
   /** There from the moment that it is given up. */
   closing?: Promise<void>;
@@ -113,7 +111,8 @@ export class LiveSession implements Session {
       model: () => this.choice.modelIfAny,
       emit: (event) => this.agent.emit(event),
     });
-    this.features = openFeatures(this.featureContext(), project.servers, placement);
+    const delegate = (given: SessionOptions, fork: boolean): LiveSession => owner.delegate(this, given, fork);
+    this.features = openFeatures(featureContext(this, delegate), project.servers, placement);
     this.extensions = new SessionExtensions({
       given: [...this.features.all, ...owner.extensions],
       listable: this.features.all.filter((feature) => feature !== this.features.mcp),
@@ -121,7 +120,7 @@ export class LiveSession implements Session {
       first: this.features.worktree.own?.files,
       warn: (text) => this.warn(text),
     });
-    this.agent = new Agent(this.agentParts());
+    this.agent = new Agent(agentParts(this));
     stored.onTrouble = (text) => this.warn(text);
     this.agent.subscribe((event) => this.hear(event));
   }
@@ -142,6 +141,11 @@ export class LiveSession implements Session {
     const { agent, extensions } = this;
     if (this.closing) return false;
     return agent.turnRunning || agent.operations.length > 0 || extensions.list.some((each) => each.working?.());
+  }
+
+  /** Whether anyone is there to answer a question. */
+  get attended(): boolean {
+    return this.options.attended ?? this.listeners > 0;
   }
 
   /** Whether it was last left in plan mode. */
@@ -191,19 +195,7 @@ export class LiveSession implements Session {
 
   async finish(input: Input): Promise<TurnResult> {
     if (this.closing) throw new CairnError(`Session ${this.id} is closed. Resume it to go on.`);
-    const start = this.stored.end;
-    let output: unknown;
-    const stop = this.agent.subscribe((event) => {
-      if (event.type === 'output') output = event.value;
-    });
-    const done = await this.next(
-      (event): event is DoneEvent => event.type === 'done' && !event.parentCallId,
-      () => this.send(input),
-    );
-    stop();
-    const entries = this.stored.since(start).map(({ entry }) => entry);
-    const answered = output !== undefined && (done.reason === 'finished' || done.reason === 'checks');
-    return { ...done, text: answerOf(entries, (name) => this.toolInfo(name)), ...(answered && { output }) };
+    return untilDone(this, () => this.send(input));
   }
 
   commands(): Promise<CommandInfo[]> {
@@ -235,12 +227,12 @@ export class LiveSession implements Session {
   }
 
   async preview(message?: UserMessage): Promise<RequestPreview> {
-    const { previewRequest } = await import('./services/preview.ts');
+    const { previewRequest } = await import('../services/preview.ts');
     return this.project.mask(await previewRequest(await this.brief(), this.agent, message));
   }
 
   async tools(): Promise<OfferedTool[]> {
-    return (await import('./services/preview.ts')).offeredTools(await this.brief());
+    return (await import('../services/preview.ts')).offeredTools(await this.brief());
   }
 
   attemptDiff(sessionId: string): Promise<FileDiff[]> {
@@ -296,14 +288,7 @@ export class LiveSession implements Session {
 
   close(): Promise<void> {
     this.closing ??= (async () => {
-      const { agent } = this;
-      const isQuiet = (): boolean => !agent.turnRunning && agent.operations.length === 0;
-      agent.send({ type: 'retract' });
-      if (!isQuiet())
-        await this.next(
-          (_): _ is AgentEvent => isQuiet(),
-          () => agent.send({ type: 'interrupt' }),
-        );
+      await stopAgent(this.agent);
       this.statusFeed.close();
       await this.extensions.close();
       this.savedOutput.close();
@@ -311,21 +296,6 @@ export class LiveSession implements Session {
       this.owner.closed(this);
     })();
     return this.closing;
-  }
-
-  /** The first event that is `wanted`, from `act` on. */
-  private next<Event extends AgentEvent>(
-    wanted: (event: AgentEvent) => event is Event,
-    act: () => void,
-  ): Promise<Event> {
-    return new Promise((resolve) => {
-      const stop = this.agent.subscribe((event) => {
-        if (!wanted(event)) return;
-        stop();
-        resolve(event);
-      });
-      act();
-    });
   }
 
   private async sendCommand(line: string): Promise<void> {
@@ -362,53 +332,6 @@ export class LiveSession implements Session {
       totals,
       todos,
       badges,
-    };
-  }
-
-  private featureContext(): FeatureContext<Settings> {
-    const { project, options, workspace, gate } = this;
-    return {
-      ...{ project, options, workspace, gate },
-      session: this.stored,
-      workspaceAt: async (root) => {
-        const confinement = openConfinement(project, { ...options, root, addDirs: undefined }, this.rules);
-        await confinement.ready();
-        return confinement.workspace;
-      },
-      gateAt: (root) => openConfinement(project, { ...options, root, addDirs: undefined }, this.rules).gate,
-      delegate: (given, fork) => this.owner.delegate(this, given, fork),
-      parts: () => this.agent.parts,
-      toolInfo: (name) => this.toolInfo(name),
-      profile: () => this.choice.profile,
-      model: () => this.choice.model,
-      mode: () => this.mode,
-      emit: (event) => this.agent.emit(event),
-      note: (kind, text) => this.agent.note(kind, text),
-      exclusively: (name, work) => this.agent.operate({ name, activity: 'executing' }, ({ signal }) => work(signal)),
-      statusChanged: () => this.statusFeed.publish(),
-    };
-  }
-
-  private agentParts(): AgentParts {
-    const { project, stored, options, choice } = this;
-    // Resuming never widens permissions, so plan is the only mode that a session keeps.
-    const resumedMode = this.planning ? 'plan' : undefined;
-    return {
-      session: stored,
-      workspace: this.workspace,
-      gate: this.gate,
-      savedOutput: this.savedOutput,
-      extensions: this.extensions.list,
-      mode: options.mode ?? resumedMode ?? project.settings.mode ?? 'manual',
-      maxSteps: options.maxSteps ?? project.settings.maxSteps ?? DEFAULT_MAX_STEPS,
-      attended: () => options.attended ?? this.listeners > 0,
-      ready: () => this.extensions.ready(),
-      model: () => choice.model,
-      fallbackModel: () => choice.fallback,
-      sampling: () => ({ effort: choice.effort, temperature: options.temperature ?? choice.profile.temperature }),
-      brief: () => this.brief(),
-      remember: (rules, scope) => this.rules.remember(rules, scope),
-      secrets: () => project.providers.secrets(),
     };
   }
 }

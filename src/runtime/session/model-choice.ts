@@ -1,11 +1,11 @@
 import * as z from 'zod';
-import { DEFAULT_PROFILE, findProfile, MCP_TOOLS, type Profile } from '../agent/profiles/profiles.ts';
-import { UsageError } from '../protocol/errors.ts';
-import type { Model } from '../protocol/model.ts';
-import { EFFORTS, type Effort } from '../protocol/modes.ts';
-import { isQuickTool, QUICK_TOOLS, type SessionOptions } from '../protocol/options.ts';
-import type { StoredSession } from '../store/stored-session.ts';
-import type { LiveProject } from './project.ts';
+import { DEFAULT_PROFILE, findProfile, MCP_TOOLS, type Profile } from '../../agent/profiles/profiles.ts';
+import { UsageError } from '../../protocol/errors.ts';
+import type { Model } from '../../protocol/model.ts';
+import { EFFORTS, type Effort } from '../../protocol/modes.ts';
+import { isQuickTool, QUICK_TOOLS, type SessionOptions } from '../../protocol/options.ts';
+import type { StoredSession } from '../../store/stored-session.ts';
+import type { LiveProject } from '../project/project.ts';
 
 type Source = Pick<LiveProject, 'providers' | 'settings' | 'standIn' | 'profiles' | 'profile'>;
 
