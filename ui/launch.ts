@@ -10,13 +10,19 @@ declare const BUNDLE_ID: string;
 
 /**
  * Left alone, V8 answers a long stream by taking 30 MB more for short-lived objects, and spends more on inlining, and
- * on sharing each small collection among threads, than it wins back. These flags belong to this process only. Code
- * saved after they are set would be refused by the next run, which starts without them.
+ * on sharing each small collection among threads, than it wins back. It also spends 8 MB on optimising Yoga's
+ * WebAssembly, which lays out only a few boxes. These flags belong to this process only. Code saved after they are set
+ * would be refused by the next run, which starts without them.
  */
+const THRIFTY_FLAGS = [
+  '--semi-space-growth-factor=1',
+  '--no-parallel-scavenge',
+  '--no-turbo-inlining',
+  '--wasm-tiering-budget=2000000000',
+];
+
 function keepHeapSmall(): void {
-  process
-    .getBuiltinModule('node:v8')
-    .setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge --no-turbo-inlining');
+  process.getBuiltinModule('node:v8').setFlagsFromString(THRIFTY_FLAGS.join(' '));
 }
 
 if (process.platform === 'win32') {

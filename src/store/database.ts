@@ -32,6 +32,7 @@ export class Database {
   readonly file: string;
   readonly sqlite: Sqlite.Database;
   private readonly statements = new Map<string, Sqlite.Statement>();
+  private runInTransaction?: Sqlite.Transaction<(work: () => unknown) => unknown>;
 
   /** Throws a `CairnError`, having changed nothing, if the file is damaged or from a newer version. */
   constructor(file: string, migrations: readonly string[]) {
@@ -116,7 +117,8 @@ export class Database {
   /** Takes the write lock first, so that processes wait their turn instead of failing half-way. */
   transaction<Result>(work: () => Result): Result {
     try {
-      return this.sqlite.transaction(work).immediate();
+      this.runInTransaction ??= this.sqlite.transaction((given: () => unknown) => given());
+      return this.runInTransaction.immediate(work) as Result;
     } catch (error) {
       throw codeOf(error)?.startsWith('SQLITE') ? explainDatabaseError(error, this.file) : error;
     }

@@ -52,6 +52,7 @@ export class StoredSession {
   private readonly storedEnd: number;
   private failing = false;
   private kept = false;
+  private saving: NodeJS.Immediate | undefined;
   private unsaved: StoredEntry[] = [];
   private unsavedChange: SessionChange = {};
   private readonly unsavedValues = new Map<string, unknown>();
@@ -156,6 +157,12 @@ export class StoredSession {
     this.save();
   }
 
+  /** As `set`, for a value that each step changes. It shares the write of an entry that follows at once, if one does. */
+  setSoon(key: string, value: unknown): void {
+    this.unsavedValues.set(key, value);
+    this.saving ??= setImmediate(() => this.save());
+  }
+
   /** Gives the session up, for another process to open. */
   close(): void {
     this.save();
@@ -170,6 +177,8 @@ export class StoredSession {
   }
 
   private save(): void {
+    clearImmediate(this.saving);
+    this.saving = undefined;
     if (this.storedEnd !== END || (this.known.messageCount === 0 && !this.stored && !this.kept)) return;
     this.attempt(() => {
       this.known = this.db.transaction(() => this.write());

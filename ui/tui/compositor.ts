@@ -10,6 +10,8 @@ import type { Transcript } from './transcript/transcript.ts';
 import { welcome } from './transcript/welcome.ts';
 
 const FRAME_MS = 33;
+/** Ink's part of a frame costs the most, and nobody can read a turn's counters faster than this. */
+const PROGRESS_MS = 200;
 /** A page leaves this many rows of the previous one in sight. */
 const PAGE_OVERLAP = 2;
 /** An empty composer with its rules, the status bar, and the gap above them. */
@@ -21,6 +23,8 @@ export interface CompositorParts {
   store: ShownStore;
   /** Called before each frame, to bring the panel up to date. */
   catchUp(): void;
+  /** Whether the panel is behind, but in nothing that cannot wait a moment. */
+  canLag(): boolean;
   transcript(): Transcript;
   /** What Ink has laid out, for the bottom of the screen. */
   panel(): InkFrame;
@@ -33,6 +37,7 @@ export class Compositor {
   private frame: Frame = { rows: [], columns: 0, scrolling: 0 };
   private timer: NodeJS.Timeout | undefined;
   private paintedAt = Number.NEGATIVE_INFINITY;
+  private progressAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: CompositorParts) {
     this.mouse = new Mouse({ ...parts, frame: () => this.frame, paint: () => this.paint() });
@@ -49,13 +54,17 @@ export class Compositor {
   }
 
   paint(): void {
-    this.parts.catchUp();
+    const lagging = this.parts.canLag();
+    const waits = lagging && performance.now() < this.progressAt + PROGRESS_MS;
+    if (!waits) this.parts.catchUp();
+    if (lagging && !waits) this.progressAt = performance.now();
     clearTimeout(this.timer);
     this.timer = undefined;
     if (!this.parts.terminal.active) return;
     if (!this.mouse.freezes) this.frame = this.compose();
     this.parts.terminal.paint({ ...this.frame, rows: this.mouse.highlight(this.frame.rows) });
     this.paintedAt = performance.now();
+    if (waits) this.schedule();
   }
 
   page(direction: 1 | -1): void {

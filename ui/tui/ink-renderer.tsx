@@ -61,14 +61,17 @@ export class InkRenderer {
   ) {
     // Ink colours with chalk, which would guess for itself. The theme's colours already suit the terminal.
     chalk.level = depth === 0 ? 0 : 3;
-    const stdout = frameSink(size, (output) => {
-      this.output = output;
+    const changed = (): void => {
       this.composed = undefined;
       onFrame();
+    };
+    const stdout = frameSink(size, (output) => {
+      this.output = output;
+      changed();
     });
     this.tree = (
       <InkInputContext value={this.type}>
-        <PlacedLines value={this.placed}>{root}</PlacedLines>
+        <PlacedLines value={{ placed: this.placed, changed }}>{root}</PlacedLines>
       </InkInputContext>
     );
     // In debug mode Ink hands over each whole frame at once, and never clears or moves the cursor.

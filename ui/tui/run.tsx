@@ -104,6 +104,7 @@ function mount(
     terminal,
     store: controller.shown,
     catchUp,
+    canLag: () => controller.onlyProgressed,
     transcript: () => controller.transcript,
     panel: () => ink.frame(),
     onSelect: (text) => integration.copy(text).catch(controller.report),

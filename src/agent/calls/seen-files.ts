@@ -8,7 +8,7 @@ const text = z.string();
 export function seenFilesOf(session: StoredSession): SeenFiles {
   const get = (path: string): string | undefined => session.get(`seen:${path}`, text);
   const set = (path: string, fingerprint?: string): void => {
-    if (get(path) !== fingerprint) session.set(`seen:${path}`, fingerprint);
+    if (get(path) !== fingerprint) session.setSoon(`seen:${path}`, fingerprint);
   };
   return { get, set, delete: (path) => set(path) };
 }

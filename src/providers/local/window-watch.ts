@@ -40,8 +40,8 @@ function advice(request: ModelRequest, { kind, atMost }: ServerFacts): string {
 /** What to say about a local model's window before its first reply, if it leaves little room. */
 export function smallWindowWarning(model: string, request: ModelRequest, facts: ServerFacts): string | undefined {
   const { window } = facts;
-  const fixed = fixedCharacters(request) / CHARS_PER_TOKEN.schemas;
   if (!window || !isSmallWindow(window) || request.tools.length === 0) return undefined;
+  const fixed = fixedCharacters(request) / CHARS_PER_TOKEN.schemas;
   if (window > CRAMPED_TOKENS && fixed <= LEAN_TOKENS) return undefined;
   const taken = size(Math.ceil(fixed / 100) * 100);
   return `${model} has a window of ${size(window)} tokens, of which the prompt and tools take about ${taken}. ${advice(request, facts)}`;

@@ -9,6 +9,7 @@ import { Fault } from '../failures/fault.ts';
 import { costOf } from '../prices.ts';
 import type { Emit, WireRequest } from '../wires/codec.ts';
 import { attempt, type WholeReply } from './attempt.ts';
+import { DeltaJoiner } from './batches.ts';
 import { type Draft, prepare } from './outgoing.ts';
 import { Adaptation } from './quirks.ts';
 
@@ -57,12 +58,13 @@ async function send(job: Exchange, adaptation: Adaptation): Promise<[WireRequest
     await job.pacer.wait(endpoint.name, endpoint.settings.paceMs ?? endpoint.preset?.paceMs ?? 0, signal);
     const { codec, shape, body } = await prepare(job, adaptation);
     let streamed = false;
+    const joiner = new DeltaJoiner(job.emit);
     const reader = codec.reader((event) => {
       streamed = true;
-      job.emit(event);
+      joiner.push(event);
     });
     try {
-      return [shape, await attempt(endpoint, codec.sender(body), reader, signal)];
+      return [shape, await attempt(endpoint, codec.sender(body), reader, signal).finally(() => joiner.flush())];
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
       if (!streamed && (adaptation.afford(error) || (isComplaint(error) && (await adaptation.adapt(error, build)))))

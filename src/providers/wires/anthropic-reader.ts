@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { isObject, maybe, maybeNumber, maybeText } from '../../protocol/json.ts';
 import { streamFault } from '../failures/fault.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
+import { eventParser } from './event-parser.ts';
 import { endsInCall, stopFor } from './finish-reason.ts';
 
 const usageSchema = z.object({
@@ -30,6 +31,7 @@ const eventSchema = z.object({
   delta: maybe(content.extend({ stop_reason: maybeText, stop_details: maybe(z.object({ explanation: maybeText })) })),
   usage: maybe(usageSchema),
 });
+const parseEvent = eventParser(eventSchema);
 
 type Part = Reply['content'][number];
 
@@ -58,7 +60,7 @@ export class AnthropicReader implements Reader {
   }
 
   push(raw: unknown): boolean {
-    const event = eventSchema.safeParse(raw).data;
+    const event = parseEvent(raw);
     if (!event || event.type === 'ping') return false;
     const { type, index = 0, message, content_block: block, delta } = event;
     if (type === 'error') throw streamFault(raw);

@@ -6,6 +6,7 @@ import { DONE } from '../request/transport.ts';
 import { ChatCalls, callDelta } from './chat-calls.ts';
 import type { ChatReasoning } from './chat-messages.ts';
 import type { Counts, Emit, Reader, Reply } from './codec.ts';
+import { eventParser } from './event-parser.ts';
 import { endsInCall, stopFor } from './finish-reason.ts';
 import { ThinkTags } from './think-tags.ts';
 
@@ -43,6 +44,7 @@ const chunkSchema = z.object({
   choices: maybe(z.array(choice)),
   usage: maybe(usageSchema),
 });
+const parseChunk = eventParser(chunkSchema);
 
 type Detail = z.infer<typeof detail>;
 
@@ -80,7 +82,7 @@ export class ChatReader implements Reader {
 
   push(event: unknown): boolean {
     if (event === DONE) this.#outcome.stop ??= 'end';
-    const { object, model, usage, choices } = chunkSchema.safeParse(event).data ?? {};
+    const { object, model, usage, choices } = parseChunk(event) ?? {};
     const { delta, finish_reason: finish, native_finish_reason: native, error } = choices?.[0] ?? {};
     if (object === 'error') throw streamFault(event);
     if (error) throw streamFault(error);

@@ -3,6 +3,7 @@ import { anyJson, maybe, maybeNumber, maybeText } from '../../protocol/json.ts';
 import type { Json } from '../../protocol/messages.ts';
 import { streamFault } from '../failures/fault.ts';
 import type { Emit, Reader, Reply } from './codec.ts';
+import { eventParser } from './event-parser.ts';
 import { stopFor } from './finish-reason.ts';
 
 const pieces = maybe(z.array(z.object({ type: z.string(), text: maybeText, refusal: maybeText })));
@@ -43,6 +44,7 @@ const eventSchema = z.object({
   item: maybe(itemSchema),
   response: maybe(responseSchema),
 });
+const parseEvent = eventParser(eventSchema);
 
 type Item = z.infer<typeof itemSchema>;
 type Part = Reply['content'][number];
@@ -88,7 +90,7 @@ export class ResponsesReader implements Reader {
   }
 
   push(raw: unknown): boolean {
-    const event = eventSchema.safeParse(raw).data;
+    const event = parseEvent(raw);
     if (!event) return false;
     const { type, output_index: index = 0, item, response } = event;
     if (type === 'error') throw streamFault(raw);

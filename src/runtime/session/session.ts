@@ -109,6 +109,7 @@ export class LiveSession implements Session {
     this.statusFeed = new StatusFeed({
       read: () => this.readStatus(),
       model: () => this.choice.modelIfAny,
+      onlyReads: (tool) => ['read', 'search'].includes(this.toolInfo(tool).kind),
       emit: (event) => this.agent.emit(event),
     });
     const delegate = (given: SessionOptions, fork: boolean): LiveSession => owner.delegate(this, given, fork);

@@ -9,6 +9,7 @@ export interface StatusSources {
   /** All but what is looked up here. */
   read(): Omit<SessionStatus, 'branch' | 'provider' | 'model' | 'window'>;
   model(): Model | undefined;
+  onlyReads(tool: string): boolean;
   emit(event: AgentEvent): void;
 }
 
@@ -16,6 +17,8 @@ export interface StatusSources {
 export class StatusFeed {
   private readonly sources: StatusSources;
   private window?: { model: Model; tokens: number };
+  /** As it was last read from git's files. */
+  private head?: Pick<SessionStatus, 'branch'>;
   private published?: string;
   private scheduled = false;
   private closed = false;
@@ -25,16 +28,8 @@ export class StatusFeed {
   }
 
   get current(): SessionStatus {
-    const own = this.sources.read();
-    const model = this.sources.model();
-    const repository = findRepository(own.folder);
-    return {
-      ...own,
-      branch: repository && currentBranch(repository),
-      provider: model?.provider,
-      model: model?.id,
-      window: this.window && this.window.model === model ? this.window.tokens : undefined,
-    };
+    this.head = undefined;
+    return this.read();
   }
 
   publish(): void {
@@ -43,7 +38,11 @@ export class StatusFeed {
 
   /** For a session that someone watches: follows an event that changed the status with the new one. */
   follow(event: AgentEvent): void {
-    if (CAUSES.has(event.type)) this.refresh();
+    if (!CAUSES.has(event.type)) return;
+    const switchesNoBranch =
+      event.type === 'usage' || (event.type === 'tool_result' && this.sources.onlyReads(event.name));
+    if (!switchesNoBranch) this.head = undefined;
+    this.refresh();
   }
 
   /** It waits until every listener has heard the cause. */
@@ -53,7 +52,7 @@ export class StatusFeed {
     queueMicrotask(() => {
       this.scheduled = false;
       if (this.closed) return;
-      const status = this.current;
+      const status = this.read();
       if (JSON.stringify(status) !== this.published) this.emit(status);
       // Finding the window can load a large table, which an unused session has no need of.
       if (status.totals.context > 0) void this.findWindow();
@@ -62,6 +61,22 @@ export class StatusFeed {
 
   close(): void {
     this.closed = true;
+  }
+
+  private read(): SessionStatus {
+    const own = this.sources.read();
+    const model = this.sources.model();
+    if (!this.head) {
+      const repository = findRepository(own.folder);
+      this.head = { branch: repository && currentBranch(repository) };
+    }
+    return {
+      ...own,
+      ...this.head,
+      provider: model?.provider,
+      model: model?.id,
+      window: this.window && this.window.model === model ? this.window.tokens : undefined,
+    };
   }
 
   private emit(status: SessionStatus): void {

@@ -47,7 +47,7 @@ export class RunningTotals {
         cost: event.cost === undefined ? cost : (cost ?? 0) + event.cost,
         context: event.parentCallId ? context : event.input + event.output,
       };
-      this.session.set('totals', this.totals);
+      this.session.setSoon('totals', this.totals);
     }
     if (event.type === 'compacted') {
       this.totals = { ...this.totals, context: event.tokens };

@@ -4,9 +4,9 @@ import { sanitizeLine } from '../../text/sanitize.ts';
 import type { ColorName, Theme } from '../../text/theme.ts';
 import { truncate, widthOf } from '../../text/width.ts';
 import { useScreen } from '../hooks/screen.ts';
-import { TICK_MS, useSpinner } from '../hooks/spinner.ts';
+import { spinnerAt, TICK_MS } from '../hooks/spinner.ts';
 import type { Progress } from '../session/progress.ts';
-import { Lines } from './lines.tsx';
+import { TickingLine } from './lines.tsx';
 
 /** Around the words: a stroke and a space at each end, and the spinner with its own. */
 const FRAMING = 6;
@@ -27,12 +27,15 @@ function describe({ label, since, retry }: Progress, now: number, theme: Theme):
  */
 export function ActivityRule({ progress, color }: { progress?: Progress; color: ColorName }): ReactNode {
   const { theme, keymap, columns } = useScreen();
-  const spinner = useSpinner(progress !== undefined);
-  const [now, width, stroke] = [Date.now(), columns - 2, theme[color]];
-  // Most slash commands end at once, and would only flicker.
-  if (!progress || now - progress.since < TICK_MS / 2) return <Lines lines={[stroke('─'.repeat(width))]} inserted />;
-  const stop = keymap.label('stop') && ` · ${keymap.hint('stop', 'to stop')}`;
-  const words = truncate(describe(progress, now, theme), width - FRAMING - widthOf(stop));
-  const start = `${stroke('─')} ${theme.accent(spinner)} ${words}${theme.faint(stop)} `;
-  return <Lines lines={[start + stroke('─'.repeat(Math.max(0, width - widthOf(start))))]} inserted />;
+  const [width, stroke] = [columns - 2, theme[color]];
+  const draw = (): string => {
+    const now = Date.now();
+    // Most slash commands end at once, and would only flicker.
+    if (!progress || now - progress.since < TICK_MS / 2) return stroke('─'.repeat(width));
+    const stop = keymap.label('stop') && ` · ${keymap.hint('stop', 'to stop')}`;
+    const words = truncate(describe(progress, now, theme), width - FRAMING - widthOf(stop));
+    const start = `${stroke('─')} ${theme.accent(spinnerAt(now))} ${words}${theme.faint(stop)} `;
+    return start + stroke('─'.repeat(Math.max(0, width - widthOf(start))));
+  };
+  return <TickingLine draw={draw} ms={progress && TICK_MS} />;
 }

@@ -13,8 +13,14 @@ export interface Placement {
   inserted: boolean;
 }
 
-/** The rows that belong in each box that `<Lines>` has reserved. */
-export const PlacedLines = createContext(new Map<DOMElement, Placement>());
+export interface Placements {
+  /** The rows that belong in each box that `<Lines>` has reserved. */
+  placed: Map<DOMElement, Placement>;
+  /** Tells the screen that rows have changed with no render. */
+  changed(): void;
+}
+
+export const PlacedLines = createContext<Placements>({ placed: new Map(), changed: () => {} });
 
 /**
  * Rows that are already styled and wrapped to fit: a diff, markdown, the draft. Ink reserves their place, and they are
@@ -22,7 +28,7 @@ export const PlacedLines = createContext(new Map<DOMElement, Placement>());
  * with its frame, so rows that have the screen's width to themselves can be `inserted` in place of a single one.
  */
 export function Lines({ lines, inserted = false }: { lines: readonly string[]; inserted?: boolean }): ReactNode {
-  const placed = useContext(PlacedLines);
+  const { placed } = useContext(PlacedLines);
   const box = useRef<DOMElement>(null);
   useLayoutEffect(() => {
     const node = box.current;
@@ -31,6 +37,28 @@ export function Lines({ lines, inserted = false }: { lines: readonly string[]; i
     return () => void placed.delete(node);
   }, [placed, lines, inserted]);
   return <Box ref={box} height={inserted ? 1 : lines.length} flexShrink={0} />;
+}
+
+/** One inserted row, drawn again every `ms` if that is given. A render for each tick would redo Ink's whole frame. */
+export function TickingLine({ draw, ms }: { draw(): string; ms?: number }): ReactNode {
+  const { placed, changed } = useContext(PlacedLines);
+  const box = useRef<DOMElement>(null);
+  useLayoutEffect(() => {
+    const node = box.current;
+    if (!node) return;
+    const place = (): unknown => placed.set(node, { lines: [draw()], inserted: true });
+    const tick = (): void => {
+      place();
+      changed();
+    };
+    place();
+    const timer = ms === undefined ? undefined : setInterval(tick, ms);
+    return () => {
+      clearInterval(timer);
+      placed.delete(node);
+    };
+  }, [placed, changed, draw, ms]);
+  return <Box ref={box} height={1} flexShrink={0} />;
 }
 
 const CARET_ALONE = [CARET];

@@ -77,6 +77,14 @@ export class Controller extends EventEmitter<ControllerEvents> {
     return true;
   }
 
+  /** Whether all that `shown` lacks is a running turn's progress, which nobody has to act on. */
+  get onlyProgressed(): boolean {
+    const { screen, session: before } = this.shown.getState();
+    const now = this.state;
+    if (screen !== this.screen.getState() || before === now || before.id !== now.id) return false;
+    return Boolean(before.turn && now.turn) && before.question === now.question && before.race === now.race;
+  }
+
   /** With `keepDraft`, what is in the composer was typed for `next`. */
   async switchTo(next: Session, keepDraft: boolean = true): Promise<void> {
     const [previous, view] = [this.view, this.viewOf(next)];
