@@ -66,16 +66,13 @@ export class Painter {
 
 /** By how many rows the contents have moved up. */
 function bestShift(before: Array<string | undefined>, after: string[]): number {
-  // Numbers compare much faster than rows.
-  const numbers = new Map(after.map((row, y) => [row, y]));
-  const [was, now] = [before.map((row) => numbers.get(row ?? '')), after.map((row) => numbers.get(row))];
-  const blank = numbers.get('');
-  const at = (y: number): number | undefined => (y >= 0 && y < was.length ? was[y] : blank);
+  const places = new Map(before.map((row, y) => [row, y]));
+  const shifts = new Set(after.map((row, y) => (row ? (places.get(row) ?? y) - y : 0)));
   const redrawn = (shift: number): number =>
-    now.reduce((count: number, row, y) => (row === at(y + shift) ? count : count + 1), 0);
+    after.filter((row, y) => row !== (y + shift >= 0 && y + shift < before.length ? before[y + shift] : '')).length;
   let best = 0;
   let fewest = redrawn(0) - WORTH_SCROLLING;
-  for (let shift = 1 - after.length; shift < after.length && fewest > 0; shift++) {
+  for (const shift of shifts) {
     const count = redrawn(shift);
     if (count < fewest) [best, fewest] = [shift, count];
   }

@@ -106,7 +106,8 @@ export class InkRenderer {
     const frame: InkFrame = { rows: this.output.split('\n') };
     const screen = { left: 0, top: 0, right: this.size.columns, bottom: frame.rows.length };
     const insertions: Array<{ top: number; rows: string[] }> = [];
-    for (const [node, { lines, inserted }] of this.placed) {
+    for (const [node, { draw, inserted }] of this.placed) {
+      const lines = draw();
       const { left, top, visible } = locate(node, screen);
       if (inserted) {
         insertions.push({ top, rows: lines.map((line) => overlay('', line, left, screen.right)) });

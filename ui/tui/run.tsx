@@ -114,19 +114,30 @@ function mount(
   const root = <AppView store={controller.shown} services={services} handlers={handlers} banner={options.banner} />;
   const ink = new InkRenderer(root, terminal, screen.getState().theme.depth, () => compositor.schedule());
 
+  let unrendered = false;
   const handle = (event: InputEvent): void => {
-    catchUp();
+    if (controller.present() || unrendered) ink.flush();
     integration.see(event);
     if (event.type !== 'mouse' && event.type !== 'focus') compositor.mouse.drop();
     // The wheel scrolls whatever it is over, so the transcript can be read while a question waits.
     const overTranscript = event.type === 'mouse' && event.y < compositor.transcriptHeight && !screen.getState().dialog;
     shortcuts.handle(event, !overTranscript && !tooSmall(screen.getState()) && handlers.dispatch(event));
     controller.present();
-    ink.flush();
+    unrendered = true;
+  };
+  const paintKeys = (): void => {
+    unrendered = false;
+    compositor.paint();
   };
   terminal.on('input', (events) => {
+    const draft = controller.draft.getState();
     for (const event of events) handle(event);
-    compositor.paint();
+    // React renders a store's change by itself, in a microtask. That costs less than a flush, which renders every box.
+    if (events.length === 1 && controller.draft.getState() !== draft) queueMicrotask(paintKeys);
+    else {
+      ink.flush();
+      paintKeys();
+    }
   });
   terminal.on('damaged', () => {
     const { columns, rows } = terminal;

@@ -1,5 +1,6 @@
 import { Box, type DOMElement } from 'ink';
-import { createContext, type ReactNode, useContext, useLayoutEffect, useRef } from 'react';
+import { createContext, type ReactNode, useContext, useEffect, useLayoutEffect, useMemo, useRef } from 'react';
+import { useLatest } from '../hooks/latest.ts';
 
 /**
  * Marks where the real cursor belongs; with none on screen the cursor is hidden. It works only inside `<Lines>`.
@@ -8,7 +9,7 @@ import { createContext, type ReactNode, useContext, useLayoutEffect, useRef } fr
 export const CARET = '\x1b[999m';
 
 export interface Placement {
-  lines: readonly string[];
+  draw(): readonly string[];
   /** Ink has reserved one row for them all. */
   inserted: boolean;
 }
@@ -16,11 +17,29 @@ export interface Placement {
 export interface Placements {
   /** The rows that belong in each box that `<Lines>` has reserved. */
   placed: Map<DOMElement, Placement>;
-  /** Tells the screen that rows have changed with no render. */
+  /** Tells the screen that rows have changed, which Ink cannot know. */
   changed(): void;
 }
 
 export const PlacedLines = createContext<Placements>({ placed: new Map(), changed: () => {} });
+
+/**
+ * A box for rows that are laid over Ink's frame. New rows of the same height change nothing that React commits, and so
+ * Ink, which redoes its whole frame for any commit, has no work.
+ */
+function useReservedBox(draw: Placement['draw'], height: number, inserted: boolean): ReactNode {
+  const { placed, changed } = useContext(PlacedLines);
+  const box = useRef<DOMElement>(null);
+  const latest = useLatest(draw);
+  useLayoutEffect(() => {
+    const node = box.current;
+    if (!node) return;
+    placed.set(node, { draw: () => latest.current(), inserted });
+    return () => void placed.delete(node);
+  }, [placed, latest, inserted]);
+  useEffect(() => changed());
+  return useMemo(() => <Box ref={box} height={height} flexShrink={0} />, [height]);
+}
 
 /**
  * Rows that are already styled and wrapped to fit: a diff, markdown, the draft. Ink reserves their place, and they are
@@ -28,37 +47,18 @@ export const PlacedLines = createContext<Placements>({ placed: new Map(), change
  * with its frame, so rows that have the screen's width to themselves can be `inserted` in place of a single one.
  */
 export function Lines({ lines, inserted = false }: { lines: readonly string[]; inserted?: boolean }): ReactNode {
-  const { placed } = useContext(PlacedLines);
-  const box = useRef<DOMElement>(null);
-  useLayoutEffect(() => {
-    const node = box.current;
-    if (!node) return;
-    placed.set(node, { lines, inserted });
-    return () => void placed.delete(node);
-  }, [placed, lines, inserted]);
-  return <Box ref={box} height={inserted ? 1 : lines.length} flexShrink={0} />;
+  return useReservedBox(() => lines, inserted ? 1 : lines.length, inserted);
 }
 
-/** One inserted row, drawn again every `ms` if that is given. A render for each tick would redo Ink's whole frame. */
+/** One inserted row, drawn again every `ms` if that is given. */
 export function TickingLine({ draw, ms }: { draw(): string; ms?: number }): ReactNode {
-  const { placed, changed } = useContext(PlacedLines);
-  const box = useRef<DOMElement>(null);
-  useLayoutEffect(() => {
-    const node = box.current;
-    if (!node) return;
-    const place = (): unknown => placed.set(node, { lines: [draw()], inserted: true });
-    const tick = (): void => {
-      place();
-      changed();
-    };
-    place();
-    const timer = ms === undefined ? undefined : setInterval(tick, ms);
-    return () => {
-      clearInterval(timer);
-      placed.delete(node);
-    };
-  }, [placed, changed, draw, ms]);
-  return <Box ref={box} height={1} flexShrink={0} />;
+  const { changed } = useContext(PlacedLines);
+  useEffect(() => {
+    if (ms === undefined) return;
+    const timer = setInterval(changed, ms);
+    return () => clearInterval(timer);
+  }, [changed, ms]);
+  return useReservedBox(() => [draw()], 1, true);
 }
 
 const CARET_ALONE = [CARET];

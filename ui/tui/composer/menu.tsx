@@ -136,7 +136,9 @@ export function useMenu(options: MenuOptions): Menu {
 
   const nameWidth = kind === 'command' ? nameColumn(suggestions, columns - 4) : 0;
   const noted = listing && list.visible.length < options.height;
-  const view = (
+  const height = list.visible.length + (noted ? 1 : 0);
+  // Even an empty box would have Ink draw its frame again for each key.
+  const view = height > 0 && (
     <Box flexDirection="column" marginX={1}>
       {noted && <Label color="faint">{'  '}Listing files…</Label>}
       <Select list={list} pointer="▸">
@@ -144,5 +146,5 @@ export function useMenu(options: MenuOptions): Menu {
       </Select>
     </Box>
   );
-  return { handle, view, height: list.visible.length + (noted ? 1 : 0), position: list.position };
+  return { handle, view, height, position: list.position };
 }

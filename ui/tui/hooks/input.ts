@@ -1,6 +1,7 @@
 import { createContext, useContext, useLayoutEffect, useState } from 'react';
 import type { InputEvent } from '../../terminal/input.ts';
 import type { Keymap } from '../input/keymap.ts';
+import { useLatest } from './latest.ts';
 
 /** Returns true when it has consumed the event. */
 export type InputHandler = (event: InputEvent) => unknown;
@@ -33,7 +34,11 @@ export const InkInputContext = createContext((_text: string): void => {});
 export function useInputEvents(handler: InputHandler, { active = true }: { active?: boolean } = {}): void {
   const handlers = useContext(InputContext);
   const [rank] = useState(() => handlers.nextRank());
-  useLayoutEffect(() => (active ? handlers.add(rank, handler) : undefined));
+  const latest = useLatest(handler);
+  useLayoutEffect(
+    () => (active ? handlers.add(rank, (event) => latest.current(event)) : undefined),
+    [handlers, rank, latest, active],
+  );
 }
 
 export function keyOf(event: InputEvent): string | undefined {

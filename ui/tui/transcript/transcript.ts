@@ -69,6 +69,8 @@ export class Transcript {
   /** The top row while the end is in sight, but must not move on. */
   #held: Position | undefined;
   #drawn: Position[] = [];
+  /** The last frame's rows by their lines. The same string is not measured again, and the painter compares it at once. */
+  #fitted = { width: 0, rows: new Map<string, string>() };
   readonly #toggled = new Set<Block>();
 
   constructor(source: TranscriptSource, options: { expandKey?: string } = {}) {
@@ -117,13 +119,21 @@ export class Transcript {
     this.#adopt(view);
     const rows: string[] = [];
     this.#drawn = [];
+    const known = this.#fitted.width === view.width ? this.#fitted.rows : undefined;
+    this.#fitted = { width: view.width, rows: new Map() };
+    const fit = (margin: string, line: string): string => {
+      if (margin !== ' ') return truncate(margin + line, view.width);
+      const row = line && (known?.get(line) ?? truncate(margin + line, view.width));
+      this.#fitted.rows.set(line, row);
+      return row;
+    };
     for (let { index, row } = this.#top(); index < this.end && rows.length < view.height; index += 1, row = 0) {
       const [gap, lines] = [this.gapAbove(index), this.linesOf(index)];
       const margin = index === this.picked ? view.theme.accent('▎') : ' ';
       for (; row < gap + lines.length && rows.length < view.height; row += 1) {
         const line = lines[row - gap] ?? '';
         const marked = this.overlay?.(line, { index, row }, view.theme) ?? line;
-        rows.push(row < gap || (!line && margin === ' ') ? '' : truncate(margin + marked, view.width));
+        rows.push(row < gap ? '' : fit(margin, marked));
         this.#drawn.push({ index, row });
       }
     }
