@@ -9,7 +9,10 @@ import { type ShownState, type ShownStore, tooSmall } from './state/screen-store
 import type { Transcript } from './transcript/transcript.ts';
 import { welcome } from './transcript/welcome.ts';
 
-const FRAME_MS = 33;
+const FRAME_MS = 50;
+/** For this long after a key that may have set something off, frames come faster. */
+const EAGER_MS = 300;
+const EAGER_FRAME_MS = 16;
 /** Ink's part of a frame costs the most, and nobody can read a turn's counters faster than this. */
 const PROGRESS_MS = 200;
 /** A page leaves this many rows of the previous one in sight. */
@@ -37,6 +40,7 @@ export class Compositor {
   private frame: Frame = { rows: [], columns: 0, scrolling: 0 };
   private timer: NodeJS.Timeout | undefined;
   private paintedAt = Number.NEGATIVE_INFINITY;
+  private eagerUntil = 0;
   private progressAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly parts: CompositorParts) {
@@ -50,7 +54,15 @@ export class Compositor {
 
   /** Paints soon, once for any number of changes. */
   schedule(): void {
-    this.timer ??= setTimeout(() => this.paint(), Math.max(0, this.paintedAt + FRAME_MS - performance.now()));
+    if (this.timer) return;
+    const now = performance.now();
+    const gap = now < this.eagerUntil ? EAGER_FRAME_MS : FRAME_MS;
+    this.timer = setTimeout(() => this.paint(), Math.max(0, this.paintedAt + gap - now));
+  }
+
+  /** The user is waiting for what a key does. */
+  hurry(): void {
+    this.eagerUntil = performance.now() + EAGER_MS;
   }
 
   paint(): void {

@@ -118,6 +118,7 @@ function mount(
   const handle = (event: InputEvent): void => {
     if (controller.present() || unrendered) ink.flush();
     integration.see(event);
+    if (event.type !== 'text') compositor.hurry();
     if (event.type !== 'mouse' && event.type !== 'focus') compositor.mouse.drop();
     // The wheel scrolls whatever it is over, so the transcript can be read while a question waits.
     const overTranscript = event.type === 'mouse' && event.y < compositor.transcriptHeight && !screen.getState().dialog;
