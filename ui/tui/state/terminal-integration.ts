@@ -18,6 +18,8 @@ export class TerminalIntegration {
   private askedBackground = false;
   private focused = true;
   private lastInput = performance.now();
+  /** Copies go one at a time, or a triple click's word could land after its line. */
+  private copying = Promise.resolve<string | undefined>(undefined);
 
   constructor(
     private readonly terminal: Terminal,
@@ -62,7 +64,9 @@ export class TerminalIntegration {
 
   async copy(text: string): Promise<void> {
     const { copy } = await import('../../terminal/clipboard.ts');
-    const way = await copy(text, this.controller.cairn.env, this.terminal.write);
+    const next = (): Promise<string | undefined> => copy(text, this.controller.cairn.env, this.terminal.write);
+    this.copying = this.copying.then(next, next);
+    const way = await this.copying;
     const amount = plural([...text].length, 'character');
     this.controller.hint(
       way === 'OSC 52' ? `Asked the terminal to copy ${amount} (OSC 52)` : `Copied ${amount} (${way})`,
