@@ -44,9 +44,9 @@ export async function interpret(reply: AssistantMessage, isTool?: (name: string)
   if (reply.stop === 'length') return { message, flaw: 'cut' };
   if (reply.stop === 'interrupted' || callsOf(reply).length) return { message };
   if (reply.stop === 'refusal') return { message, flaw: 'refused' };
-  if (!text.trim()) return { message, flaw: 'empty' };
+  const lost = isTool && reply.lostCall && 'garbled';
+  if (!text.trim()) return { message, flaw: lost ?? 'empty' };
   if (!isTool) return { message };
-  const lost = reply.lostCall && 'garbled';
   if (!MAY_HOLD_CALL.test(text)) return { message, flaw: lost };
 
   const found = (await import('./calls/text-calls.ts')).findTextCalls(text, isTool);

@@ -46,6 +46,19 @@ describe('a reply that is no answer', () => {
     expect(err).toMatch(error);
   });
 
+  test('is put to the model once its server has twice failed to parse the call', async () => {
+    const { p, talk } = await working();
+    const unparsed = { status: 500, body: { error: { code: 500, message: 'Failed to parse input at pos 0' } } };
+    const turn = await talk([unparsed, unparsed, MAKE, 'Made it.']);
+    expect([turn.done.reason, p.has('made.txt')]).toEqual(['finished', true]);
+    expect(turn.notices).toEqual([
+      expect.stringMatching(/Failed to parse input/),
+      expect.stringMatching(/cannot be read/),
+    ]);
+    const told = p.model.requests.map((request) => JSON.stringify(request).includes('could not be read'));
+    expect(told).toEqual([false, false, true, true]);
+  });
+
   test('is a failure at once when the provider refused it', async () => {
     const { p, talk } = await working();
     const turn = await talk([ending({ content: 'I' }, 'content_filter')]);

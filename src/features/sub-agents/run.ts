@@ -62,14 +62,14 @@ export async function runSubAgent({ child, prompt, name, context, followMode }: 
 
   const last = child.parts.session.last('assistant');
   const report = (last && textOf(last.entry)) || 'The sub-agent gave no report.';
-  const notes = [
-    ...(refused.length ? [`Refused: ${refused.map((call) => `${call.name} ${call.subject}`).join('; ')}`] : []),
-    ...(reason === 'finished' ? [] : [`The sub-agent did not finish. ${error ?? 'The user interrupted it.'}`]),
-  ];
+  const failure = reason !== 'finished' && `[The sub-agent did not finish. ${error ?? 'The user interrupted it.'}]`;
+  const refusals =
+    refused.length > 0 && `[Refused: ${refused.map((call) => `${call.name} ${call.subject}`).join('; ')}]`;
   return {
     ok: reason === 'finished',
     pinned: true,
     steps: steps.toStore(),
-    text: [report, ...notes.map((note) => `[${note}]`)].join('\n\n'),
+    // Of a failure, people are shown the first line.
+    text: [failure, report, refusals].filter(Boolean).join('\n\n'),
   };
 }

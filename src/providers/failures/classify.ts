@@ -49,12 +49,16 @@ export function isRateLimit({ facts, text }: Fault): boolean {
   return facts.status === 429 || /rate_limit/.test(text);
 }
 
+export function isBadCall({ facts, text }: Fault): boolean {
+  return facts.kind === 'answer' && BAD_CALL.test(text);
+}
+
 export function classify(fault: Fault): ModelFailure {
   const { kind, status, raw } = fault.facts;
   if (kind === 'foreign') return 'rejected';
   if (kind === 'unreachable' && (!raw || LASTING_NETWORK_FAULT.test(raw))) return 'rejected';
   if (kind === 'ended' && TOO_LONG.test(fault.text)) return 'overflow';
-  if (kind !== 'answer' || BAD_CALL.test(fault.text)) return 'unavailable';
+  if (kind !== 'answer' || isBadCall(fault)) return 'unavailable';
   if (NO_TOOLS.test(fault.text) && !WANTS_RESPONSES.test(fault.text)) return 'no_tools';
   if (status === 402 || (SPENT.test(fault.text) && !COME_BACK.test(fault.text))) return 'quota';
   if (status === 401 || status === 403 || BAD_KEY.test(fault.text)) return 'auth';

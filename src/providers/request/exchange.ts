@@ -3,11 +3,11 @@ import type { Usage } from '../../protocol/events.ts';
 import type { AssistantMessage } from '../../protocol/messages.ts';
 import { ModelError } from '../../protocol/model.ts';
 import { alternativesTo, learnFromAnthropic } from '../catalogue.ts';
-import { classify, statedWindow } from '../failures/classify.ts';
+import { classify, isBadCall, statedWindow } from '../failures/classify.ts';
 import { describe, explain, quote, requireKey } from '../failures/explain.ts';
 import { Fault } from '../failures/fault.ts';
 import { costOf } from '../prices.ts';
-import type { Emit, WireRequest } from '../wires/codec.ts';
+import type { Emit, Reader, WireRequest } from '../wires/codec.ts';
 import { attempt, type WholeReply } from './attempt.ts';
 import { DeltaJoiner } from './batches.ts';
 import { type Draft, prepare } from './outgoing.ts';
@@ -51,10 +51,17 @@ function isComplaint(fault: Fault): boolean {
   return failure === 'rejected' || failure === 'not_found' || (failure === 'unavailable' && fault.facts.status === 500);
 }
 
+/** What a reply said before a call that its server could not read. The agent tells the model of such a call. */
+function withLostCall(job: Exchange, fault: Fault, reader: Reader): WholeReply {
+  job.emit({ type: 'notice', level: 'warning', text: `${describe(fault, job.endpoint)}.` });
+  const content = reader.reply().content.filter((part) => part.type === 'text' && part.text);
+  return { content, stop: 'end', calling: true };
+}
+
 async function send(job: Exchange, adaptation: Adaptation): Promise<[WireRequest, WholeReply]> {
   const { endpoint, signal } = job;
   const build = async (): Promise<object> => (await prepare(job, adaptation)).body;
-  for (let retry = 1; ; ) {
+  for (let retry = 1, badCalls = 0; ; ) {
     await job.pacer.wait(endpoint.name, endpoint.settings.paceMs ?? endpoint.preset?.paceMs ?? 0, signal);
     const { codec, shape, body } = await prepare(job, adaptation);
     let streamed = false;
@@ -69,6 +76,9 @@ async function send(job: Exchange, adaptation: Adaptation): Promise<[WireRequest
       if (!(error instanceof Fault)) throw error;
       if (!streamed && (adaptation.afford(error) || (isComplaint(error) && (await adaptation.adapt(error, build)))))
         continue;
+      // A model that gets it wrong twice will go on doing so until it is told.
+      if (isBadCall(error) && badCalls++ > 0 && shape.tools.length > 0)
+        return [shape, withLostCall(job, error, reader)];
       await waitToRetry(job, error, retry++).catch((failure: unknown) => {
         if (failure instanceof ModelError) failure.midReply = streamed || error.facts.kind === 'ended';
         throw failure;

@@ -24,7 +24,7 @@ const TO_THE_USER: ReadonlyArray<[RegExp, string]> = [
   [/^(Refused\. )?The user said no, and wrote:/, 'You declined:'],
   [/^(Refused\. )?The user said no\b.*/, 'You declined'],
   [/^The user chose not to answer\..*/, 'You skipped this'],
-  [/The user interrupted it\.\]$/, 'You stopped it.]'],
+  [/The user interrupted it\.\]/, 'You stopped it.]'],
 ];
 
 function glyph({ phase, result }: Call, theme: Theme): string {
