@@ -44,6 +44,22 @@ test('a turn goes on out of sight, and its session keeps its draft and its mode'
   expect(s.status()).toMatch(/^ manual/);
 });
 
+test('keys that follow the choice of a session go to it, and not into the draft that is left', async () => {
+  const p = await project();
+  p.model.script = ['First answered.', 'Second answered.'];
+  const s = await openScreen(p, ['first task']);
+  await s.see('First answered.');
+  s.send('/new\rsecond task');
+  await s.see('Second answered.');
+  s.type('half a thought');
+  s.key('ctrl+s');
+  await s.see('Sessions ·');
+  s.type('\x1b[B\rgo on');
+  await s.see(/First answered.*› go on/s);
+  await pick(s, 'second');
+  await s.see(/› half a thought$/m);
+});
+
 test('a question out of sight notifies, takes no keys, and is answered once its session is opened', async () => {
   const p = await project();
   const slow = held(bash('touch asked'));

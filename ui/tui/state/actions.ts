@@ -100,7 +100,12 @@ export class Actions {
   }
 
   run(command: string): void {
+    const { controller } = this;
+    // Keys that arrive while a session loads are meant for it, and must not join the draft that stays behind.
+    const loads = parseCommandLine(command)?.name === 'load' && controller.state.status.begun;
+    const bringBack = loads ? controller.setDraftAside() : undefined;
     this.submit({ text: command, images: [] });
+    if (bringBack) this.add(this.lane(), async () => bringBack());
   }
 
   /** Stops the user's own commands if any are running, else the turn. False when there was nothing to stop. */

@@ -104,6 +104,20 @@ export class Controller extends EventEmitter<ControllerEvents> {
     await this.tidy();
   }
 
+  /** Leaves the draft with its session. The returned function brings it back, unless the screen has moved on. */
+  setDraftAside(): (() => void) | undefined {
+    const { view } = this;
+    const { editor, chips } = this.draft.getState();
+    if (!editor.text || view.draft) return undefined;
+    view.draft = { editor, chips };
+    this.draft.setState({ editor: createEditor(), chips: [] });
+    return () => {
+      if (view !== this.view || !view.draft) return;
+      this.draft.getState().merge(view.draft);
+      view.draft = undefined;
+    };
+  }
+
   /** Keeps a session open until a line that was sent to it has had its effect. */
   async holding(view: SessionView, work: () => Promise<void>): Promise<void> {
     view.holds++;
