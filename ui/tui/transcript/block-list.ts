@@ -48,6 +48,8 @@ export class BlockList {
   /** Of the turn so far; not a number once a price is unknown. */
   #cost = Number.NaN;
   #undoable: BlockOf<'closing'> | undefined;
+  /** The model has spoken, and its turn's receipt is not complete yet. */
+  #inTurn = false;
   /** The user's own commands are no part of a turn, and may outlast one. */
   readonly #shells = new Map<string, BlockOf<'shell'>>();
   readonly #toolInfo: ToolLookup;
@@ -59,8 +61,13 @@ export class BlockList {
   apply(event: AgentEvent): void {
     if (event.type === 'session' && event.parentCallId === undefined) this.#cost = 0;
     if (event.type === 'usage') this.#cost += event.cost ?? Number.NaN;
-    if (event.parentCallId === undefined) this.#applyOwn(event);
-    else this.#update(event.parentCallId, (call) => this.#applyToSubAgent(call, event));
+    if (event.parentCallId !== undefined) {
+      this.#update(event.parentCallId, (call) => this.#applyToSubAgent(call, event));
+      return;
+    }
+    this.#applyOwn(event);
+    if (event.type === 'text' || event.type === 'tool_call') this.#inTurn = true;
+    else if (event.type === 'changes' || event.type === 'done') this.#inTurn = false;
   }
 
   /** Gives the sub-agent's call that is about to end the steps that were stored with its result. */
@@ -233,12 +240,14 @@ export class BlockList {
   }
 
   #closing(): BlockOf<'closing'> {
-    const last = this.blocks.at(-1);
+    // A notice that comes while a turn is being checked goes above the receipt, and does not cut it in two.
+    const last = this.blocks.findLast(({ kind }) => !this.#inTurn || kind !== 'notice');
     if (last?.kind !== 'closing' || last.ms !== undefined) {
       return this.add<BlockOf<'closing'>>({ kind: 'closing', checks: [], files: [], version: 0 });
     }
     last.version += 1;
-    return last;
+    this.#remove(last);
+    return this.add(last);
   }
 
   /** Marks the turn as stopped by the user. */

@@ -23,6 +23,7 @@ const ON_FILES = new Set(['read', 'edit', 'write']);
 const TO_THE_USER: ReadonlyArray<[RegExp, string]> = [
   [/^(Refused\. )?The user said no, and wrote:/, 'You declined:'],
   [/^(Refused\. )?The user said no\b.*/, 'You declined'],
+  [/^(?:Refused\. )?The user's (\w+ hook says:)/, 'Your $1'],
   [/^The user chose not to answer\..*/, 'You skipped this'],
   [/The user interrupted it\.\]/, 'You stopped it.]'],
 ];

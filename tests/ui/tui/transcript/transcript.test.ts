@@ -209,3 +209,21 @@ test('a held call reads as held, without the words meant for the model', () => {
   ]);
   expect(draw()).toBe(' ○ edit    a.ts  held until the model has read your reason');
 });
+
+test('a notice between a check and the proof leaves the receipt whole, but does not join two commands', () => {
+  const check: AgentEvent = { type: 'checks', results: [{ name: 'build', status: 'passed' }] };
+  const notice: AgentEvent = { type: 'notice', text: 'Mind dist/.' };
+  const proof: AgentEvent = { type: 'proof', verdict: 'proved', tests: ['a.test.ts'], count: 1 };
+  const { draw, send } = open();
+  send({ type: 'text', delta: 'Fixed.' }, check, notice, proof);
+  send({ type: 'done', reason: 'finished', refused: [], ms: 8000 });
+  expect(draw()).toMatch(/Fixed\.\s+· Mind dist\/\.\s+┃ ✓ build +✓ proved/);
+  send(check, notice, proof);
+  expect(draw()).toMatch(/┃ ✓ build\s+· Mind dist\/\.\s+┃ ✓ proved/);
+});
+
+test("a hook's refusal is addressed to the user", () => {
+  const text = "Refused. The user's beforeTool hook says: Not today.";
+  const { draw } = open([{ role: 'tool', callId: '1', name: 'bash', subject: 'make', ok: false, refused: true, text }]);
+  expect(draw()).toMatch(/\n +Your beforeTool hook says: Not today\.$/);
+});
