@@ -32,6 +32,26 @@ test('the picker shows forks, outcomes and a preview, searches, and resumes', as
   expect(s.text()).not.toContain('blue tile');
 });
 
+test('a session is marked as proved only while its proof is the last word', async () => {
+  const p = await project();
+  const cairn = p.open();
+  for (const [title, verdict, outcome] of [
+    ['sound', 'proved', 'green'],
+    ['doubtful', 'unproved', 'green'],
+    ['undone', 'proved', 'unlabeled'],
+    ['continued', 'proved', 'green'],
+  ] as const) {
+    const stored = cairn.sessions.open(save(cairn, title, 'Fixed.'));
+    stored.append({ role: 'event', event: { type: 'proof', verdict, tests: ['a.test.js'] } });
+    if (title === 'continued') stored.append(userMessage('and more'));
+    stored.update({ outcome, outcomeSource: 'bash_infer' });
+    stored.close();
+  }
+  const s = await openScreen(p, ['--resume'], { columns: 60, rows: 15 });
+  await s.see(/✓ sound +proved/);
+  expect(s.text().match(/proved/g)).toHaveLength(1);
+});
+
 test('a session is renamed, and deleted only after a y', async () => {
   const p = await project();
   const cairn = p.open();

@@ -30,6 +30,8 @@ export interface SessionCatalog {
   currentId(): string;
   /** How a session of this screen stands, and what it asks. Undefined when there is nothing to say. */
   live(id: string): LiveState | undefined;
+  /** Whether its last turn was proved, and its files have not changed since. */
+  proved(info: SessionInfo): boolean;
   runningJobs(id: string): number;
   worktree(id: string): string | undefined;
   find(query: SessionQuery): SessionInfo[];
@@ -43,6 +45,16 @@ export interface SessionCatalog {
   rename(id: string, title: string): void;
   delete(id: string): void;
   openFork(id: string): void;
+}
+
+/** Enough to reach back over a receipt and the notices around it. */
+const CLOSING_ENTRIES = 8;
+
+function endsProved(entries: Entry[]): boolean {
+  const last = entries.findLast((entry) =>
+    entry.role === 'event' ? entry.event.type === 'proof' : entry.role === 'user' || entry.role === 'tool',
+  );
+  return last?.role === 'event' && last.event.type === 'proof' && last.event.verdict === 'proved';
 }
 
 export function createSessionCatalog(
@@ -63,6 +75,17 @@ export function createSessionCatalog(
       const question = view?.state.question?.question;
       const asks = question?.kind === 'permission' ? `${question.subject}?` : undefined;
       return view?.standing && { standing: view.standing, asks };
+    },
+    proved({ id, outcome, outcomeSource }: SessionInfo): boolean {
+      try {
+        // A later change resets an inferred outcome.
+        return (
+          outcome === 'green' && outcomeSource === 'bash_infer' && endsProved(cairn.sessions.tail(id, CLOSING_ENTRIES))
+        );
+      } catch {
+        // The preview says why the session cannot be read.
+        return false;
+      }
     },
     runningJobs: (id) =>
       cairn

@@ -161,6 +161,7 @@ export function SessionPicker({ sessions, height, onCommand, onClose }: DialogPr
         <SessionSummary
           row={row}
           live={sessions.live(row.info.id)}
+          isProved={sessions.proved}
           jobs={sessions.runningJobs(row.info.id)}
           worktree={sessions.worktree(row.info.id)}
           current={row.info.id === currentId}

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { Box } from 'ink';
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { describeOutcome, type SessionInfo } from '../../../src/index.ts';
 import { formatAge, plural } from '../../text/format.ts';
 import { sanitizeLine } from '../../text/sanitize.ts';
@@ -18,6 +18,8 @@ export interface SessionRow {
 interface SessionSummaryProps {
   row: SessionRow;
   live?: LiveState;
+  /** It reads the store, so it is asked once for each listing. */
+  isProved(info: SessionInfo): boolean;
   /** How many of its jobs are running. */
   jobs: number;
   worktree?: string;
@@ -70,13 +72,15 @@ export function titleOf({ title }: SessionInfo): string {
 export function SessionSummary({
   row: { info, branch },
   live,
+  isProved,
   jobs,
   worktree,
   current,
   showFolder,
 }: SessionSummaryProps): ReactNode {
   const { outcome } = info;
-  const standing = live?.standing ?? describeOutcome(info);
+  const proved = useMemo(() => isProved(info), [isProved, info]);
+  const standing = live?.standing ?? (proved ? 'proved' : describeOutcome(info));
   const [mark, color] = live ? [STANDING_MARKS[live.standing], STANDING_COLORS[live.standing]] : OUTCOME_MARKS[outcome];
   return (
     <>
