@@ -6,7 +6,7 @@ import { spawn } from '@lydell/node-pty';
 import xterm from '@xterm/headless';
 import { screenSvg } from './screen-svg.mjs';
 
-const [COLUMNS, ROWS] = [100, 44];
+const [COLUMNS, ROWS] = [100, 35];
 
 const terminal = new xterm.Terminal({ cols: COLUMNS, rows: ROWS, allowProposedApi: true });
 const home = fs.mkdtempSync(`${os.tmpdir()}/cairn-picture-`);
@@ -32,12 +32,26 @@ const text = () =>
     .map((line) => line?.translateToString())
     .join('\n');
 
-for (let seconds = 0; !text().includes('/undo'); seconds++) {
-  if (seconds > 60) throw new Error(`The demo did not reach the end of its turn:\n${text()}`);
-  if (/y +Yes/.test(text())) demo.write('y');
-  await sleep(1000);
+/** Says yes to every question until `end` is on the screen. @param {RegExp} end */
+async function approveUntil(end) {
+  for (let seconds = 0; !end.test(text()); seconds++) {
+    if (seconds > 60) throw new Error(`The demo did not reach ${end}:\n${text()}`);
+    if (/y +Yes/.test(text())) demo.write('y');
+    await sleep(1000);
+  }
 }
 
-fs.writeFileSync('docs/cairn.svg', screenSvg(terminal, 'Cairn at the end of a turn of its demo', 'dark'));
+await approveUntil(/proved.*\/undo/s);
+demo.write('go on\r');
+await approveUntil(/deleted · .*\/undo/);
+demo.write('/undo\r');
+await approveUntil(/Undid 2 files/);
+demo.write('/race Add a discount function.\r');
+await approveUntil(/Attempt 2 wins/);
+
+fs.writeFileSync(
+  'docs/cairn.svg',
+  screenSvg(terminal, 'Cairn in its demo: a proved fix, an undone command and a race', 'dark'),
+);
 demo.onExit(() => fs.rmSync(home, { recursive: true, force: true }));
 demo.kill('SIGTERM');
