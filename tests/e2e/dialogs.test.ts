@@ -44,6 +44,8 @@ test('a y that is being typed as a question opens goes into the draft and decide
     await s.see('pause in your typing');
     const typed = () => /› sa(y+)/.exec(s.text())?.[1].length;
     await expect.poll(typed).toBeGreaterThan(typed());
+    s.type('\rsayy');
+    await s.see('Your message waits until you have answered');
   } finally {
     clearInterval(typist);
   }

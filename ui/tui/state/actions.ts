@@ -195,6 +195,8 @@ export class Actions {
 
   private async prompt({ view }: Lane, submission: Submission): Promise<void> {
     const { controller } = this;
+    // A question hides the queue, where the message would otherwise be seen.
+    if (view === controller.view && view.state.question) controller.hint('Your message waits until you have answered');
     if (controller.ensureModel()) return controller.prompt(submission, view);
     controller.draft.getState().put(submission.text, submission.images);
   }
