@@ -7,10 +7,12 @@ import { type Check, type CheckSettings, hasFailed } from './check.ts';
 import { compareWithBaseline, unavailable } from './compare/baseline.ts';
 import { missingProgram } from './compare/missing-program.ts';
 import type { RememberedResults } from './compare/remembered.ts';
+import { isTestRun } from './detect/test-command.ts';
 import { type Execution, execute } from './execute.ts';
 import type { Inquiry } from './inquiry.ts';
 import type { Replay } from './replay.ts';
 import { asCommand } from './run-check.ts';
+import { doubtAbout } from './test-run.ts';
 import type { TurnState } from './turn-state.ts';
 
 export interface RunnerParts {
@@ -74,7 +76,7 @@ export class CheckRunner {
     const isDoubtful = last && (hasFailed(last.result) || last.result.status === 'unavailable');
     if (!again && !ranByModel && last && state.holds(last, Boolean(isDoubtful))) return last.result;
     const result: CheckResult = ranByModel
-      ? { name, command, status: 'passed' }
+      ? await this.#exitedZero(name, command, passed.output)
       : await this.#execute({ ...check, command }, onOutput);
     state.passed.delete(command);
     state.results.set(command, { ...state.progress, result });
@@ -95,7 +97,7 @@ export class CheckRunner {
         execute(workspace, command, { signal: turn.signal, seconds: settings().timeout, onOutput });
       const { outcome, text } = await asCommand(command, turn, work, (ran) => ran);
       const ms = Math.round(performance.now() - began);
-      if (outcome.exitCode === 0) return { name, command, status: 'passed', ms };
+      if (outcome.exitCode === 0) return { ...(await this.#exitedZero(name, command, outcome.output)), ms };
       return {
         name,
         command,
@@ -108,6 +110,11 @@ export class CheckRunner {
       if (!(error instanceof RefusedError)) throw error;
       return { name, command, status: 'refused', output: error.message };
     }
+  }
+
+  async #exitedZero(name: string, command: string, output: string): Promise<CheckResult> {
+    const reason = (name === 'test' || (await isTestRun(command))) && doubtAbout(output, this.#parts.workspace.root);
+    return reason ? { name, command, status: 'unknown', reason } : { name, command, status: 'passed' };
   }
 
   async #compare(name: string, command: string, ran: Execution): Promise<Partial<CheckResult>> {

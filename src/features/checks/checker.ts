@@ -20,9 +20,10 @@ import failingNote from './prompts/failing-tests.md';
 import unprovedNote from './prompts/unproved.md';
 import unrunNote from './prompts/unrun-tests.md';
 import { editedTests } from './proof/test-cases.ts';
-import { receiptOf, testRunOf } from './receipt.ts';
+import { receiptOf } from './receipt.ts';
 import { Replay } from './replay.ts';
 import { Approvals } from './run-check.ts';
+import { fromRoot, type SeenRun, TESTS, testRunOf } from './test-run.ts';
 import { TurnState } from './turn-state.ts';
 import { UnrunTests } from './unrun-tests.ts';
 
@@ -80,7 +81,7 @@ export class Checker {
     if (this.#running > 0 || name === 'validate') return run();
     const { workspace, replay } = this.#parts;
     const state = this.#state;
-    const { command, writes = [] } = touches;
+    const { cwd, writes = [] } = touches;
     await this.#definitions.take();
     this.#markDue();
     state.unrun.expect(touches);
@@ -89,11 +90,12 @@ export class Checker {
     const written = writes.filter((path) => result.ok !== false && workspace.contains(path));
     if (written.length) this.filesChanged(written.map((path) => workspace.relative(path)));
     if (written.length && this.#expectsProof()) replay.prepare();
-    if (command === undefined) return result;
+    if (touches.command === undefined) return result;
+    const command = fromRoot(touches.command, cwd, workspace);
     state.unrun.ran(command);
     state.passed.delete(command);
     if (result.display?.kind === 'output' && result.display.exitCode === 0)
-      state.passed.set(command, { ...state.progress });
+      state.passed.set(command, { ...state.progress, output: result.text });
     const tests = await testRunOf(command, result, workspace);
     if (tests) this.#noteTestRun(tests);
     return result;
@@ -113,7 +115,10 @@ export class Checker {
     if (!outcome) return undefined;
     const { failedHere, ...proof } = outcome;
     if (failedHere && proof.verdict === 'unknown')
-      this.#noteTestRun({ name: 'tests', command: proof.command, status: 'failed', output: failedHere.shown });
+      this.#noteTestRun({
+        whole: false,
+        result: { name: TESTS, command: proof.command, status: 'failed', output: failedHere.shown },
+      });
     this.#state.proof = { ...this.#state.progress, result: proof };
     return proof;
   }
@@ -215,10 +220,10 @@ export class Checker {
     for (const { path } of past.changedFrom(past.firstSince(inherited.unseen))) paths.add(path);
   }
 
-  #noteTestRun(result: CheckResult): void {
+  #noteTestRun({ result, whole }: SeenRun): void {
     const { testRuns: runs, progress } = this.#state;
     runs.delete(result.command ?? '');
-    runs.set(result.command ?? '', { ...progress, result });
+    runs.set(result.command ?? '', { ...progress, result, whole });
   }
 
   async #using<Result>(turn: Turn, work: (runner: CheckRunner) => Promise<Result>): Promise<Result> {

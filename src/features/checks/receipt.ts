@@ -1,37 +1,10 @@
-import { readCommandLine } from '../../permissions/shell/command-line.ts';
 import type { CheckResult, EditedTest, Proof, ReceiptEvent } from '../../protocol/events.ts';
-import type { ToolResult } from '../../protocol/tool.ts';
-import type { Workspace } from '../../protocol/workspace.ts';
-import { hasFailedTest, readTestResults } from '../test-results/index.ts';
 import type { Check } from './check.ts';
-import { missingProgram } from './compare/missing-program.ts';
-import { ranNone } from './compare/ran-none.ts';
-import { isTestRun, runsTests } from './detect/test-command.ts';
+import { runsTests } from './detect/test-command.ts';
+import { TESTS } from './test-run.ts';
 import type { Progress, TurnState } from './turn-state.ts';
 
-const TESTS = 'tests';
 const WORST_FIRST: Array<CheckResult['status']> = ['failed', 'unavailable', 'passed', 'unknown'];
-
-/** What a command of the model's says about the tests; undefined when it ran none. */
-export async function testRunOf(
-  command: string,
-  { text, display }: ToolResult,
-  workspace: Workspace,
-): Promise<CheckResult | undefined> {
-  if (display?.kind !== 'output' || display.exitCode === undefined) return undefined;
-  const { commands } = readCommandLine(command, workspace.root, workspace.resolve('~/'));
-  if (!commands.some(({ argv }) => runsTests(argv))) return undefined;
-  const run = { name: TESTS, command };
-  const results = readTestResults(text, workspace.root);
-  const program = missingProgram({ exitCode: display.exitCode, output: display.text, shown: '' });
-  if (program && results.length === 0) return { ...run, status: 'unavailable', reason: `${program} is not installed` };
-  if (results.some(hasFailedTest) || /^(#|ℹ) fail [1-9]|\b[1-9]\d* (failed|failing)\b/m.test(text))
-    return { ...run, status: 'failed' };
-  if (display.exitCode === 0 && ranNone(text, workspace.root))
-    return { ...run, status: 'unknown', reason: 'the command ran none' };
-  if (await isTestRun(command)) return { ...run, status: display.exitCode === 0 ? 'passed' : 'failed' };
-  return { ...run, status: 'unknown', reason: 'the rest of the command line hid their exit status' };
-}
 
 function stale({ name, command, status }: CheckResult): CheckResult {
   return { name, command, status: 'stale', reason: `${status === 'failed' ? 'failed' : 'ran'} before the last change` };
@@ -62,13 +35,20 @@ export function receiptOf({ state, due, hasTests, editedTests }: ReceiptParts): 
   });
   const proof = state.proof && (isFresh(state.proof) ? state.proof.result : outdated(state.proof.result));
   const runs = [...state.testRuns.values()];
-  const fresh = runs.filter(isFresh).map(({ result }) => result);
+  const fresh = runs
+    .filter(isFresh)
+    .toSorted((a, b) => Number(b.whole) - Number(a.whole))
+    .map(({ result }) => result);
   const worst = WORST_FIRST.flatMap((wanted) => fresh.filter(({ status }) => status === wanted))[0];
-  const covered =
-    (proof && proof.verdict !== 'unknown') ||
-    checks.some(({ name, command = '' }) => name === 'test' || runsTests(command.split(' ')));
+  const hasCheck = checks.some(({ name, command = '' }) => name === 'test' || runsTests(command.split(' ')));
+  const covered = (proof && proof.verdict !== 'unknown') || hasCheck;
   const last = runs.at(-1)?.result;
-  if (worst?.status === 'failed' ? proof?.verdict !== 'failing' : !covered) {
+  // That some tests pass now says nothing of those that the whole suite failed.
+  const suite = runs.findLast(({ whole, result }) => whole && /passed|failed/.test(result.status));
+  const hidden = suite?.result.status === 'failed' && !isFresh(suite) && worst?.status !== 'failed' && !hasCheck;
+  const rerun = runs.some((run) => run.whole && isFresh(run));
+  if (hidden && !rerun) checks.push(stale(suite.result));
+  else if (worst?.status === 'failed' ? proof?.verdict !== 'failing' : !covered) {
     const tests = worst ?? (last ? stale(last) : hasTests && { name: TESTS, status: 'unrun' as const });
     if (tests && (state.paths.size > 0 || tests.status === 'failed')) checks.push(tests);
   }

@@ -1,6 +1,7 @@
 import type { CheckResult, Proof } from '../../protocol/events.ts';
 import type { DueMarks } from './due.ts';
 import type { Approvals } from './run-check.ts';
+import type { SeenRun } from './test-run.ts';
 import type { UnrunTests } from './unrun-tests.ts';
 
 /** Counts that only grow. An action is any call that may have changed something, a file or not. */
@@ -17,9 +18,9 @@ export class TurnState {
   /** The checks, by command. */
   readonly results = new Map<string, Progress & { result: CheckResult }>();
   /** The model's own commands that passed, in case one is a check. */
-  readonly passed = new Map<string, Progress>();
+  readonly passed = new Map<string, Progress & { output: string }>();
   /** The runs of tests that were no check, by command. */
-  readonly testRuns = new Map<string, Progress & { result: CheckResult }>();
+  readonly testRuns = new Map<string, Progress & SeenRun>();
   /** `actions` at each time that failures went back to the model. */
   readonly rounds: number[] = [];
   readonly unrun: UnrunTests;

@@ -1,7 +1,7 @@
 import { readTestResults } from '../../test-results/index.ts';
 
 const NONE =
-  /^(#|ℹ) (tests|pass) 0$|^No tests? (files )?found|^g?make: (.* is up to date|Nothing to be done)|\b0 pass(ed|ing)\b|^(=+ |\d|Tests:| +Tests ).*\b(skipped|deselected)\b|^Ran 0 tests|\[no test(s to run| files)\]$/m;
+  /^(#|ℹ) (tests|pass) 0$|^(Error: )?[Nn]o tests?\b|^g?make: (.* is up to date|Nothing to be done)|\b0 pass(ed|ing)\b|^(=+ |\d|Tests:| +Tests ).*\b(skipped|deselected)\b|^Ran 0 tests|\[no test(s to run| files)\]$/m;
 const SOME = /\b[1-9]\d* pass(ed|ing)\b|^(#|ℹ) pass [1-9]|^Ran [1-9]|^ok\s(?!.*\[no tests to run\])/m;
 
 /** Whether a run that exited 0 did so because it found no test, or skipped every one. */

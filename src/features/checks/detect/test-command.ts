@@ -10,6 +10,11 @@ const RUNNERS =
 const SCRIPTS = /^(npm|pnpm|yarn|bun)( -s| --silent| -r)? (run |run-script )?(t|tests?(:\S+)?)( |$)/;
 const SUBCOMMANDS =
   /^(cargo( \+\S+)? (test|nextest run)|(go|deno|dotnet|mix|swift|flutter|dart|rake|rails|just|(mvn|gradle)w?) test|make( -[sj]\d*)* (tests?|check)|(node|tsx)( -\S+| tsx)* --test)( |$)/;
+const TEST_COMMANDS = [RUNNERS, SCRIPTS, SUBCOMMANDS];
+
+const EVERYTHING = /^(run|discover|\.|\.\/\.\.\.|(\.\/)?(tests?|spec)\/?)$/;
+const FILTER =
+  /^--(lib|bins|doc|lf|last-failed|changed|onlyChanged|test-only)$|^-(run|-?\S*(pattern|grep|filter|ignore|deselect|exclude|project)\S*|-workspace)=/i;
 
 /** With one of these a runner exits 0 having run nothing, or never exits. */
 const RUNS_NOTHING =
@@ -27,11 +32,24 @@ export async function isTestRun(command: string): Promise<boolean> {
 }
 
 /** Whether a program and its arguments are those of a test command. */
-export function runsTests([program = '', ...args]: string[]): boolean {
+export function runsTests(argv: string[]): boolean {
+  const line = launched(argv);
+  return TEST_COMMANDS.some((pattern) => pattern.test(line)) && !RUNS_NOTHING.test(line);
+}
+
+/** Whether a test command surely picks no files or tests. A flag's separate value is taken for a pick. */
+export function runsEveryTest(argv: string[]): boolean {
+  const line = launched(argv);
+  const start = TEST_COMMANDS.map((pattern) => pattern.exec(line)?.[0]).find(Boolean) ?? '';
+  const words = line.slice(start.length).split(' ').filter(Boolean);
+  const picks = (word: string): boolean => (word.startsWith('-') ? FILTER.test(word) : !EVERYTHING.test(word));
+  return !start.includes(':') && !words.some(picks);
+}
+
+function launched([program = '', ...args]: string[]): string {
   const line = [basename(program), ...args].join(' ');
   const launcher = LAUNCHER.exec(line);
-  if (launcher) return runsTests(line.slice(launcher[0].length).split(' '));
-  return [RUNNERS, SCRIPTS, SUBCOMMANDS].some((pattern) => pattern.test(line)) && !RUNS_NOTHING.test(line);
+  return launcher ? launched(line.slice(launcher[0].length).split(' ')) : line;
 }
 
 function isTest({ name, args }: Command): boolean {
