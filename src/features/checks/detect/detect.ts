@@ -148,7 +148,11 @@ function typescript(root: string): Commands {
 
 function cargo(root: string): Commands {
   if (!existsSync(join(root, 'Cargo.toml'))) return {};
-  return { typecheck: 'cargo check', build: 'cargo build', lint: 'cargo clippy', test: 'cargo test' };
+  const manifest = textAt(root, 'Cargo.toml');
+  // Where the top of a workspace is a package too, Cargo would compile that one alone.
+  const isBoth = /^\[package\]/m.test(manifest) && /^(workspace\.)?members\s*=/m.test(manifest);
+  const all = isBoth && !manifest.includes('default-members') ? ' --workspace' : '';
+  return { typecheck: `cargo check${all}`, build: `cargo build${all}`, lint: 'cargo clippy', test: 'cargo test' };
 }
 
 function go(root: string): Commands {
