@@ -17,6 +17,11 @@ test.each([
   ["npm's placeholder", { 'package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } } }, []],
   ['a manifest with a BOM', { 'package.json': '\ufeff{"scripts":\r\n{"lint":"x"}}' }, ['npm run lint']],
   ['a broken manifest', { 'package.json': '{"scripts": {"build": "x",' }, ['npm run build']],
+  [
+    'a Cargo package with members',
+    { 'Cargo.toml': '[package]\n[workspace]\nmembers = ["cli"]' },
+    ['cargo check --workspace', 'cargo build --workspace', 'cargo clippy', 'cargo test'],
+  ],
   ['Cargo', { 'Cargo.toml': '' }, ['cargo check', 'cargo build', 'cargo clippy', 'cargo test']],
   ['Make', { Makefile: '.PHONY: lint\nbuild := out\nall test: a\n\tlint: x\n' }, ['make test']],
   ["Make's usual name for tests", { Makefile: 'check:\n\ttrue\n' }, ['make check']],
@@ -77,6 +82,11 @@ test.each([
     [['cd a && npm run test -- --verbose b.test.js', true]],
   ],
   [{ 'pytest.ini': '' }, ['tests/test_a.py'], [['pytest tests/test_a.py', true]]],
+  [
+    { 'package.json': { scripts: { test: 'mocha' } }, '.mocharc.yml': 'spec: test/*.js' },
+    ['test/a.js'],
+    [['npm run test -- --reporter=tap', false]],
+  ],
   [{ 'Cargo.toml': '' }, ['tests/cart.rs'], [['cargo test --no-fail-fast --test cart', true]]],
   [{ 'go.mod': '' }, ['a/x_test.go', 'a/y_test.go'], [['go test ./a', false]]],
   [{}, ['a.test.js'], []],

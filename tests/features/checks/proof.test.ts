@@ -75,6 +75,15 @@ test.each([
   ],
   ['unknown', 'that make takes for up to date', { Makefile: 'test:\n\t@node --test\n' }, [fix, newTest(spec(4, 8))]],
   ['unproved', 'whose runner names none', { Makefile: 'check:\n\t@node test/new.test.js\n' }, [fix, newTest('')]],
+  [
+    'unknown',
+    'that is built and never run',
+    {
+      Makefile: 'check:\n\t@test ! -f test/new.test.js || node half.js\n\t@node --test a.test.js\n',
+      'a.test.js': spec(0, 0, './double.js'),
+    },
+    [write('half.js', double('n')), newTest(spec(4, 99, '../half.js'))],
+  ],
   ['unknown', 'that passes only once', {}, [fix, newTest(ONCE)]],
   ['unknown', 'inside a source file', {}, [write('lib.rs', 'fn a() {}\n#[test]\nfn works() {}')]],
   [
@@ -87,6 +96,26 @@ test.each([
   const { proof, done } = await (await shop(files)).say(...script);
   expect([proof.verdict, done.reason]).toEqual([verdict, 'finished']);
   if (verdict === 'unknown') expect(proof.reason).toMatch(/skipped|nothing shows|not in a copy|live inside|flaky/);
+});
+
+test('a failing test fails the proof though only its folder marks it as one, and a helper is not run', async () => {
+  const { say } = await shop({ 'package.json': { scripts: { test: 'node --test' } } });
+  const { proof } = await say(fix, newTest(spec(4, 8)), write('test/edge.js', spec(5, 99)), write('test/db.js', ''));
+  expect([proof.verdict, proof.tests.toSorted()]).toEqual(['failing', ['test/edge.js', 'test/new.test.js']]);
+});
+
+test('a coverage threshold that only the whole suite can reach does not fail the changed tests', async () => {
+  const c8 = '"$@"; echo "ERROR: Coverage for lines (40%) does not meet global threshold (90%)"; exit 1';
+  const { say } = await shop({ 'package.json': { scripts: { test: 'sh c8.sh node --test' } }, 'c8.sh': c8 });
+  expect((await say(fix, newTest(spec(4, 8)))).proof.verdict).toBe('proved');
+  expect((await say(write('more.js', ''), newTest(spec(4, 9)))).proof.verdict).toBe('failing');
+});
+
+test('a test of another file that the runner picks up as well proves nothing', async () => {
+  const vitest = `echo ' ✓ test/new.test.js > zero'
+grep -q '2' double.js && echo ' ✓ test/renew.test.js > old' || { echo ' × test/renew.test.js > old'; exit 1; }`;
+  const { say } = await shop({ 'package.json': { scripts: { test: 'sh ./vitest run' } }, vitest });
+  expect((await say(fix, newTest(spec(0, 0)))).proof.verdict).toBe('unproved');
 });
 
 test('tests that pass on what was built before the change are judged on a new build', async () => {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { shellQuote } from '../../../platform/process/quote.ts';
 import { detectChecks, ownChecks } from './detect.ts';
-import { readPackage } from './manifests.ts';
+import { namesIn, readPackage, textAt } from './manifests.ts';
 
 /** One command, for the workspace root, that runs some test files. */
 export interface TestRun {
@@ -68,6 +68,14 @@ export function runnerCall(
   return { runner, words: [...once, ...(FLAGS[runner] ?? []), ...(narrowed ? files.map(asArgument) : [])], narrowed };
 }
 
+/** Mocha runs the `spec` of its settings as well as the files that it is given. */
+function addsOwnFiles(script: string, folder: string): boolean {
+  if (!/\bmocha\b/.test(script)) return false;
+  const named = /--config[ =](\S+)/.exec(script)?.[1] ?? [];
+  const settings = [...namesIn(folder).filter((name) => name.startsWith('.mocharc')), named, 'package.json'].flat();
+  return settings.some((name) => /(^|[\s{,])["']?spec["']?\s*:/.test(textAt(folder, name)));
+}
+
 function narrow(folder: string, command: string, files: string[]): { command: string; narrowed: boolean } {
   const join = (start: string, words: string[]): string => [start, ...words.map(shellQuote)].join(' ');
   const all = (pattern: RegExp): boolean => files.length > 0 && files.every((file) => pattern.test(file));
@@ -81,7 +89,8 @@ function narrow(folder: string, command: string, files: string[]): { command: st
     return { command: join('go test', [...new Set(files.map((file) => `./${path.dirname(file)}`))]), narrowed: false };
 
   const [, manager, name = ''] = /^(npm|pnpm|yarn|bun) run (\S+)$/.exec(command) ?? [];
-  const { words = [], narrowed = false } = runnerCall(readPackage(folder)?.scripts[name] ?? '', files) ?? {};
+  const script = readPackage(folder)?.scripts[name] ?? '';
+  const { words = [], narrowed = false } = runnerCall(script, addsOwnFiles(script, folder) ? [] : files) ?? {};
   return { command: words.length ? join(manager === 'npm' ? `${command} --` : command, words) : command, narrowed };
 }
 

@@ -9,7 +9,7 @@ import { isTestRun } from '../detect/test-command.ts';
 import { type TestRun, testRuns } from '../detect/test-runs.ts';
 import { type Inquiry, reasonOf } from '../inquiry.ts';
 import { asCommand } from '../run-check.ts';
-import { changesInlineTests } from './test-cases.ts';
+import { changesInlineTests, declaresTests } from './test-cases.ts';
 import { type Judgement, Trial, type Versions } from './trial.ts';
 
 const RUNNER_SETTINGS = /^((vitest|jest)\.(config|setup|workspace)\.\w+|\.mocharc\.\w+|pytest\.ini)$/;
@@ -76,13 +76,24 @@ export async function prove(inquiry: Inquiry): Promise<ProofOutcome | undefined>
   const written = changes.flatMap((change) =>
     isTestFile(change.path) && change.after?.kind === 'file' ? change.path : [],
   );
-  const tests = [...runnableTests(written), ...written.filter((file) => COMPILED_TEST.test(file))];
+  // pytest goes by a file's name alone, and other runners by its folder too.
+  const declaring = changes.filter((change) => !change.path.endsWith('.py') && declaresTests(change));
+  const tests = [
+    ...new Set([
+      ...runnableTests(written),
+      ...declaring.flatMap((change) => runnableTests([change.path])),
+      ...written.filter((file) => COMPILED_TEST.test(file)),
+    ]),
+  ];
+  const inline = changes.filter(changesInlineTests).map((change) => change.path);
   if (tests.length === 0) {
-    const inline = changes.filter(changesInlineTests).map((change) => change.path);
     const reason = `the tests live inside ${someOf(inline)}, and cannot be run without the code around them`;
     return inline.length ? { verdict: 'unknown', tests: inline, reason } : undefined;
   }
-  const runs = testRuns(workspace.root, tests, await configuredTests(settings.commands));
+  // Tests among the code prove nothing, but they have to pass.
+  const runs = testRuns(workspace.root, [...tests, ...inline], await configuredTests(settings.commands))
+    .map((run) => ({ ...run, files: run.files.filter((file) => tests.includes(file)) }))
+    .filter(({ files }) => files.length > 0);
   const versions = await versionsOf(changes, inquiry);
   const judgements: Judgement[] = [];
   for (const run of runs) judgements.push(await judge(run, versions, inquiry));

@@ -64,6 +64,11 @@ function casesOf(path: string, entry: PastEntry | undefined): Map<string, TestCa
   return testCases(isTestFile(path) || path.endsWith('.rs') || text.includes('import.meta.vitest') ? text : '');
 }
 
+/** Whether a change leaves a test file with tests in it, as a helper has none. */
+export function declaresTests({ path, after }: PastChange): boolean {
+  return isTestFile(path) && (casesOf(path, after).size > 0 || /['"]node:test['"]/.test(textOf(after)));
+}
+
 /** Whether a change adds or edits tests that live among the code. */
 export function changesInlineTests({ path, before, after }: PastChange): boolean {
   if (isTestFile(path)) return false;

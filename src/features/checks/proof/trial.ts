@@ -14,6 +14,10 @@ import { UnknownError } from '../replay.ts';
 const DID_NOT_LOAD =
   /Cannot find (module|package)|ModuleNotFoundError|ImportError|SyntaxError|error TS\d+|:\d+: (fatal )?error: |undefined reference|Undefined symbols|No rule to make target|could not compile/;
 const FOUND_NONE = /No test(s| files) found|no tests ran|no test target named/;
+/** pytest-cov, Jest, Vitest, c8 and nyc. */
+const LOW_COVERAGE =
+  /Required test coverage of .* not reached|coverage threshold for .* not met|Coverage for .* does not meet/i;
+const SOURCE_FILE = /\.([cm]?[jt]sx?|py|rs)$/;
 
 const NONSENSE: PastEntry = { kind: 'file', mode: 0o755, hash: 'nonsense', read: () => Buffer.from(') ] } (\n') };
 
@@ -158,10 +162,16 @@ export class Trial {
 
   async #compare(changed: Outcome, without: Outcome): Promise<Judgement> {
     const { command, narrowed } = this.#run;
-    if (changed.built && without.built === false) return { verdict: 'weak' };
     const passed = new Set(
       changed.results.filter((test) => test.outcome === 'passed' && this.#isOwn(test)).map(testId),
     );
+    const unseen = new UnknownError(`nothing shows that ${command} runs the changed tests`);
+    // A build or a typecheck reads test files that the runner may never run.
+    const weak = async (): Promise<Judgement> => {
+      if (passed.size === 0 && (await this.#ranOnlyOldTests(changed))) throw unseen;
+      return { verdict: 'weak' };
+    };
+    if (changed.built && without.built === false) return weak();
     const failedWith = new Set(changed.failures.map(testId));
     const turned = without.failures.filter((test) => !failedWith.has(testId(test)));
     if (passed.size > 0) {
@@ -179,16 +189,21 @@ export class Trial {
       throw new UnknownError('without the change, not all of the tests ran');
     }
     // The output does not name these tests, which leaves the exit status.
-    const unseen = new UnknownError(`nothing shows that ${command} runs the changed tests`);
     if (changed.exitCode !== 0 || (without.exitCode === 0 && !(await this.#readsTests()))) throw unseen;
     if (without.exitCode === 0) return this.#unproved();
-    if (DID_NOT_LOAD.test(without.output) || missingProgram(without) || without.exitCode === 127)
-      return { verdict: 'weak' };
+    if (DID_NOT_LOAD.test(without.output) || missingProgram(without) || without.exitCode === 127) return weak();
     if (!narrowed && (await this.#original(command)).exitCode !== 0)
       throw new UnknownError(
         `${command} failed before these tests were written, so they may not be what fails without the change`,
       );
     return { verdict: 'proved' };
+  }
+
+  /** False for a runner that names no tests. */
+  async #ranOnlyOldTests({ results }: Outcome): Promise<boolean> {
+    if (results.length === 0) return false;
+    const old = new Set((await this.#original()).results.map(testId));
+    return results.every((test) => old.has(testId(test)));
   }
 
   /** A command that passes even when the test files are nonsense does not run them. */
@@ -209,9 +224,10 @@ export class Trial {
   /** Whether a result is of a test in the changed files. */
   #isOwn({ file, name }: TestResult): boolean {
     const { narrowed, files } = this.#run;
-    if (narrowed) return true;
-    if (file && /\.([cm]?[jt]sx?|py|rs)$/.test(file) && files.some((own) => `/${own}`.endsWith(`/${file}`)))
-      return true;
+    const source = file && SOURCE_FILE.test(file) ? `/${file.replace(/^(\.\.?\/)+/, '')}` : undefined;
+    if (source && files.some((own) => `/${own}`.endsWith(source))) return true;
+    // A runner's settings can add files to those that it is given, and Vitest runs any whose name contains theirs.
+    if (narrowed) return !source || files.some((own) => source.endsWith(`/${own}`));
     if (file && /\.(py|rs)$/.test(file)) return false;
     const parts = name.split(' > ');
     const last = parts.at(-1) ?? '';
@@ -237,7 +253,14 @@ export class Trial {
     const { workspace } = this.#inquiry;
     const results = readTestResults(ran.output, workspace.resolve(this.#run.folder));
     const failures = results.filter(hasFailedTest);
+    // A few files cannot reach the coverage that is asked of the whole suite.
+    const lacksOnlyCoverage =
+      this.#run.narrowed &&
+      results.length > 0 &&
+      LOW_COVERAGE.test(ran.output) &&
+      !/Unhandled (Error|Rejection)/.test(ran.output);
+    const exitCode = lacksOnlyCoverage ? 0 : ran.exitCode;
     // A script can swallow its runner's exit status.
-    return { ...ran, results, failures, exitCode: ran.exitCode === 0 && failures.length ? 1 : ran.exitCode };
+    return { ...ran, results, failures, exitCode: exitCode === 0 && failures.length ? 1 : exitCode };
   }
 }
