@@ -71,9 +71,14 @@ export class Checker {
   }
 
   filesChanged(paths: readonly string[]): void {
-    if (this.#running > 0) return;
-    this.#state.progress.changes += 1;
-    for (const path of paths) this.#state.paths.add(path);
+    const state = this.#state;
+    if (this.#running === 0) {
+      state.progress.changes += 1;
+      for (const path of paths) state.paths.add(path);
+    } else if (paths.some((path) => state.paths.has(path))) {
+      // A check has overwritten the model's work, as a build does to a generated file.
+      for (const run of state.testRuns.values()) run.changes = -1;
+    }
   }
 
   /** Wraps a call that may change something. */

@@ -41,6 +41,12 @@ test('tests that fail while the change is stashed are not held against it', asyn
   expect((await receiptAfter({ 'test/a.test.js': spec(1, 2) }, script)).status).toBe('passed');
 });
 
+test('tests that passed on a file which the build then overwrote are stale', async () => {
+  const Makefile = `build:\n\t@cp template double.js\n${makefile('node --test')}`;
+  const files = { Makefile, template: double('n'), 'test/a.test.js': spec(1, 2) };
+  expect((await receiptAfter(files, [change('n * 2'), bash('make test')])).status).toBe('stale');
+});
+
 test('a pass of some of the tests says which', async () => {
   const [files, some] = [{ 'test/a.test.js': spec(1, 2) }, bash('node --test test/a.test.js')];
   expect((await receiptAfter(files, [change('n * 2'), some])).reason).toBe('only those of node --test test/a.test.js');
