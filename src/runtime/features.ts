@@ -61,6 +61,7 @@ export function openFeatures(
   const review = openReview(context, undo.parts);
   const worktree = openWorktree(context, placement);
   const race = openRace(context, worktree, copies);
+  const until = openUntil(context);
   const all = [
     core,
     openEnvironment(context),
@@ -77,8 +78,9 @@ export function openFeatures(
     // These may send the model back before the checks can end the turn.
     openTaskReminder(),
     openOutputSchema(context),
-    openUntil(context),
+    until,
     openChecks(context, undo.parts, copies),
+    until.afterChecks,
     copies,
     race,
     review,

@@ -21,6 +21,16 @@ describe('--until', () => {
     expect([turn.code, p.has('goal'), p.sent().includes('missing-42')]).toEqual([0, true, true]);
   });
 
+  test('is not met by passing on an old build', async () => {
+    const p = await project({
+      files: { '.gitignore': 'dist\n', 'dist/out': 'good', source: 'good' },
+      settings: { checks: { commands: ['cp source dist/out'] } },
+    });
+    const turn = await p.turn([bash('echo bad > source'), 'Done.'], ['--yes', '--until', 'grep good dist/out']);
+    expect([turn.code, turn.done.reason]).toEqual([3, 'checks']);
+    expect(turn.notices).toContainEqual(expect.stringContaining('fails now that the checks have run'));
+  });
+
   test('gives up after three rounds that change nothing, whatever the command writes', async () => {
     const p = await project();
     const turn = await p.turn(Array(9).fill('Done.'), ['--until', COMMAND]);

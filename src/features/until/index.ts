@@ -11,13 +11,21 @@ import unmet from './unmet.md';
 const KEY = 'choice:until';
 const MAX_IDLE_ROUNDS = 3;
 const BADGE_LENGTH = 24;
+const BUILD_NOTHING = ['typecheck', 'lint'];
+
+export interface UntilFeature extends Extension {
+  /** Goes after the checks, whose build can change what the command tests. */
+  afterChecks: Extension;
+}
 
 /** `--until` and `/until`: a turn is finished only when the user's command exits 0. */
-export function openUntil({ options, session, workspace, statusChanged }: FeatureContext): Extension {
+export function openUntil({ options, session, workspace, statusChanged }: FeatureContext): UntilFeature {
   let command = options.until ?? session.get(KEY, z.string());
   let told: string | undefined;
   let idleRounds = 0;
   let changed = false;
+  /** Since the command last ran. */
+  let built = false;
 
   const until: SlashCommand = {
     name: 'until',
@@ -38,16 +46,17 @@ export function openUntil({ options, session, workspace, statusChanged }: Featur
     },
   };
 
-  async function judge(wanted: string, turn: Turn): Promise<Verdict> {
+  async function judge(wanted: string, turn: Turn, again: boolean = false): Promise<Verdict> {
     const say = (text: string, level?: 'warning'): void =>
       turn.record({ type: 'notice', level, text: `\`${wanted}\` ${text}` });
     // What the command itself writes is no progress, so this is read before it runs.
-    idleRounds = changed ? 0 : idleRounds + 1;
+    if (!again) idleRounds = changed ? 0 : idleRounds + 1;
     const { ok, text, refused } = await (await import('./run-goal.ts')).runGoal(wanted, workspace, turn);
     changed = false;
+    built = false;
     turn.signal.throwIfAborted();
     if (ok) {
-      say('passes.');
+      if (!again) say('passes.');
       return 'finish';
     }
     if (refused || idleRounds >= MAX_IDLE_ROUNDS) {
@@ -57,7 +66,7 @@ export function openUntil({ options, session, workspace, statusChanged }: Featur
       );
       return 'failed';
     }
-    say('fails. Sending the model back to work.', 'warning');
+    say(`fails${again ? ' now that the checks have run' : ''}. Sending the model back to work.`, 'warning');
     turn.note(
       'until',
       unmet.replace('$OUTPUT', () => `$ ${wanted}\n${text}`),
@@ -80,7 +89,12 @@ export function openUntil({ options, session, workspace, statusChanged }: Featur
       told = command;
     },
     beforeFinish: async (turn) => (command ? judge(command, turn) : 'finish'),
+    afterChecks: {
+      beforeFinish: async (turn) => (command && (built || changed) ? judge(command, turn, true) : 'finish'),
+    },
     onEvent(event) {
+      if (event.type === 'checks')
+        built ||= event.results.some(({ name, ms }) => ms !== undefined && !BUILD_NOTHING.includes(name));
       if (event.type === 'files_changed' && event.paths.length) changed = true;
       if (event.type === 'compacted') told = undefined;
     },
