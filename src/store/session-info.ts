@@ -17,6 +17,8 @@ export function describeOutcome({ outcome, outcomeSource }: Pick<SessionInfo, 'o
   if (outcome === 'unlabeled') return '';
   if (outcomeSource === 'bash_infer' && outcome === 'green') return 'tests passing';
   if (outcomeSource === 'bash_infer' && outcome === 'red') return 'tests failing';
+  if (outcomeSource === 'race' && outcome === 'green') return 'passed in a race';
+  if (outcomeSource === 'race' && outcome === 'red') return 'failed in a race';
   return outcomeSource ? `${outcome} (${SOURCE_WORDS[outcomeSource]})` : outcome;
 }
 

@@ -17,6 +17,7 @@ function tableOf(items: ImportItem[]): Display {
 
 function questionFor(items: ImportItem[]): Confirmation {
   const scopes = new Set(items.filter(({ status }) => status === 'waiting').map(({ scope }) => scope));
+  const lost = items.some(({ status }) => !MARKS[status]);
   const both = [
     { key: 'y', label: "Yes, this project's" },
     { key: 'a', label: 'Yes, and mine for every project' },
@@ -25,7 +26,7 @@ function questionFor(items: ImportItem[]): Confirmation {
     kind: 'confirm',
     title: 'Bring these over from other agents?',
     preview: tableOf(items),
-    reason: '+ will be copied, and ✗ cannot be. The originals stay as they are.',
+    reason: `+ will be copied${lost ? ', and ✗ cannot be' : ''}. The originals stay as they are.`,
     variants: scopes.size > 1 ? both : scopes.has('user') ? [{ key: 'y', label: 'Yes, for every project' }] : undefined,
   };
 }
