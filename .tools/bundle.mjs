@@ -55,8 +55,10 @@ async function bundleCommand(root, installed) {
     absWorkingDir: root,
     entryPoints: ['ui/main.ts'],
     outfile: main,
-    minifyWhitespace: true,
-    minifySyntax: true,
+    // Every start reads the whole script. `-v` finds a fault's place in the source through the map.
+    minify: true,
+    sourcemap: 'external',
+    sourcesContent: false,
     lineLimit: 200,
     legalComments: 'external',
     // Production React is chosen here because setting NODE_ENV would leak into the user's commands.

@@ -60,14 +60,15 @@ test('the types need only what is installed with the package, and infer argument
 });
 
 test('every inlined package is among the licences, with its version and text', () => {
-  const bundles = ['main.js', ...fs.readdirSync(path.join(root, 'dist/library')).map((name) => `library/${name}`)];
-  // The bundler leaves the path of a module in the output, which is evidence apart from its own list of them.
+  const bundles = ['main.js.map', ...fs.readdirSync(path.join(root, 'dist/library')).map((name) => `library/${name}`)];
+  // The bundler leaves the path of a module in its output or map, which is evidence apart from its own list of them.
   // A manifest's path is only a file that Cairn looks for in the user's project.
   const paths =
-    /(?<=["'] ?|^\/\/ )(node_modules\/(@[\w.-]+\/)?[\w.-]+\/)+(?!package\.json)(?=[\w./-]+\.[cm]?js(on)?(["']|$))/gm;
+    /(?<=["'] ?|"\.\.\/|^\/\/ )(node_modules\/(@[\w.-]+\/)?[\w.-]+\/)+(?!package\.json)(?=[\w./-]+\.[cm]?js(on)?(["']|$))/gm;
   const found = bundles.flatMap((file) => read(`dist/${file}`).match(paths) ?? []);
   const folders = new Set([...found, ...['ink', 'react', 'yoga-layout', 'zod'].map((name) => `node_modules/${name}/`)]);
   expect(folders.size).toBeGreaterThan(50);
+  expect(found).toContain('node_modules/ink-text-input/');
 
   const sections = read('dist/THIRD-PARTY-LICENSES.txt').split(/^={80}\n(?=.+\nLicence: )/m);
   for (const folder of folders) {
