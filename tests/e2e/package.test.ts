@@ -64,7 +64,7 @@ test('every inlined package is among the licences, with its version and text', (
   // The bundler leaves the path of a module in its output or map, which is evidence apart from its own list of them.
   // A manifest's path is only a file that Cairn looks for in the user's project.
   const paths =
-    /(?<=["'] ?|"\.\.\/|^\/\/ )(node_modules\/(@[\w.-]+\/)?[\w.-]+\/)+(?!package\.json)(?=[\w./-]+\.[cm]?js(on)?(["']|$))/gm;
+    /(?<=["'] ?|"\.\.\/|^\/\/ )(node_modules\/(@[\w.-]+\/)?[\w.-]+\/)+(?!package\.json)(?=[\w./-]+\.[cm]?([jt]sx?|json)(["']|$))/gm;
   const found = bundles.flatMap((file) => read(`dist/${file}`).match(paths) ?? []);
   const folders = new Set([...found, ...['ink', 'react', 'yoga-layout', 'zod'].map((name) => `node_modules/${name}/`)]);
   expect(folders.size).toBeGreaterThan(50);
