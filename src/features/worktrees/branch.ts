@@ -12,6 +12,15 @@ async function git(cwd: string, args: string[], env: Environment): Promise<strin
   return ok ? stdout : undefined;
 }
 
+let lastChange: Promise<unknown> = Promise.resolve();
+
+/** Git reads every worktree's files to add or remove one, and fails on those that another git is still writing. */
+function oneAtATime<Result>(change: () => Promise<Result>): Promise<Result> {
+  const next = lastChange.then(change, change);
+  lastChange = next;
+  return next;
+}
+
 /** Whether a branch has commits that no other branch or tag has. */
 async function hasOwnCommits(origin: string, branch: string, env: Environment): Promise<boolean> {
   const others = [`--exclude=${branch}`, '--branches', '--tags', '--remotes', 'HEAD'];
@@ -19,7 +28,11 @@ async function hasOwnCommits(origin: string, branch: string, env: Environment): 
 }
 
 /** Makes the empty top folder a git worktree, with the origin's index. Outside git, and before a first commit, it does nothing. */
-export async function addBranch(worktree: Worktree, env: Environment): Promise<void> {
+export function addBranch(worktree: Worktree, env: Environment): Promise<void> {
+  return oneAtATime(() => add(worktree, env));
+}
+
+async function add(worktree: Worktree, env: Environment): Promise<void> {
   const { origin } = worktree.record;
   const repository = findRepository(origin);
   if (repository?.root !== origin || !(await git(origin, ['rev-parse', '--verify', 'HEAD'], env))) return;
@@ -41,7 +54,11 @@ export async function addBranch(worktree: Worktree, env: Environment): Promise<v
 }
 
 /** Has git forget a worktree whose files are gone. Returns its branch, if that is kept for its commits. */
-export async function removeBranch(worktree: Worktree, force: boolean, env: Environment): Promise<string | undefined> {
+export function removeBranch(worktree: Worktree, force: boolean, env: Environment): Promise<string | undefined> {
+  return oneAtATime(() => remove(worktree, force, env));
+}
+
+async function remove(worktree: Worktree, force: boolean, env: Environment): Promise<string | undefined> {
   const { origin, branch } = worktree.record;
   if (!branch || !fs.existsSync(origin)) return undefined;
   for (const folder of [worktree.top, worktree.state('new', worktree.name)])

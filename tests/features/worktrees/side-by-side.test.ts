@@ -1,7 +1,9 @@
+import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { bash, write } from '../../support/model-server.ts';
 import { project } from '../../support/project.ts';
 import { slash } from '../../support/slash.ts';
+import { tempDir } from '../../support/temp.ts';
 
 const task = (prompt) => ['task', { agent: 'coder', worktree: true, prompt }];
 
@@ -41,6 +43,18 @@ test('the coder whose change conflicts is told so, and its work is kept', async 
   p.write('a.txt', 'one\n');
   await p.ok(['-w', left[0].name, '--yes', '-p', '/apply']);
   expect([applied, p.read('a.txt')].sort()).toEqual(['1\n', '2\n']);
+});
+
+test('worktrees that are made together are added to git one at a time', async () => {
+  const p = await project({ git: true, files: { 'a.txt': 'one\n' } });
+  const bin = tempDir();
+  const git = p.sh('command -v git').trim();
+  const slowAdd = `case "$*" in *'worktree add'*) echo begun >> ${bin}/log; sleep 0.3; echo ended >> ${bin}/log;; esac`;
+  fs.writeFileSync(`${bin}/git`, `#!/bin/sh\n${slowAdd}\nexec ${git} "$@"\n`, { mode: 0o755 });
+  p.env.PATH = `${bin}:${p.env.PATH}`;
+  const cairn = p.open({ mode: 'auto' });
+  await Promise.all(['one', 'two'].map((worktree) => cairn.start({ worktree }).run('hi')));
+  expect(fs.readFileSync(`${bin}/log`, 'utf8')).toBe('begun\nended\nbegun\nended\n');
 });
 
 test('two sessions in one folder keep their undo apart, and a long wait is explained', async () => {
